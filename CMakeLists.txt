@@ -1,0 +1,43 @@
+cmake_minimum_required(VERSION 3.22)
+project(gridcade VERSION 0.1.0 LANGUAGES CXX)
+
+# The one list of games. Each name is a folder in envs/, and optionally a file in agents/experts/
+# and in render/scenes/. Set GRIDCADE_GAMES to build only some of them.
+set(GRIDCADE_ALL_GAMES breakout crush_roller pacman shooter twinbee)
+
+set(GRIDCADE_GAMES "" CACHE STRING "The games to build; all of them if empty")
+option(GRIDCADE_RENDER "Build the renderer" ON)
+option(GRIDCADE_CLI "Build the gridcade program" ${PROJECT_IS_TOP_LEVEL})
+option(GRIDCADE_PYTHON "Build the Python extension" OFF)
+option(GRIDCADE_TESTS "Build the tests" OFF)
+option(GRIDCADE_BENCHMARKS "Build the benchmarks" OFF)
+option(GRIDCADE_WERROR "Treat compiler warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(GNUInstallDirs)
+include(cmake/dependencies.cmake)
+include(cmake/games.cmake)
+
+# A fused multiply-add rounds differently, which would make agents and statistics differ by CPU.
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off
+                    $<$<BOOL:${GRIDCADE_WERROR}>:-Werror>)
+
+add_subdirectory(envs)
+add_subdirectory(agents)
+if(GRIDCADE_RENDER AND EXISTS ${PROJECT_SOURCE_DIR}/render/CMakeLists.txt)
+  add_subdirectory(render)
+endif()
+if(GRIDCADE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,64 @@
+// What a game says about itself. Spaces, help text and the tables in docs/games follow from it.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace gridcade {
+
+using Action = uint8_t;  // An index into Description::actions. 0 does nothing.
+using Points = int32_t;
+using BitRow = uint32_t;  // Bit x is column x.
+
+inline constexpr int kMaxSide = 32;  // Cells. A row of the field fits in a BitRow.
+inline constexpr int kMaxChannels = 32;
+inline constexpr int kMaxGauges = 9;  // The smallest view has one cell for each.
+inline constexpr int kMaxLives = 9;
+inline constexpr int kMaxStartStage = 99;
+inline constexpr int kMaxStage = 9999;
+
+// The row whose first `count` cells are set, for count in [0, kMaxSide].
+constexpr BitRow FirstBits(int count) { return static_cast<BitRow>((uint64_t{1} << count) - 1); }
+
+struct Named {
+  std::string_view name;
+  std::string_view meaning;
+};
+
+struct IntOption {
+  std::string_view name;
+  std::string_view meaning;
+  int fallback;
+  int min;
+  int max;
+};
+
+struct Description {
+  std::string_view name;     // "crush_roller"
+  std::string_view title;    // "CrushRoller", as in the id "Gridcade/CrushRoller-v0"
+  std::string_view summary;  // One line.
+  int rules_version;         // Rises when any trajectory changes.
+  int default_lives;
+  // Named "noop", or by the keys held, joined with '_': up, down, left, right, fire, bomb.
+  std::span<const Named> actions;
+  // The planes that the game draws. The core adds a last one, "gauges".
+  std::span<const Named> channels;
+  std::span<const Named> gauges;
+  // The game's own options, beyond those that every game has.
+  std::span<const IntOption> options;
+
+  constexpr int num_actions() const { return static_cast<int>(actions.size()); }
+  constexpr int gauge_channel() const { return static_cast<int>(channels.size()); }
+  constexpr int num_channels() const { return gauge_channel() + 1; }
+};
+
+// The playing field, in cells.
+struct Field {
+  int width = 0;
+  int height = 0;
+  bool wraps_x = false;
+  bool wraps_y = false;
+};
+
+}  // namespace gridcade

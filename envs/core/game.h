@@ -1,0 +1,120 @@
+// What the core asks of a game. docs/new-game.md walks through it.
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstdint>
+#include <map>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+#include "envs/core/description.h"
+#include "envs/core/picture.h"
+#include "envs/core/rng.h"
+
+namespace gridcade {
+
+// The part of a state that every game has. Rules change `lives` and `stage`; the core keeps
+// `score` and `steps`. The game is over when no life is left.
+struct Status {
+  // Beyond any episode: a step a nanosecond would take a day to get here.
+  static constexpr int64_t kMaxSteps = int64_t{1} << 47;
+  static constexpr int64_t kMaxScore = int64_t{1} << 62;
+
+  int64_t score = 0;
+  int64_t steps = 0;  // Includes the step in progress.
+  int16_t stage = 1;
+  int8_t lives = 0;
+
+  constexpr bool over() const { return lives == 0; }
+  constexpr void NextStage() { stage = static_cast<int16_t>(std::min(stage + 1, kMaxStage)); }
+
+  void Fields(auto& field) {
+    field("score", score, 0, kMaxScore);
+    field("steps", steps, 0, kMaxSteps);
+    field("stage", stage, 1, kMaxStage);
+    field("lives", lives, 0, kMaxLives);
+  }
+};
+
+// The checked value of each of Description::options, by name.
+using GameOptions = std::map<std::string_view, int>;
+
+// States an invariant in a game's Check.
+inline void Require(bool holds, const char* invariant) {
+  if (!holds) throw std::invalid_argument(std::string("expected that ") + invariant);
+}
+
+// A game is a stateless type. Its State holds all that the rules need, level and options too, so
+// a snapshot has the same future in any environment. A State lists its members once:
+//
+//   void Fields(auto& field) {
+//     field("rng", rng);               // A struct with Fields, a bool, or an integer of any value.
+//     field("x", x, 0, kWidth - 1);    // An integer or enum, and its range.
+//     field("rows", rows);             // A std::array of any of these.
+//   }
+//
+// Any state that is within those ranges and passes Check must be safe to step, observe and draw.
+template <class G>
+concept GameRules =
+    std::is_trivially_copyable_v<typename G::State> &&
+    requires(const GameOptions& options, typename G::State& state, Action action, Picture& out) {
+      { G::kDescription } -> std::convertible_to<Description>;
+      { state.rng } -> std::same_as<Rng&>;
+      { state.status } -> std::same_as<Status&>;
+      { G::Configure(options) } -> std::same_as<typename G::Config>;
+      // Never called once the game is over. Returns the points scored, which are not negative.
+      { G::Step(state, action) } -> std::same_as<Points>;
+      { G::FieldOf(state) } -> std::same_as<Field>;
+      // A template over the plane writer. Picture documents what a writer can do.
+      G::Observe(state, out);
+      // Calls Require for each invariant that spans several members.
+      G::Check(state);
+    };
+
+// Reset gets a default State whose rng, lives and stage are set.
+template <class G>
+concept GameWithoutLevels =
+    GameRules<G> &&
+    requires(const typename G::Config& config, typename G::State& state) { G::Reset(config, state); };
+
+template <class G>
+concept GameWithLevels =
+    GameRules<G> && std::is_trivially_copyable_v<typename G::Level> &&
+    requires(const typename G::Config& config, const typename G::Level& level,
+             typename G::State& state, std::string_view text, uint64_t number) {
+      G::Reset(config, level, state);
+      { G::BuiltInLevel() } -> std::same_as<std::string_view>;
+      // Takes a file's bytes. Throws std::invalid_argument with the line, column and cause.
+      { G::ParseLevel(text) } -> std::same_as<typename G::Level>;
+      // Text that ParseLevel reads back as the same level.
+      { G::FormatLevel(level) } -> std::same_as<std::string>;
+      // Allocates nothing. Every generated level has the size of the built-in one.
+      { G::GenerateLevel(number) } -> std::same_as<typename G::Level>;
+    };
+
+template <class G>
+concept AnyGame = GameWithoutLevels<G> || GameWithLevels<G>;
+
+// A state that is ready for a game's Reset.
+template <class State>
+constexpr State BlankState(uint64_t seed, int lives, int stage) {
+  State state{};
+  state.rng = Rng(seed);
+  state.status.lives = static_cast<int8_t>(lives);
+  state.status.stage = static_cast<int16_t>(stage);
+  return state;
+}
+
+// One step of the rules, with the step count and the score kept.
+template <AnyGame G>
+Points Advance(typename G::State& state, Action action) {
+  state.status.steps += state.status.steps < Status::kMaxSteps;
+  const Points points = G::Step(state, action);
+  state.status.score = std::min(state.status.score + points, Status::kMaxScore);
+  return points;
+}
+
+}  // namespace gridcade

@@ -1,0 +1,19 @@
+# One program for each file: tests/envs/breakout/rules_test.cc is envs_breakout_rules_test.
+gridcade_sources(sources *_test.cc)
+if(NOT TARGET gridcade_render)
+  list(FILTER sources EXCLUDE REGEX "^render/")
+endif()
+
+foreach(source ${sources})
+  string(REGEX REPLACE "\\.cc$" "" name ${source})
+  string(REPLACE "/" "_" name ${name})
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE gridcade_envs GTest::gmock_main)
+  if(NOT source MATCHES "^envs/")
+    target_link_libraries(${name} PRIVATE gridcade_agents $<TARGET_NAME_IF_EXISTS:gridcade_render>)
+  endif()
+  target_compile_definitions(${name} PRIVATE GRIDCADE_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+  # Test bodies are long and run once: optimising them hard only slows the build.
+  target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+  add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
+endforeach()
