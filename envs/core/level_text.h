@@ -20,7 +20,11 @@ struct LevelRow {
 // byte-order mark, comments, and spaces at the ends of lines; every kind of space becomes ' '.
 // Indentation stays, so a cell's index plus one is its column in the file. Throws
 // std::invalid_argument for text that is too long, not UTF-8, empty, or has a header that names
-// another game or a newer format.
+// another game or a newer format, and for a tab in the picture.
+//
+// A comment is a line that starts with "//" or ';', or one that starts with its only '#' and holds
+// a word. A word has two different letters side by side, other than a maze's marks G, o and P. So
+// "# my maze" is a comment, and "#P.o G#", "#.typo.#" and "##### top wall" are rows.
 std::vector<LevelRow> ReadLevelRows(std::string_view text, std::string_view game);
 
 // Throws std::invalid_argument as "line 3, column 7: cause". `x` is an index into row.cells.
@@ -29,7 +33,7 @@ std::vector<LevelRow> ReadLevelRows(std::string_view text, std::string_view game
 // The rows as UTF-8, below a comment line that gives the format version and the game.
 std::string WriteLevelRows(const std::vector<std::u32string>& rows, std::string_view game);
 
-// A character as UTF-8 in quotes, for messages.
+// A character as UTF-8 in quotes, or as U+200B if it is invisible, for messages.
 std::string Quoted(char32_t character);
 
 }  // namespace gridcade
