@@ -1,0 +1,36 @@
+// Carves mazes that look drawn. It lays a lattice of straight roads at uneven spacing, and then
+// takes roads out so that the blocks between them merge into walls shaped like I, L, T and S.
+#pragma once
+
+#include "envs/core/rng.h"
+#include "envs/maze/maze.h"
+
+namespace gridcade::maze {
+
+struct Plan {
+  // Gives the size, and corridors that must stay. A corridor that stops short is continued straight
+  // on to the next junction. The maze wraps only where this one does.
+  Maze laid;
+  // Cells that gain no exit beyond those in `laid`. They must not cut the field in two.
+  Cells reserved;
+  // Makes the right half mirror the left. `laid` and `reserved` must do so too.
+  bool mirrored = false;
+  // A new road is at least this many cells from any parallel one.
+  int road_spacing = 2;
+  // How many of the lattice's blocks may merge into one wall. More gives fewer junctions.
+  int max_wall_blocks = 4;
+};
+
+// Opens `length` steps of straight corridor, around the edges if need be.
+constexpr void LayCorridor(Maze& maze, Cell from, Direction direction, int length) {
+  for (int step = 0; step < length; ++step) {
+    maze.Join(from, direction);
+    from = maze.Neighbour(from, direction);
+  }
+}
+
+// A connected maze whose only dead ends are laid corridors that run into reserved cells. The field
+// must be at least 2 x 2. Allocates nothing.
+Maze Generate(const Plan& plan, Rng& rng);
+
+}  // namespace gridcade::maze
