@@ -1,0 +1,100 @@
+// Breakout. The field is 16 x 16 cells, walled at the top and the sides. The paddle slides along
+// the bottom row, a cell a step. The ball bounces off walls and bricks, and breaks each brick that
+// it hits: rows pay 1, 1, 3, 3, 5, 5 and 7 from the lowest up. A ball that passes the paddle costs
+// a life. When the last brick goes, the wall is rebuilt for the next stage.
+//
+// The ball leaves the paddle at a steep, diagonal or shallow angle, never straight up. The outer
+// thirds of the paddle push it one angle outward, and a moving paddle pushes it one angle along.
+// One rebound in four takes a random angle. The ball gains speed with hits and with stages, and
+// soon outruns the paddle.
+//
+// Each serve centres the paddle and drops a slow ball from a random place below the bricks.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "envs/breakout/ball.h"
+#include "envs/breakout/state.h"
+#include "envs/core/game.h"
+
+namespace gridcade::breakout {
+
+enum : Action { kNoop, kLeft, kRight };
+inline constexpr std::array<Named, 3> kActions = {{
+    {"noop", "stay"},
+    {"left", "move the paddle one cell left"},
+    {"right", "move the paddle one cell right"},
+}};
+
+enum Channel : uint8_t { kTilesChannel, kPaddleChannel, kBallChannel, kCourseChannel };
+inline constexpr std::array<Named, 4> kChannels = {{
+    {"tiles", "bricks, and the walls around the field"},
+    {"paddle", "the paddle's cells"},
+    {"ball", "the ball's cell"},
+    {"course",
+     "three points on the ball's way ahead, off walls but ignoring bricks, as far as the paddle's "
+     "row"},
+}};
+inline constexpr std::array kCourseMoves = {2, 4, 6};
+
+enum Gauge : uint8_t { kLivesGauge, kSpeedGauge };
+inline constexpr std::array<Named, 2> kGauges = {{
+    {"lives", "balls left, the one in play included"},
+    {"speed", "the ball's gear, from 1 to 11"},
+}};
+
+inline constexpr std::array<IntOption, 1> kOptions = {{
+    {"paddle_width", "the paddle's width in cells", 3, 1, kMaxPaddleWidth},
+}};
+
+struct Game {
+  using State = breakout::State;
+  using Level = breakout::Level;
+  struct Config {
+    int paddle_width;
+  };
+
+  static constexpr Description kDescription = {
+      .name = "breakout",
+      .title = "Breakout",
+      .summary = "Aim a ball with a paddle to knock down a wall of bricks",
+      .rules_version = 0,
+      .default_lives = 3,
+      .actions = kActions,
+      .channels = kChannels,
+      .gauges = kGauges,
+      .options = kOptions,
+  };
+
+  static Config Configure(const GameOptions& options);
+  static void Reset(const Config& config, const Level& level, State& state);
+  static Points Step(State& state, Action action);
+  static void Check(const State& state);
+  static constexpr Field FieldOf(const State& /*state*/) { return {kSide, kSide}; }
+
+  static std::string_view BuiltInLevel();
+  static Level ParseLevel(std::string_view text);
+  static std::string FormatLevel(const Level& level);
+  static Level GenerateLevel(uint64_t number);
+
+  static void Observe(const State& state, auto& out) {
+    const std::array<BitRow, 1> paddle = {FirstBits(state.paddle.width) << state.paddle.x};
+    out.Rows(kTilesChannel, state.tiles.rows);
+    out.Rows(kPaddleChannel, paddle, kPaddleRow);
+    out.Cell(kBallChannel, state.ball.column(), state.ball.row());
+    for (const int moves : kCourseMoves) {
+      const Pixel ahead = Ahead(state.ball, moves);
+      out.Cell(kCourseChannel, CellOf(ahead.x), CellOf(ahead.y));
+    }
+    out.Gauge(kLivesGauge, state.status.lives, kMaxLives);
+    out.Gauge(kSpeedGauge, GearFor(state.status.stage, state.hits) + 1, kTopGear + 1);
+    out.Focus(state.paddle.centre(), kPaddleRow);
+  }
+};
+
+static_assert(AnyGame<Game>);
+
+}  // namespace gridcade::breakout
