@@ -1,0 +1,19 @@
+// Turns bit rows into one byte a cell, with the widest vector code that this CPU runs.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "envs/core/description.h"
+
+namespace gridcade {
+
+// Writes exactly rows.size() * width bytes, each 0 or 1.
+using ExpandRows = void (*)(std::span<const BitRow> rows, int width, uint8_t* out);
+
+void ExpandRowsPortable(std::span<const BitRow> rows, int width, uint8_t* out);
+
+// The portable code if the CPU has no AVX2 or GRIDCADE_PORTABLE is set in the environment.
+ExpandRows FastestExpandRows();
+
+}  // namespace gridcade

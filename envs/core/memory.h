@@ -1,0 +1,19 @@
+// Memory for large arrays that are written from end to end on every step.
+#pragma once
+
+#include <cstddef>
+#include <cstdlib>
+#include <memory>
+
+namespace gridcade {
+
+struct FreeBlock {
+  void operator()(void* block) const { std::free(block); }
+};
+using Block = std::unique_ptr<void, FreeBlock>;
+
+// Uninitialised and aligned to a cache line. A large block asks for huge pages, which spares most
+// of its page faults and address translations.
+Block AllocateBlock(size_t bytes);
+
+}  // namespace gridcade

@@ -1,0 +1,65 @@
+// A batch's environments, with the game's type erased. Nothing here checks its arguments or uses
+// threads: Engine does both.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "envs/core/game.h"
+#include "envs/core/observer.h"
+
+namespace gridcade {
+
+// Arrays with one entry a slot. Either all four are given or none.
+struct InfoOutputs {
+  int64_t* score = nullptr;
+  int64_t* lives = nullptr;
+  int64_t* stage = nullptr;
+  int64_t* level_id = nullptr;  // -1 unless the level is a generated one.
+};
+
+// Where a call writes, with one entry a slot. Observations and info are left out if null.
+struct Outputs {
+  uint8_t* obs = nullptr;
+  InfoOutputs info;
+  // A step needs these three.
+  float* reward = nullptr;
+  bool* terminated = nullptr;
+  bool* truncated = nullptr;
+  // In same-step mode a step writes these for the slots whose episodes end, and only for those.
+  uint8_t* final_obs = nullptr;
+  InfoOutputs final_info;
+};
+
+class Slots {
+ public:
+  virtual ~Slots() = default;
+
+  virtual void Resize(int count) = 0;
+
+  virtual const Field& field() const = 0;
+  virtual const Observer& observer() const = 0;
+  virtual const void* state(int slot) const = 0;
+  virtual const Status& status(int slot) const = 0;
+  virtual bool ended(int slot) const = 0;
+
+  // Without a seed, the episode continues the slot's stream. Without a level, one is drawn.
+  virtual void Reset(int slot, std::optional<uint64_t> seed, std::optional<int64_t> level_id) = 0;
+  // With autoreset disabled, a slot whose episode has ended stays as it is.
+  virtual void Step(int begin, int end, const Action* actions, const Outputs& out) = 0;
+  // Writes observations and info.
+  virtual void Report(int begin, int end, const Outputs& out) const = 0;
+
+  virtual std::string Save(int slot) const = 0;
+  // Changes nothing if it throws.
+  virtual void Load(std::span<const std::string_view> snapshots, std::span<const int> slots) = 0;
+  // Every source is read before any target is written.
+  virtual void Copy(std::span<const int> sources, std::span<const int> targets) = 0;
+  // Replaces every random draw to come.
+  virtual void Reseed(int slot, uint64_t seed) = 0;
+};
+
+}  // namespace gridcade

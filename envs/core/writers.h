@@ -1,0 +1,91 @@
+// The plane writers for the two common formats, which write straight to the output. Most planes
+// are nearly empty, so they clear the observation and then set what is there. Picture documents
+// the interface.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <span>
+
+#include "envs/core/expand.h"
+#include "envs/core/picture.h"
+
+namespace gridcade {
+
+static_assert(std::endian::native == std::endian::little, "packed rows are copied as integers");
+
+constexpr int PackedRowBytes(int width) { return width <= 16 ? 2 : 4; }
+
+// uint8 (C, H, W).
+class PlanesWriter {
+ public:
+  PlanesWriter(const Description& game, const Field& field, ExpandRows expand, uint8_t* out)
+      : field_(field), gauge_channel_(game.gauge_channel()), expand_(expand), out_(out) {}
+
+  void Cell(int channel, int x, int y) {
+    if (Contains(field_, x, y)) Row(channel, y)[x] = 1;
+  }
+  void Rows(int channel, std::span<const BitRow> rows, int top = 0) {
+    expand_(rows.first(std::min<size_t>(rows.size(), field_.height - top)), field_.width,
+            Row(channel, top));
+  }
+  void Gauge(int gauge, int value, int max) {
+    // A sliding window on kBar, so that the copy has the same length every time.
+    static constexpr auto kBar = [] {
+      std::array<uint8_t, 2 * kMaxSide> bar{};
+      std::fill_n(bar.begin(), kMaxSide, 1);
+      return bar;
+    }();
+    std::memcpy(Row(gauge_channel_, gauge), &kBar[kMaxSide - GaugeCells(value, max, field_.width)],
+                field_.width);
+  }
+  void Focus(int /*x*/, int /*y*/) {}
+
+ private:
+  uint8_t* Row(int channel, int y) { return out_ + (channel * field_.height + y) * field_.width; }
+
+  Field field_;
+  int gauge_channel_;
+  ExpandRows expand_;
+  uint8_t* out_;
+};
+
+// uint8 (C, H, PackedRowBytes(W)), lowest bit first.
+class PackedWriter {
+ public:
+  PackedWriter(const Description& game, const Field& field, uint8_t* out)
+      : field_(field), gauge_channel_(game.gauge_channel()), out_(out) {}
+
+  void Cell(int channel, int x, int y) {
+    if (Contains(field_, x, y)) Row(channel, y)[x >> 3] |= 1 << (x & 7);
+  }
+  void Rows(int channel, std::span<const BitRow> rows, int top = 0) {
+    const int count = std::min(static_cast<int>(rows.size()), field_.height - top);
+    uint8_t* out = Row(channel, top);
+    if (row_bytes() == sizeof(BitRow)) {
+      std::memcpy(out, rows.data(), count * sizeof(BitRow));
+      return;
+    }
+    for (int y = 0; y < count; ++y) {
+      const auto row = static_cast<uint16_t>(rows[y]);
+      std::memcpy(out + y * sizeof(row), &row, sizeof(row));
+    }
+  }
+  void Gauge(int gauge, int value, int max) {
+    const BitRow bar = FirstBits(GaugeCells(value, max, field_.width));
+    Rows(gauge_channel_, {&bar, 1}, gauge);
+  }
+  void Focus(int /*x*/, int /*y*/) {}
+
+ private:
+  int row_bytes() const { return PackedRowBytes(field_.width); }
+  uint8_t* Row(int channel, int y) { return out_ + (channel * field_.height + y) * row_bytes(); }
+
+  Field field_;
+  int gauge_channel_;
+  uint8_t* out_;
+};
+
+}  // namespace gridcade

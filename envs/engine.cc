@@ -1,0 +1,187 @@
+#include "envs/engine.h"
+
+#include <random>
+#include <stdexcept>
+
+#include "envs/core/text.h"
+
+namespace gridcade {
+namespace {
+
+// A rough cost of stepping one slot, which only decides how work is shared out.
+int64_t StepNanoseconds(size_t obs_bytes) {
+  constexpr int kRulesNanoseconds = 40;
+  constexpr int kBytesPerNanosecond = 30;
+  return kRulesNanoseconds + static_cast<int64_t>(obs_bytes) / kBytesPerNanosecond;
+}
+
+void RequireCount(std::string_view what, size_t given, size_t needed) {
+  if (given != needed) {
+    throw std::invalid_argument(Concat("got ", given, " ", what, " for ", needed, " slots"));
+  }
+}
+
+void RequireCountIfGiven(std::string_view what, size_t given, size_t needed) {
+  if (given != 0) RequireCount(what, given, needed);
+}
+
+}  // namespace
+
+Seeds SeedsFrom(uint64_t seed, int count) {
+  Seeds seeds(count);
+  for (int slot = 0; slot < count; ++slot) seeds[slot] = DeriveSeed(seed, slot);
+  return seeds;
+}
+
+uint64_t FreshEntropy() {
+  std::random_device device;
+  return std::uniform_int_distribution<uint64_t>()(device);
+}
+
+Engine::Engine(std::string_view game, int64_t num_envs, const Options& options,
+               PainterFactory make_painter)
+    : entry_(FindGame(game)),
+      settings_(ReadSettings(entry_.description, entry_.has_levels(), options)),
+      slots_(entry_.make_slots(settings_, make_painter)) {
+  const auto most = std::min<int64_t>(kMaxEnvs, kMaxBatchObsBytes / obs_bytes());
+  if (num_envs < 1 || num_envs > most) {
+    throw std::invalid_argument(Concat("num_envs is ", num_envs, "; it must be from 1 to ", most,
+                                       most < kMaxEnvs ? ", which is 4 GiB of observations" : ""));
+  }
+  num_envs_ = static_cast<int>(num_envs);
+  step_nanoseconds_ = StepNanoseconds(obs_bytes());
+  slots_->Resize(num_envs_);
+}
+
+void Engine::Reset(const ResetRequest& request, const Outputs& out) {
+  RequireCountIfGiven("seeds", request.seeds.size(), num_envs_);
+  RequireCountIfGiven("reset_mask entries", request.mask.size(), num_envs_);
+  RequireLevels(request);
+  if (!started_ && std::count(request.mask.begin(), request.mask.end(), false) > 0) {
+    throw ResetNeeded("the first reset must reset every slot; call reset() without a mask");
+  }
+  const uint64_t entropy = started_ ? 0 : FreshEntropy();
+  ForEachSlot(step_nanoseconds_, [&](int begin, int end) {
+    for (int slot = begin; slot < end; ++slot) {
+      if (!request.mask.empty() && !request.mask[slot]) continue;
+      std::optional<uint64_t> seed = request.seeds.empty() ? std::nullopt : request.seeds[slot];
+      if (!seed && !started_) seed = DeriveSeed(entropy, slot);
+      slots_->Reset(slot, seed, request.level_ids.empty() ? std::nullopt : request.level_ids[slot]);
+    }
+    slots_->Report(begin, end, out);
+  });
+  started_ = true;
+}
+
+void Engine::Step(std::span<const Action> actions, const Outputs& out) {
+  RequireStarted();
+  for (int slot = 0; settings_.autoreset == Autoreset::kDisabled && slot < num_envs_; ++slot) {
+    if (!ended(slot)) continue;
+    throw ResetNeeded(num_envs_ == 1 ? "the episode has ended; call reset() first"
+                                     : Concat("the episode in slot ", slot,
+                                              " has ended; reset it first, with a reset_mask"));
+  }
+  StepUnfinished(actions, out);
+}
+
+void Engine::StepUnfinished(std::span<const Action> actions, const Outputs& out) {
+  RequireStarted();
+  RequireCount("actions", actions.size(), num_envs_);
+  Action largest = 0;
+  for (const Action action : actions) largest = std::max(largest, action);
+  if (largest >= game().num_actions()) {
+    const auto slot = std::find(actions.begin(), actions.end(), largest) - actions.begin();
+    RefuseAction(static_cast<int>(slot), Concat(int{largest}));
+  }
+  ForEachSlot(out.obs ? step_nanoseconds_ : StepNanoseconds(0),
+              [&](int begin, int end) { slots_->Step(begin, end, actions.data(), out); });
+}
+
+void Engine::Report(const Outputs& out) {
+  RequireStarted();
+  ForEachSlot(step_nanoseconds_, [&](int begin, int end) { slots_->Report(begin, end, out); });
+}
+
+std::string Engine::Save(int slot) const {
+  RequireStarted();
+  RequireSlot(slot);
+  return slots_->Save(slot);
+}
+
+void Engine::Load(std::span<const std::string_view> snapshots, std::span<const int> slots,
+                  const Seeds& seeds) {
+  RequireCount("snapshots", snapshots.size(), slots.size());
+  RequireTargets(slots, seeds);
+  if (!started_ && static_cast<int>(slots.size()) < num_envs_) {
+    throw ResetNeeded("call reset() before loading only some of the slots");
+  }
+  slots_->Load(snapshots, slots);
+  Reseed(slots, seeds);
+  started_ = true;
+}
+
+void Engine::Copy(std::span<const int> sources, std::span<const int> targets, const Seeds& seeds) {
+  RequireStarted();
+  RequireCount("sources", sources.size(), targets.size());
+  for (const int source : sources) RequireSlot(source);
+  RequireTargets(targets, seeds);
+  slots_->Copy(sources, targets);
+  Reseed(targets, seeds);
+}
+
+void Engine::RequireStarted() const {
+  if (!started_) throw ResetNeeded("no episode has started; call reset() first");
+}
+
+void Engine::RequireSlot(int64_t slot) const {
+  if (slot < 0 || slot >= num_envs_) {
+    throw std::invalid_argument(
+        Concat("there is no slot ", slot, "; this batch has slots 0-", num_envs_ - 1));
+  }
+}
+
+void Engine::RefuseAction(int slot, std::string_view value) const {
+  throw std::invalid_argument(Concat("actions[", slot, "] is ", value, "; ", ActionsOf(game())));
+}
+
+int Engine::ThreadsFor(int64_t nanoseconds_each) const {
+  const int64_t wanted =
+      settings_.num_threads > 0
+          ? settings_.num_threads
+          : std::min<int64_t>(cpus_, nanoseconds_each * num_envs_ / kShareNanoseconds);
+  return static_cast<int>(std::clamp<int64_t>(wanted, 1, num_envs_));
+}
+
+void Engine::RequireTargets(std::span<const int> slots, const Seeds& seeds) const {
+  RequireCountIfGiven("seeds", seeds.size(), slots.size());
+  std::vector<bool> taken(num_envs_);
+  for (const int slot : slots) {
+    RequireSlot(slot);
+    if (taken[slot]) throw std::invalid_argument(Concat("slot ", slot, " is written twice"));
+    taken[slot] = true;
+  }
+}
+
+void Engine::RequireLevels(const ResetRequest& request) const {
+  RequireCountIfGiven("level ids", request.level_ids.size(), num_envs_);
+  for (size_t slot = 0; slot < request.level_ids.size(); ++slot) {
+    const std::optional<int64_t> id = request.level_ids[slot];
+    if (!id || (!request.mask.empty() && !request.mask[slot])) continue;
+    if (settings_.levels.count == 0) {
+      throw std::invalid_argument("level_id picks from the option levels, which is not set");
+    }
+    if (!settings_.levels.Has(*id)) {
+      throw std::invalid_argument(Concat("level_id", num_envs_ > 1 ? Concat("[", slot, "]") : "",
+                                         " is ", *id, "; it must be in levels, which is ",
+                                         settings_.options.at("levels")));
+    }
+  }
+}
+
+void Engine::Reseed(std::span<const int> slots, const Seeds& seeds) {
+  for (size_t i = 0; i < seeds.size(); ++i) {
+    if (seeds[i]) slots_->Reseed(slots[i], *seeds[i]);
+  }
+}
+
+}  // namespace gridcade

@@ -1,0 +1,53 @@
+#include "envs/games.h"
+
+#include <stdexcept>
+#include <vector>
+
+#include "envs/core/game_slots.h"
+#include "envs/core/text.h"
+#include "envs/game_types.h"
+
+namespace gridcade {
+namespace {
+
+template <AnyGame G>
+GameEntry EntryFor() {
+  static_assert(G::kDescription.num_channels() <= kMaxChannels);
+  static_assert(G::kDescription.gauges.size() <= kMaxGauges);
+  GameEntry entry{G::kDescription,
+                  [](const Settings& settings, PainterFactory painter) -> std::unique_ptr<Slots> {
+                    return std::make_unique<GameSlots<G>>(settings, painter);
+                  },
+                  nullptr};
+  if constexpr (GameWithLevels<G>) {
+    entry.level_text = [](uint64_t number) { return G::FormatLevel(G::GenerateLevel(number)); };
+  }
+  return entry;
+}
+
+template <class... Games>
+struct Entries {
+  static std::span<const GameEntry> Get() {
+    static const std::array<GameEntry, sizeof...(Games)> entries = {EntryFor<Games>()...};
+    return entries;
+  }
+};
+
+}  // namespace
+
+std::string GameEntry::id() const {
+  return Concat("Gridcade/", description.title, "-v", description.rules_version);
+}
+
+std::span<const GameEntry> AllGames() { return GamesIn<Entries>::Get(); }
+
+const GameEntry& FindGame(std::string_view name) {
+  std::vector<std::string_view> names;
+  for (const GameEntry& game : AllGames()) {
+    if (game.description.name == name || game.id() == name) return game;
+    names.push_back(game.description.name);
+  }
+  throw std::invalid_argument(Concat("there is no game '", name, "'; the games are: ", ListOf(names)));
+}
+
+}  // namespace gridcade

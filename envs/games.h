@@ -1,0 +1,30 @@
+// The games by name. CMakeLists.txt holds the list that this is made from.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "envs/core/slots.h"
+
+namespace gridcade {
+
+struct GameEntry {
+  const Description& description;
+  std::unique_ptr<Slots> (*make_slots)(const Settings& settings, PainterFactory make_painter);
+  // The text of a generated level. Null for a game without levels.
+  std::string (*level_text)(uint64_t number);
+
+  bool has_levels() const { return level_text != nullptr; }
+  // "Gridcade/PacMan-v0"
+  std::string id() const;
+};
+
+std::span<const GameEntry> AllGames();
+
+// Takes a name or an id. Throws std::invalid_argument, which lists the games.
+const GameEntry& FindGame(std::string_view name);
+
+}  // namespace gridcade
