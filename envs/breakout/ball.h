@@ -98,17 +98,26 @@ constexpr void Rebound(Ball& ball, Heading heading, int gear) {
   Launch(ball, heading, -1, gear);
 }
 
-// Where the ball would be after some moves if there were no bricks: off the walls, and no further
-// than the paddle's row. `moves` is too few to cross the field.
-constexpr Pixel Ahead(const Ball& ball, int moves) {
+// How many moves ahead each point of the ball's course is. All are too few to cross the field.
+inline constexpr std::array kCourseMoves = {2, 4, 6};
+using Course = std::array<Pixel, kCourseMoves.size()>;
+
+// Where the ball would go if there were no bricks: off the walls, and no further than the paddle's
+// row.
+constexpr Course CourseOf(const Ball& ball) {
   const auto off_low_wall = [](int pixel) { return std::max(pixel, 2 * kFirstPixel - 1 - pixel); };
   const auto off_high_wall = [](int pixel) { return std::min(pixel, 2 * kLastPixel + 1 - pixel); };
-  // A rising ball is too far from the paddle's row to be stopped by it.
-  const int drop = kLastPixel - (ball.dy > 0 ? ball.at.y : 0);
+  // A rising ball gets a whole field to fall, which is more than the course can use up.
+  const int drop = kLastPixel - ball.at.y * (ball.dy > 0);
   const int fall = std::max<int>(ball.dy, -ball.dy);
-  moves = std::min(moves, (drop + fall) / fall);
-  return {static_cast<int16_t>(off_low_wall(off_high_wall(ball.at.x + moves * ball.dx))),
-          static_cast<int16_t>(off_low_wall(ball.at.y + moves * ball.dy))};
+  const int moves_to_land = (drop + fall) / fall;
+  Course course;
+  for (size_t i = 0; i < course.size(); ++i) {
+    const int moves = std::min(kCourseMoves[i], moves_to_land);
+    course[i] = {static_cast<int16_t>(off_low_wall(off_high_wall(ball.at.x + moves * ball.dx))),
+                 static_cast<int16_t>(off_low_wall(ball.at.y + moves * ball.dy))};
+  }
+  return course;
 }
 
 }  // namespace gridcade::breakout

@@ -38,7 +38,6 @@ inline constexpr std::array<Named, 4> kChannels = {{
      "three points on the ball's way ahead, off walls but ignoring bricks, as far as the paddle's "
      "row"},
 }};
-inline constexpr std::array kCourseMoves = {2, 4, 6};
 
 enum Gauge : uint8_t { kLivesGauge, kSpeedGauge };
 inline constexpr std::array<Named, 2> kGauges = {{
@@ -81,16 +80,14 @@ struct Game {
   static Level GenerateLevel(uint64_t number);
 
   static void Observe(const State& state, auto& out) {
+    const Course course = CourseOf(state.ball);
     const std::array<BitRow, 1> paddle = {FirstBits(state.paddle.width) << state.paddle.x};
     out.Rows(kTilesChannel, state.tiles.rows);
     out.Rows(kPaddleChannel, paddle, kPaddleRow);
-    out.Cell(kBallChannel, state.ball.column(), state.ball.row());
-    for (const int moves : kCourseMoves) {
-      const Pixel ahead = Ahead(state.ball, moves);
-      out.Cell(kCourseChannel, CellOf(ahead.x), CellOf(ahead.y));
-    }
     out.Gauge(kLivesGauge, state.status.lives, kMaxLives);
     out.Gauge(kSpeedGauge, GearFor(state.status.stage, state.hits) + 1, kTopGear + 1);
+    out.Cell(kBallChannel, state.ball.column(), state.ball.row());
+    for (const Pixel ahead : course) out.Cell(kCourseChannel, CellOf(ahead.x), CellOf(ahead.y));
     out.Focus(state.paddle.centre(), kPaddleRow);
   }
 };
