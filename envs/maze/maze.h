@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 
 #include "envs/core/game.h"
@@ -14,8 +15,10 @@ enum Direction : uint8_t { kUp, kLeft, kDown, kRight };
 inline constexpr std::array kDirections = {kUp, kLeft, kDown, kRight};
 
 constexpr Direction Reverse(Direction direction) { return static_cast<Direction>(direction ^ 2); }
-constexpr int StepX(Direction direction) { return (direction == kRight) - (direction == kLeft); }
-constexpr int StepY(Direction direction) { return (direction == kDown) - (direction == kUp); }
+inline constexpr std::array<int8_t, 4> kStepX = {0, -1, 0, 1};
+inline constexpr std::array<int8_t, 4> kStepY = {-1, 0, 1, 0};
+constexpr int StepX(Direction direction) { return kStepX[direction]; }
+constexpr int StepY(Direction direction) { return kStepY[direction]; }
 
 inline constexpr std::array<Named, 5> kActions = {{
     {"noop", "keep going"},
@@ -31,13 +34,24 @@ struct Cell {
   int8_t x = 0;
   int8_t y = 0;
 
-  friend constexpr bool operator==(Cell, Cell) = default;
+  friend constexpr bool operator==(Cell a, Cell b) {
+    return std::bit_cast<uint16_t>(a) == std::bit_cast<uint16_t>(b);
+  }
 
   void Fields(auto& field) {
     field("x", x, 0, kMaxSide - 1);
     field("y", y, 0, kMaxSide - 1);
   }
 };
+
+// `condition ? yes : no` with no branch, for conditions that a processor can't predict.
+constexpr int Select(bool condition, int yes, int no) {
+  return no ^ ((yes ^ no) & -int{condition});
+}
+constexpr Cell Select(bool condition, Cell yes, Cell no) {
+  return std::bit_cast<Cell>(static_cast<uint16_t>(
+      Select(condition, std::bit_cast<uint16_t>(yes), std::bit_cast<uint16_t>(no))));
+}
 
 // A set of cells.
 struct Cells {
@@ -78,6 +92,14 @@ struct Maze {
     return {wrap(cell.x + StepX(direction), width), wrap(cell.y + StepY(direction), height)};
   }
 
+  // Whether some exit leaves by the sides, or by the top and the bottom.
+  constexpr bool WrapsX() const {
+    BitRow any = 0;
+    for (const BitRow row : exits[kLeft].rows) any |= row;
+    return any & 1;
+  }
+  constexpr bool WrapsY() const { return exits[kUp].rows[0] != 0; }
+
   // Opens the way between a cell and its neighbour.
   constexpr void Join(Cell cell, Direction direction) {
     exits[direction].Add(cell);
@@ -92,5 +114,12 @@ struct Maze {
     field("height", height, 1, kMaxSide);
   }
 };
+
+// Gives a plane writer four channels of exits, from `first_channel` on, in the order of Direction.
+void ObserveExits(const Maze& maze, int first_channel, auto& out) {
+  for (const Direction direction : kDirections) {
+    out.Rows(first_channel + direction, maze.exits[direction].rows);
+  }
+}
 
 }  // namespace gridcade::maze
