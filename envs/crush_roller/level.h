@@ -1,0 +1,155 @@
+// A Crush Roller level: a maze with two bridges, and the two layers that they make.
+//
+// A bridge's deck is the cells between its ends. They are straight road, or crossings where another
+// road passes under. Nobody turns on a deck's cell, so a mover's heading says which layer it is on.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "envs/maze/mover.h"
+
+namespace gridcade::crush_roller {
+
+using maze::Cell;
+using maze::Cells;
+using maze::Direction;
+using maze::Maze;
+using maze::Mover;
+
+inline constexpr int kStandardSide = 16;  // Of the built-in level and the generated ones.
+inline constexpr int kFish = 2;
+inline constexpr int kMinDeckCells = 2;  // So that a roller has room to go.
+
+// Each axis has one bridge, so an Axis also says which bridge or roller is meant.
+enum Axis : uint8_t { kNorthSouth, kEastWest };
+inline constexpr std::array kAxes = {kNorthSouth, kEastWest};
+
+constexpr Axis AxisOf(Direction direction) { return static_cast<Axis>(direction & 1); }
+constexpr Axis Across(Axis axis) { return static_cast<Axis>(axis ^ 1); }
+// A cell's row on the north-south axis, and its column on the other.
+constexpr int Along(Axis axis, Cell cell) { return axis == kEastWest ? cell.x : cell.y; }
+// An axis's two directions, as a mask like that of Maze::ExitsOf.
+constexpr unsigned ExitsAlong(Axis axis) { return 0b0101U << axis; }
+inline constexpr unsigned kAllExits = 0b1111;
+
+struct Bridge {
+  // The ends of the deck, which are the cells just inside the bridge's ends and the roller's range.
+  Cell first;  // The north or west one.
+  Cell last;
+
+  constexpr bool Covers(Cell cell) const {
+    return (cell.x >= first.x) & (cell.x <= last.x) & (cell.y >= first.y) & (cell.y <= last.y);
+  }
+
+  friend constexpr bool operator==(const Bridge&, const Bridge&) = default;
+
+  void Fields(auto& field) {
+    field("first", first);
+    field("last", last);
+  }
+};
+
+// A set of stretches of road, on both layers.
+struct Roads {
+  // The crossings' lower roads, by the bridge above. Bit i is the one at place i Along the bridge.
+  std::array<BitRow, 2> under{};
+  Cells top;  // What is seen from above: the decks, and every road that is under no bridge.
+
+  friend constexpr bool operator==(const Roads&, const Roads&) = default;
+
+  void Fields(auto& field) {
+    field("under", under);
+    field("top", top);
+  }
+};
+
+struct Level {
+  std::array<Bridge, 2> bridges{};  // By Axis. They share no cell.
+  Cell start;                       // The player's.
+  std::array<Cell, kFish> homes{};  // Where each fish comes out.
+  bool wraps_x = false;
+  bool wraps_y = false;
+  Cells decks;  // The cells that the bridges cover.
+  Maze maze;    // A crossing has all four exits here. ExitsFor knows better.
+
+  // The exits that a mover may take on its own layer.
+  constexpr unsigned ExitsFor(const Mover& mover) const {
+    const unsigned layer =
+        maze::Select(decks.Has(mover.at), ExitsAlong(AxisOf(mover.heading)), kAllExits);
+    return maze.ExitsOf(mover.at) & layer;
+  }
+
+  constexpr bool IsOnBridge(const Mover& mover) const {
+    return bridges[AxisOf(mover.heading)].Covers(mover.at);
+  }
+  constexpr bool IsUnderBridge(const Mover& mover) const {
+    return bridges[Across(AxisOf(mover.heading))].Covers(mover.at);
+  }
+
+  // Whether two movers are in one cell and on one layer.
+  constexpr bool Touch(const Mover& one, const Mover& other) const {
+    return one.at == other.at && IsUnderBridge(one) == IsUnderBridge(other);
+  }
+
+  // The cell of a bridge's deck at `place` Along it.
+  constexpr Cell DeckCell(Axis axis, int place) const {
+    Cell cell = bridges[axis].first;
+    (axis == kEastWest ? cell.x : cell.y) = static_cast<int8_t>(place);
+    return cell;
+  }
+
+  constexpr Cell RollerStart(Axis axis) const {
+    return axis == kEastWest ? bridges[axis].first : bridges[axis].last;
+  }
+
+  // Every stretch of road that has to be painted.
+  constexpr Roads AllRoads() const {
+    Roads roads;
+    for (const Cells& exits : maze.exits) {
+      for (int y = 0; y < kMaxSide; ++y) roads.top.rows[y] |= exits.rows[y];
+    }
+    const int row = bridges[kEastWest].first.y;
+    roads.under[kEastWest] = maze.exits[maze::kUp].rows[row] & DeckPlaces(kEastWest);
+    for (int y = bridges[kNorthSouth].first.y; y <= bridges[kNorthSouth].last.y; ++y) {
+      roads.under[kNorthSouth] |= BitRow{maze.HasExit(DeckCell(kNorthSouth, y), maze::kLeft)} << y;
+    }
+    return roads;
+  }
+
+  // Bit i is set if a bridge's deck has a cell at place i Along it.
+  constexpr BitRow DeckPlaces(Axis axis) const {
+    return FirstBits(Along(axis, bridges[axis].last) + 1) &
+           ~FirstBits(Along(axis, bridges[axis].first));
+  }
+
+  friend constexpr bool operator==(const Level&, const Level&) = default;
+
+  void Fields(auto& field) {
+    field("bridges", bridges);
+    field("start", start);
+    field("homes", homes);
+    field("wraps_x", wraps_x);
+    field("wraps_y", wraps_y);
+    field("decks", decks);
+    field("maze", maze);
+  }
+};
+
+// A level with all that follows from its map filled in. The bridges must lie inside the maze.
+constexpr Level MakeLevel(const Maze& maze, const std::array<Bridge, 2>& bridges) {
+  Level level;
+  level.maze = maze;
+  level.bridges = bridges;
+  level.wraps_x = maze.WrapsX();
+  level.wraps_y = maze.WrapsY();
+  for (const Axis axis : kAxes) {
+    const Bridge& bridge = bridges[axis];
+    for (int place = Along(axis, bridge.first); place <= Along(axis, bridge.last); ++place) {
+      level.decks.Add(level.DeckCell(axis, place));
+    }
+  }
+  return level;
+}
+
+}  // namespace gridcade::crush_roller
