@@ -1,0 +1,52 @@
+// A list of fixed capacity that can live in a State.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace gridcade::shmup {
+
+template <class T, int Capacity>
+class List {
+ public:
+  constexpr int size() const { return size_; }
+  constexpr bool empty() const { return size_ == 0; }
+  constexpr bool full() const { return size_ == Capacity; }
+
+  constexpr T* begin() { return items_.data(); }
+  constexpr T* end() { return items_.data() + size_; }
+  constexpr const T* begin() const { return items_.data(); }
+  constexpr const T* end() const { return items_.data() + size_; }
+  constexpr T& operator[](int i) { return items_[i]; }
+  constexpr const T& operator[](int i) const { return items_[i]; }
+
+  // A full list ignores the item.
+  constexpr void Add(const T& item) {
+    if (!full()) items_[size_++] = item;
+  }
+  constexpr void Clear() { size_ = 0; }
+
+  // Lets `update` change each item in turn, and keeps those for which it returns true.
+  constexpr void Update(auto update) {
+    const int count = size_;
+    int kept = 0;
+    for (int i = 0; i < count; ++i) {
+      T item = items_[i];
+      const bool stays = update(item);
+      items_[kept] = item;
+      kept += stays;
+    }
+    size_ = static_cast<uint8_t>(kept);
+  }
+
+  void Fields(auto& field) {
+    field("size", size_, 0, Capacity);
+    field("items", items_);
+  }
+
+ private:
+  uint8_t size_ = 0;
+  std::array<T, Capacity> items_{};
+};
+
+}  // namespace gridcade::shmup

@@ -1,0 +1,103 @@
+// The shooter's state, and the measures of its field.
+//
+// To draw it: GlideOf gives the last step of the ship, a shot or a bullet in pixels, and
+// ForEachEnemy that of each enemy. The ship is gone once status.over().
+#pragma once
+
+#include <cstdint>
+
+#include "envs/core/events.h"
+#include "envs/core/game.h"
+#include "envs/shmup/layer.h"
+#include "envs/shmup/list.h"
+#include "envs/shmup/motion.h"
+
+namespace gridcade::shooter {
+
+using shmup::Cell;
+using shmup::Hop;
+using shmup::kBeats;
+using shmup::Mover;
+
+inline constexpr int kWidth = 30;  // Cells of shmup::kCellPixels.
+inline constexpr int kHeight = 21;
+inline constexpr Field kField = {kWidth, kHeight};
+inline constexpr Cell kStart = {kWidth / 2, kHeight * 4 / 5};
+
+inline constexpr int kMaxShields = 9;
+inline constexpr int kReloadSteps = 3;
+inline constexpr int kStageSteps = 180;
+inline constexpr int kMaxShots = 12;  // The gun can't fire more before the first has left.
+inline constexpr int kMaxBullets = 32;
+
+using Layer = shmup::Layer<kWidth, kHeight>;
+
+// Enemies, by the side that they are heading for. They all sink a row at beat 0, and move a
+// column at each other beat.
+struct Enemies {
+  Layer left;
+  Layer right;
+
+  constexpr BitRow Row(int y) const { return left.rows[y] | right.rows[y]; }
+  constexpr bool Has(Cell cell) const { return (Row(cell.y) >> cell.x) & 1; }
+
+  void Fields(auto& field) {
+    field("left", left);
+    field("right", right);
+  }
+};
+
+// An event is at a cell. kEnemyKilled has the points paid as its value.
+enum class EventKind : uint8_t { kNone, kEnemyKilled, kShipLost, kShieldLost, kCount };
+// Enough for the four steps that an explosion lasts: a kill for each shot that flies in them, and
+// in each step a hit on the ship and the two enemies that it may have rammed.
+inline constexpr int kRecentEvents = 28;
+
+struct State {
+  Status status;
+  Rng rng;
+  Hop ship = {kStart, kStart};  // It is at ship.to.
+  uint8_t clock = 0;            // Steps into the stage.
+  uint8_t reload = 0;           // Steps in which the gun can't fire yet.
+  uint8_t shields = 0;
+  uint8_t shields_per_life = 0;
+  shmup::List<Mover, kMaxShots> shots;  // The ship's.
+  Enemies enemies;
+  shmup::List<Mover, kMaxBullets> bullets;  // The enemies'.
+  RecentEvents<EventKind, kRecentEvents> events;
+
+  constexpr int beat() const { return clock % kBeats; }  // Of the last step.
+
+  void Fields(auto& field) {
+    field("status", status);
+    field("rng", rng);
+    field("ship", ship);
+    field("clock", clock, 0, kStageSteps - 1);
+    field("reload", reload, 0, kReloadSteps - 1);
+    field("shields", shields, 0, kMaxShields);
+    field("shields_per_life", shields_per_life, 0, kMaxShields);
+    field("shots", shots);
+    field("enemies", enemies);
+    field("bullets", bullets);
+    field("events", events);
+  }
+};
+
+static_assert(kStageSteps % kBeats == 0);
+
+// Calls visit(glide, side) for each enemy, where side is -1 for left and 1 for right. The glides
+// join into an even slant of 3 pixels across and 1 down a frame, which stays within each cell.
+constexpr void ForEachEnemy(const State& state, auto visit) {
+  constexpr int kDown = shmup::kSinkPixelsPerStep;
+  constexpr int kAcross = shmup::kCellPixels - kDown;
+  const int sunk = shmup::SinkPixels(state.beat());
+  for (const int side : {-1, 1}) {
+    (side < 0 ? state.enemies.left : state.enemies.right).ForEach([&](Cell cell) {
+      const shmup::Pixel centre = shmup::CentreOf(cell);
+      const shmup::Pixel to = {centre.x - side * sunk, centre.y + sunk};
+      visit(shmup::Glide{{to.x - side * kAcross, to.y - kDown}, to}, side);
+    });
+  }
+}
+
+}  // namespace gridcade::shooter
