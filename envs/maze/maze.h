@@ -61,6 +61,28 @@ struct Cells {
   constexpr void Add(Cell cell) { rows[cell.y] |= BitRow{1} << cell.x; }
   constexpr void Remove(Cell cell) { rows[cell.y] &= ~(BitRow{1} << cell.x); }
 
+  constexpr Cells Without(const Cells& other) const {
+    Cells rest;
+    for (int y = 0; y < kMaxSide; ++y) rest.rows[y] = rows[y] & ~other.rows[y];
+    return rest;
+  }
+  constexpr bool HasAll(const Cells& other) const { return other.Without(*this) == Cells{}; }
+
+  constexpr int Count() const {
+    int count = 0;
+    for (const BitRow row : rows) count += std::popcount(row);
+    return count;
+  }
+
+  // In reading order.
+  constexpr void ForEach(const auto& visit) const {
+    for (int8_t y = 0; y < kMaxSide; ++y) {
+      for (BitRow row = rows[y]; row != 0; row &= row - 1) {
+        visit(Cell{static_cast<int8_t>(std::countr_zero(row)), y});
+      }
+    }
+  }
+
   friend constexpr bool operator==(const Cells&, const Cells&) = default;
 
   void Fields(auto& field) { field("rows", rows); }
@@ -82,6 +104,15 @@ struct Maze {
       mask |= static_cast<unsigned>(HasExit(cell, direction)) << direction;
     }
     return mask;
+  }
+
+  // The cells that have an exit.
+  constexpr Cells Corridors() const {
+    Cells corridors;
+    for (const Cells& cells : exits) {
+      for (int y = 0; y < kMaxSide; ++y) corridors.rows[y] |= cells.rows[y];
+    }
+    return corridors;
   }
 
   // The next cell in a direction, around the edges, whether or not an exit leads there.

@@ -35,6 +35,12 @@ constexpr void Walk(const Maze& maze, Mover& mover, unsigned exits) {
   mover.at = Select(open, maze.Neighbour(mover.at, mover.heading), mover.at);
 }
 
+// Where a step with no turn leads.
+constexpr Cell Ahead(const Maze& maze, const Mover& mover) {
+  return Select(maze.HasExit(mover.at, mover.heading), maze.Neighbour(mover.at, mover.heading),
+                mover.at);
+}
+
 // The player's whole step.
 constexpr void SteerAndWalk(const Maze& maze, Mover& mover, Action action) {
   const unsigned exits = maze.ExitsOf(mover.at);

@@ -1,8 +1,10 @@
 // Pac-Man's state: the level, who is where in it, and the clocks.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <span>
 
 #include "envs/core/events.h"
 #include "envs/core/game.h"
@@ -48,6 +50,13 @@ struct Signposts {
 
   constexpr Direction At(Cell cell) const {
     return static_cast<Direction>(low.Has(cell) + 2 * high.Has(cell));
+  }
+
+  constexpr void Point(Cell cell, Direction direction) {
+    low.Remove(cell);
+    high.Remove(cell);
+    low.rows[cell.y] |= (direction & 1U) << cell.x;
+    high.rows[cell.y] |= (direction / 2U) << cell.x;
   }
 
   friend constexpr bool operator==(const Signposts&, const Signposts&) = default;
@@ -115,7 +124,7 @@ struct Ghost {
   Direction next = maze::kLeft;  // The exit that it will take, chosen when it entered the cell.
   Mode mode = Mode::kWaiting;
   uint8_t progress = 0;  // Parts of a cell saved up towards its next move.
-  uint8_t wait = 0;      // Steps left in the den.
+  uint8_t wait = 0;      // Steps until it hunts, while it waits or leaves.
 
   constexpr bool roams() const { return mode <= Mode::kFrightened; }
 
@@ -159,12 +168,13 @@ struct State {
   RecentEvents<EventKind, kRecentEvents> events;
 
   constexpr bool scattering() const { return phase % 2 == 0; }
+  constexpr std::span<const Ghost> ghosts_in_game() const { return {ghosts.data(), num_ghosts}; }
 
   void Fields(auto& field) {
     field("status", status);
     field("rng", rng);
     field("player", player);
-    field("num_ghosts", num_ghosts, 0, kMaxGhosts);
+    field("num_ghosts", num_ghosts, 1, kMaxGhosts);
     field("phase", phase, 0, kLastPhase);
     field("phase_steps", phase_steps, 0, kMaxPhaseSteps);
     field("fright_steps", fright_steps, 0, kMaxFrightSteps);

@@ -1,0 +1,162 @@
+// Reads and writes a level as text, and fills in what a file leaves out. docs/level-files.md gives
+// the notation.
+#include <algorithm>
+#include <array>
+#include <climits>
+#include <string>
+#include <vector>
+
+#include "envs/maze/flood.h"
+#include "envs/maze/text.h"
+#include "envs/pacman/built_in_level.h"
+#include "envs/pacman/level.h"
+#include "envs/pacman/pacman.h"
+
+namespace gridcade::pacman {
+namespace {
+
+using maze::MazeText;
+
+enum MarkIndex : uint8_t { kPlayerMark, kGhostMark, kFruitMark, kEnergizerMark, kEmptyMark };
+constexpr std::array<maze::MarkKind, 5> kMarks = {{
+    {"player", U'P', 1},
+    {"ghost", U'G', kMaxGhosts},
+    {"fruit", U'F', 1},
+    {"energizer", U'o', kMaxEnergizers},
+    {"empty"},
+}};
+
+// An unmarked door is more steps than this from the player's start, if the maze has room.
+constexpr int kHeadStartSteps = 6;
+
+// The first in reading order of those nearest (x, y) in a straight line. `cells` is not empty.
+Cell Nearest(const Cells& cells, int x, int y) {
+  Cell nearest;
+  int least = INT_MAX;
+  cells.ForEach([&](Cell cell) {
+    const int distance = (cell.x - x) * (cell.x - x) + (cell.y - y) * (cell.y - y);
+    if (distance < least) nearest = cell;
+    least = std::min(least, distance);
+  });
+  return nearest;
+}
+
+// Spaces outside '#' walls are corridors too, so the default start keeps to the dots if it can.
+Cell ReadStart(const MazeText& text) {
+  const Maze& maze = text.maze();
+  if (!text.Marked(kPlayerMark).empty()) return text.Marked(kPlayerMark).front();
+  const Cells corridors = maze.Corridors();
+  if (corridors == Cells{}) text.FailAtCell({}, "the maze has no corridor to walk along");
+  const Cells drawn = corridors.Without(text.spaces());
+  return Nearest(drawn == Cells{} ? corridors : drawn, maze.width / 2, maze.height * 3 / 4);
+}
+
+// Leaves out the corridors that the player can't reach, which must hold nothing.
+Maze ReadMaze(const MazeText& text, Cell start) {
+  Maze maze = text.maze();
+  const Cells cut_off = maze.Corridors().Without(maze::Reachable(maze, start));
+  const std::string cause = " can't be reached from the player's start at " + maze::ToString(start);
+  for (const MarkIndex kind : {kGhostMark, kFruitMark, kEnergizerMark}) {
+    const std::vector<Cell> cells = text.Marked(kind);
+    for (int index = 0; index < std::ssize(cells); ++index) {
+      if (!cut_off.Has(cells[index])) continue;
+      text.FailAtMark(kind, index, "this " + std::string(kMarks[kind].name) + cause);
+    }
+  }
+  Cells lost_dots = cut_off.Without(text.spaces());
+  for (const Cell cell : text.Marked(kEmptyMark)) lost_dots.Remove(cell);
+  lost_dots.ForEach([&](Cell cell) { text.FailAtCell(cell, "this dot" + cause); });
+  for (Cells& exits : maze.exits) exits = exits.Without(cut_off);
+  return maze;
+}
+
+Cell DefaultDoor(const Maze& maze, Cell start) {
+  const Cells corridors = maze.Corridors();
+  Cells near;
+  near.Add(start);
+  for (int step = 0; step < kHeadStartSteps && maze::Spread(maze, near) != corridors; ++step) {
+    near = maze::Spread(maze, near);
+  }
+  return Nearest(corridors.Without(near), maze.width / 2, maze.height / 3);
+}
+
+// The ghosts take the marks in turn.
+void ReadDoors(const MazeText& text, Level& level) {
+  std::vector<Cell> doors = text.Marked(kGhostMark);
+  if (const auto shared = std::ranges::find(doors, level.start); shared != doors.end()) {
+    text.FailAtMark(kGhostMark, static_cast<int>(shared - doors.begin()),
+                    "a ghost can't start on the player's cell");
+  }
+  if (doors.empty()) doors = {DefaultDoor(level.maze, level.start)};
+  for (size_t role = 0; role < kMaxGhosts; ++role) level.doors[role] = doors[role % doors.size()];
+}
+
+// Spaces between '#' walls have no dot, unless the maze would then have none at all.
+void ReadDots(const MazeText& text, Level& level) {
+  Cells dots = level.maze.Corridors();
+  dots.Remove(level.start);
+  for (const Cell door : level.doors) dots.Remove(door);
+  for (const Cell cell : text.Marked(kEmptyMark)) dots.Remove(cell);
+  level.dots = text.spaces().HasAll(dots) ? dots : dots.Without(text.spaces());
+}
+
+void AddEnergizer(Level& level, Cell cell) {
+  const auto* const first = level.energizers.begin();
+  if (std::count(first, first + level.num_energizers, cell) > 0) return;
+  level.energizers[level.num_energizers++] = cell;
+  level.dots.Add(cell);
+}
+
+bool IsBare(const MazeText& text) {
+  for (int kind = 0; kind < std::ssize(kMarks); ++kind) {
+    if (!text.Marked(kind).empty()) return false;
+  }
+  return true;
+}
+
+void AddCornerEnergizers(Level& level) {
+  for (const int y : {0, level.maze.height - 1}) {
+    for (const int x : {0, level.maze.width - 1}) AddEnergizer(level, Nearest(level.dots, x, y));
+  }
+}
+
+}  // namespace
+
+std::string_view Game::BuiltInLevel() { return kBuiltInLevel; }
+
+Level Game::ParseLevel(std::string_view text) {
+  const MazeText file(text, kDescription.name, kMarks);
+  Level level;
+  level.start = ReadStart(file);
+  level.maze = ReadMaze(file, level.start);
+  level.fruit = file.Marked(kFruitMark).empty() ? level.start : file.Marked(kFruitMark).front();
+  ReadDoors(file, level);
+  ReadDots(file, level);
+  for (const Cell cell : file.Marked(kEnergizerMark)) AddEnergizer(level, cell);
+  if (level.dots == Cells{}) {
+    file.FailAtCell(level.start,
+                    "the maze has no dot: the player and the ghosts start on cells "
+                    "without one, and it has no other");
+  }
+  if (IsBare(file)) AddCornerEnergizers(level);
+  Survey(level);
+  return level;
+}
+
+std::string Game::FormatLevel(const Level& level) {
+  std::vector<maze::Mark> marks = {{kPlayerMark, level.start}, {kFruitMark, level.fruit}};
+  Cells empty = level.maze.Corridors().Without(level.dots);
+  empty.Remove(level.start);
+  const bool one_door = std::ranges::count(level.doors, level.doors.front()) == kMaxGhosts;
+  for (int role = 0; role < (one_door ? 1 : kMaxGhosts); ++role) {
+    marks.push_back({kGhostMark, level.doors[role]});
+    empty.Remove(level.doors[role]);
+  }
+  for (int index = 0; index < level.num_energizers; ++index) {
+    marks.push_back({kEnergizerMark, level.energizers[index]});
+  }
+  empty.ForEach([&](Cell cell) { marks.push_back({kEmptyMark, cell}); });
+  return maze::WriteMazeText(level.maze, marks, kDescription.name, kMarks);
+}
+
+}  // namespace gridcade::pacman
