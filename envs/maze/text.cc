@@ -282,7 +282,7 @@ std::string WriteMazeText(const Maze& maze, std::span<const Mark> marks, std::st
       if (mark.kind != kind) continue;
       if (!begun || rows.back().size() > kMarkLineLength) rows.push_back(Widen(kinds[kind].name));
       begun = true;
-      rows.back() += Widen(" " + ToString(mark.cell));
+      rows.back().append(U" ").append(Widen(ToString(mark.cell)));
     }
   }
   return WriteLevelRows(rows, game);
