@@ -5,7 +5,9 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
+#include <optional>
 
 #include "envs/maze/mover.h"
 
@@ -29,14 +31,30 @@ constexpr Axis AxisOf(Direction direction) { return static_cast<Axis>(direction 
 constexpr Axis Across(Axis axis) { return static_cast<Axis>(axis ^ 1); }
 // A cell's row on the north-south axis, and its column on the other.
 constexpr int Along(Axis axis, Cell cell) { return axis == kEastWest ? cell.x : cell.y; }
+// The cell `count` cells south or east, with no wrapping.
+constexpr Cell Slid(Cell cell, Axis axis, int count) {
+  (axis == kEastWest ? cell.x : cell.y) += static_cast<int8_t>(count);
+  return cell;
+}
 // An axis's two directions, as a mask like that of Maze::ExitsOf.
 constexpr unsigned ExitsAlong(Axis axis) { return 0b0101U << axis; }
 inline constexpr unsigned kAllExits = 0b1111;
+
+constexpr unsigned ExitMask(Direction direction) { return 1U << direction; }
+// The first direction in a mask that has one.
+constexpr Direction FirstExit(unsigned exits) {
+  return static_cast<Direction>(std::countr_zero(exits));
+}
 
 struct Bridge {
   // The ends of the deck, which are the cells just inside the bridge's ends and the roller's range.
   Cell first;  // The north or west one.
   Cell last;
+
+  // The bridge along `axis` between two ends, the north or west one first.
+  static constexpr Bridge Between(Axis axis, Cell from, Cell to) {
+    return {Slid(from, axis, 1), Slid(to, axis, -1)};
+  }
 
   constexpr bool Covers(Cell cell) const {
     return (cell.x >= first.x) & (cell.x <= last.x) & (cell.y >= first.y) & (cell.y <= last.y);
@@ -56,12 +74,31 @@ struct Roads {
   std::array<BitRow, 2> under{};
   Cells top;  // What is seen from above: the decks, and every road that is under no bridge.
 
+  constexpr int Count() const {
+    int count = std::popcount(under[kNorthSouth]) + std::popcount(under[kEastWest]);
+    for (const BitRow row : top.rows) count += std::popcount(row);
+    return count;
+  }
+
   friend constexpr bool operator==(const Roads&, const Roads&) = default;
 
   void Fields(auto& field) {
     field("under", under);
     field("top", top);
   }
+};
+
+// Where a Roads keeps one stretch of road.
+struct Spot {
+  Cell cell;
+  bool under = false;
+  Axis bridge = kNorthSouth;  // The one above, if there is one.
+
+  constexpr auto& RowIn(auto& roads) const {
+    return under ? roads.under[bridge] : roads.top.rows[cell.y];
+  }
+  constexpr BitRow bit() const { return BitRow{1} << (under ? Along(bridge, cell) : cell.x); }
+  constexpr bool IsIn(const Roads& roads) const { return (RowIn(roads) & bit()) != 0; }
 };
 
 struct Level {
@@ -73,11 +110,17 @@ struct Level {
   Cells decks;  // The cells that the bridges cover.
   Maze maze;    // A crossing has all four exits here. ExitsFor knows better.
 
-  // The exits that a mover may take on its own layer.
+  // The mask of the directions that belong to a mover's layer.
+  constexpr unsigned LayerOf(const Mover& mover) const {
+    return maze::Select(decks.Has(mover.at), ExitsAlong(AxisOf(mover.heading)), kAllExits);
+  }
+  // The exits that a mover may take.
   constexpr unsigned ExitsFor(const Mover& mover) const {
-    const unsigned layer =
-        maze::Select(decks.Has(mover.at), ExitsAlong(AxisOf(mover.heading)), kAllExits);
-    return maze.ExitsOf(mover.at) & layer;
+    return maze.ExitsOf(mover.at) & LayerOf(mover);
+  }
+  // The same for an enemy, which never turns back.
+  constexpr unsigned ExitsAhead(const Mover& mover) const {
+    return ExitsFor(mover) & ~ExitMask(Reverse(mover.heading));
   }
 
   constexpr bool IsOnBridge(const Mover& mover) const {
@@ -87,6 +130,15 @@ struct Level {
     return bridges[Across(AxisOf(mover.heading))].Covers(mover.at);
   }
 
+  constexpr Spot SpotOf(const Mover& mover) const {
+    return {mover.at, IsUnderBridge(mover), Across(AxisOf(mover.heading))};
+  }
+
+  // Whether a mover may start in a cell: it has to be a road with only one layer.
+  constexpr bool IsPlainRoad(Cell cell) const {
+    return maze.ExitsOf(cell) != 0 && !decks.Has(cell);
+  }
+
   // Whether two movers are in one cell and on one layer.
   constexpr bool Touch(const Mover& one, const Mover& other) const {
     return one.at == other.at && IsUnderBridge(one) == IsUnderBridge(other);
@@ -94,9 +146,7 @@ struct Level {
 
   // The cell of a bridge's deck at `place` Along it.
   constexpr Cell DeckCell(Axis axis, int place) const {
-    Cell cell = bridges[axis].first;
-    (axis == kEastWest ? cell.x : cell.y) = static_cast<int8_t>(place);
-    return cell;
+    return Slid(bridges[axis].first, axis, place - Along(axis, bridges[axis].first));
   }
 
   constexpr Cell RollerStart(Axis axis) const {
@@ -136,20 +186,22 @@ struct Level {
   }
 };
 
-// A level with all that follows from its map filled in. The bridges must lie inside the maze.
-constexpr Level MakeLevel(const Maze& maze, const std::array<Bridge, 2>& bridges) {
-  Level level;
-  level.maze = maze;
-  level.bridges = bridges;
-  level.wraps_x = maze.WrapsX();
-  level.wraps_y = maze.WrapsY();
-  for (const Axis axis : kAxes) {
-    const Bridge& bridge = bridges[axis];
-    for (int place = Along(axis, bridge.first); place <= Along(axis, bridge.last); ++place) {
-      level.decks.Add(level.DeckCell(axis, place));
-    }
-  }
-  return level;
-}
+// A level with all that follows from its map, and with the player and the fish at their default
+// places: the player at the bottom centre, the fish towards the top corners. The bridges must be
+// free of faults.
+Level MakeLevel(const Maze& maze, const std::array<Bridge, 2>& bridges);
+
+// Why a level can't be played.
+struct Fault {
+  Cell cell;
+  const char* cause;
+};
+
+// Takes any bridges, and a maze that passes CheckMaze.
+std::optional<Fault> FindBridgeFault(const Maze& maze, const std::array<Bridge, 2>& bridges);
+// Finds a dead end, or a road that the player can't reach.
+std::optional<Fault> FindRoadFault(const Level& level);
+// Calls Require for all that a level must satisfy.
+void CheckLevel(const Level& level);
 
 }  // namespace gridcade::crush_roller

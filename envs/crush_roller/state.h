@@ -16,11 +16,13 @@ namespace gridcade::crush_roller {
 
 inline constexpr int kMaxRoads = kMaxSide * (kMaxSide + 2);  // Every cell, and the crossings.
 inline constexpr int kCellParts = 32;  // Enemies' speeds are in these parts of a cell, each step.
+inline constexpr int kMinFishSpeed = 18;
 inline constexpr int kMaxFishSpeed = kCellParts;
 inline constexpr int kPushCellsPerStep = 2;
 inline constexpr int kMaxWaitSteps = 32;
 inline constexpr int kWarningSteps = 5;  // A waiting fish shows at its home for the last of them.
 inline constexpr int kIntruderSteps = 80;
+inline constexpr int kIntruderStepsPerCell = 2;
 inline constexpr int kMaxClock = 4096;
 
 inline constexpr Points kPaintPoints = 10;
@@ -45,7 +47,6 @@ struct Fish {
   }
 };
 
-// It moves on every other step.
 struct Intruder {
   Mover body;
   uint8_t steps_left = 0;
@@ -61,8 +62,8 @@ struct Intruder {
 };
 
 // An event is at a cell. kFishCrushed and kIntruderCaught have the points paid, which may be 0.
-// After kPlayerCaught or kStageCleared, the same step has already put everyone back at the start,
-// unless the game is over.
+// After kPlayerCaught or kStageCleared, the same step has already put the player and the fish
+// back at their starts, unless the game is over.
 enum class EventKind : uint8_t {
   kNone,
   kFishCrushed,
@@ -109,13 +110,19 @@ struct State {
   }
 };
 
+// Whether a mover's next move is into the roller of its axis, and that roller has room to go.
+constexpr bool FacesFreeRoller(const Level& level, const Mover& mover, Cell roller) {
+  const Axis axis = AxisOf(mover.heading);
+  return level.maze.Neighbour(mover.at, mover.heading) == roller &&
+         level.bridges[axis].Covers(level.maze.Neighbour(roller, mover.heading));
+}
+
 // Parts of a cell that a fish swims each step.
 constexpr int FishSpeed(const State& state) {
-  constexpr int kFirstSpeed = 18;
   constexpr int kGainPerStage = 2;
   constexpr int kStepsPerGain = 64;
   const int gain = kGainPerStage * (state.status.stage - 1) + state.clock / kStepsPerGain;
-  return std::min(kFirstSpeed + gain, kMaxFishSpeed);
+  return std::min(kMinFishSpeed + gain, kMaxFishSpeed);
 }
 
 }  // namespace gridcade::crush_roller

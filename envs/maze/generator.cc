@@ -99,8 +99,8 @@ class Lattice {
 
   void PlaceLines(Rng& rng) {
     const Maze& laid = plan_.laid;
-    BitRow columns = 0;
-    BitRow rows = 0;
+    BitRow columns = plan_.columns;
+    BitRow rows = plan_.rows;
     for (int y = 0; y < laid.height; ++y) {
       const BitRow free = ~plan_.reserved.rows[y];
       columns |= (laid.exits[kUp].rows[y] | laid.exits[kDown].rows[y]) & free;

@@ -13,8 +13,11 @@ struct Plan {
   Maze laid;
   // Cells that gain no exit beyond those in `laid`. They must not cut the field in two.
   Cells reserved;
-  // Makes the right half mirror the left. `laid` and `reserved` must do so too.
+  // Makes the right half mirror the left. `laid`, `reserved` and `columns` must do so too.
   bool mirrored = false;
+  // Columns and rows that the lattice must have, beyond those of `laid`, a bit for each.
+  BitRow columns = 0;
+  BitRow rows = 0;
   // A new road is at least this many cells from any parallel one.
   int road_spacing = 2;
   // How many of the lattice's blocks may merge into one wall. More gives fewer junctions.

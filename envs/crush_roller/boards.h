@@ -1,0 +1,155 @@
+// Two forms of a set of cells for flood fill, with the same operations. SmallBoard fits in two
+// vector registers, and LargeBoard takes any maze.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <cstring>
+
+#include "envs/crush_roller/level.h"
+
+namespace gridcade::crush_roller {
+
+class LargeBoard {
+ public:
+  LargeBoard() = default;
+  explicit LargeBoard(const Cells& cells) : cells_(cells) {}
+  explicit LargeBoard(Cell cell) { cells_.Add(cell); }
+
+  const Cells& cells() const { return cells_; }
+  bool Has(Cell cell) const { return cells_.Has(cell); }
+  bool Any() const {
+    BitRow any = 0;
+    for (const BitRow row : cells_.rows) any |= row;
+    return any != 0;
+  }
+
+  LargeBoard If(bool condition) const { return condition ? *this : LargeBoard(); }
+  LargeBoard operator|(const LargeBoard& other) const {
+    return FromRows([&](int y) { return Row(y) | other.Row(y); });
+  }
+  LargeBoard operator&(const LargeBoard& other) const {
+    return FromRows([&](int y) { return Row(y) & other.Row(y); });
+  }
+  LargeBoard Without(const LargeBoard& other) const {
+    return FromRows([&](int y) { return Row(y) & ~other.Row(y); });
+  }
+
+  // Every cell moved one step, around the maze's edges.
+  template <Direction kDirection>
+  LargeBoard Moved(const Maze& maze) const {
+    const int last_x = maze.width - 1;
+    const int last_y = maze.height - 1;
+    const BitRow inside = FirstBits(maze.width);
+    if constexpr (kDirection == maze::kLeft) {
+      return FromRows([&](int y) { return (Row(y) >> 1 | Row(y) << last_x) & inside; });
+    } else if constexpr (kDirection == maze::kRight) {
+      return FromRows([&](int y) { return (Row(y) << 1 | Row(y) >> last_x) & inside; });
+    } else {
+      constexpr bool kIsUp = kDirection == maze::kUp;
+      LargeBoard moved;
+      std::memcpy(&moved.cells_.rows[!kIsUp], &cells_.rows[kIsUp], (kMaxSide - 1) * sizeof(BitRow));
+      if (!kIsUp && maze.height < kMaxSide) moved.cells_.rows[maze.height] = 0;
+      moved.cells_.rows[kIsUp ? last_y : 0] = Row(kIsUp ? 0 : last_y);
+      return moved;
+    }
+  }
+
+ private:
+  BitRow Row(int y) const { return cells_.rows[y]; }
+
+  static LargeBoard FromRows(auto row) {
+    LargeBoard board;
+    for (int y = 0; y < kMaxSide; ++y) board.cells_.rows[y] = row(y);
+    return board;
+  }
+
+  Cells cells_;
+};
+
+// 16 x 16 cells. One vector holds the even rows and one the odd, so that a move up or down is
+// mostly an exchange of the two. The even rows lie in the order 0, 8, 2, 10, 4, 12, 6, 14, which is
+// the cheapest to make from BitRows, and each odd row lies where the row above it does.
+class SmallBoard {
+ public:
+  static constexpr int kSide = 16;
+
+  // Whether every exit of a level leads to where Moved says.
+  static constexpr bool Fits(const Level& level) {
+    return (level.maze.width == kSide || (level.maze.width < kSide && !level.wraps_x)) &&
+           (level.maze.height == kSide || (level.maze.height < kSide && !level.wraps_y));
+  }
+
+  SmallBoard() = default;
+  explicit SmallBoard(const Cells& cells) {
+    const auto four_rows = [&](int y) {
+      Pairs rows;
+      std::memcpy(&rows, &cells.rows[y], sizeof(rows));
+      return rows;
+    };
+    const Pairs first = four_rows(0) | four_rows(8) << kSide;
+    const Pairs second = four_rows(4) | four_rows(12) << kSide;
+    even_ = std::bit_cast<Rows>(__builtin_shufflevector(first, second, 0, 2, 4, 6));
+    odd_ = std::bit_cast<Rows>(__builtin_shufflevector(first, second, 1, 3, 5, 7));
+  }
+  explicit SmallBoard(Cell cell) {
+    const auto y = static_cast<uint16_t>(cell.y);
+    const auto bit = static_cast<uint16_t>(1 << cell.x);
+    even_ = std::bit_cast<Rows>(Rows{0, 8, 2, 10, 4, 12, 6, 14} == y) & bit;
+    odd_ = std::bit_cast<Rows>(Rows{1, 9, 3, 11, 5, 13, 7, 15} == y) & bit;
+  }
+
+  bool Any() const {
+    const auto halves = std::bit_cast<Halves>(even_ | odd_);
+    return (halves[0] | halves[1]) != 0;
+  }
+
+  SmallBoard If(bool condition) const {
+    const auto mask = std::bit_cast<Rows>(Pairs{} - uint32_t{condition});
+    return {even_ & mask, odd_ & mask};
+  }
+  SmallBoard operator|(const SmallBoard& other) const {
+    return {even_ | other.even_, odd_ | other.odd_};
+  }
+  SmallBoard operator&(const SmallBoard& other) const {
+    return {even_ & other.even_, odd_ & other.odd_};
+  }
+  SmallBoard Without(const SmallBoard& other) const {
+    return {even_ & ~other.even_, odd_ & ~other.odd_};
+  }
+
+  // Every cell moved one step, around the board's edges.
+  template <Direction kDirection>
+  SmallBoard Moved(const Maze& /*maze*/) const {
+    if constexpr (kDirection == maze::kLeft) {
+      return {RotateRight(even_, 1), RotateRight(odd_, 1)};
+    } else if constexpr (kDirection == maze::kRight) {
+      return {RotateRight(even_, kSide - 1), RotateRight(odd_, kSide - 1)};
+    } else if constexpr (kDirection == maze::kUp) {
+      const auto pairs = std::bit_cast<Pairs>(SwapFirstPair(even_));
+      return {odd_, std::bit_cast<Rows>(__builtin_shufflevector(pairs, pairs, 1, 2, 3, 0))};
+    } else {
+      const auto pairs = std::bit_cast<Pairs>(odd_);
+      return {SwapFirstPair(std::bit_cast<Rows>(__builtin_shufflevector(pairs, pairs, 3, 0, 1, 2))),
+              even_};
+    }
+  }
+
+ private:
+  static_assert(std::endian::native == std::endian::little, "a pair's first row is its low half");
+  using Rows [[gnu::vector_size(16)]] = uint16_t;
+  using Pairs [[gnu::vector_size(16)]] = uint32_t;  // Rows y and y + 8.
+  using Halves [[gnu::vector_size(16)]] = uint64_t;
+
+  SmallBoard(Rows even, Rows odd) : even_(even), odd_(odd) {}
+
+  static Rows RotateRight(Rows rows, int count) { return rows >> count | rows << (kSide - count); }
+  static Rows SwapFirstPair(Rows rows) {
+    return __builtin_shufflevector(rows, rows, 1, 0, 2, 3, 4, 5, 6, 7);
+  }
+
+  Rows even_{};
+  Rows odd_{};
+};
+
+}  // namespace gridcade::crush_roller

@@ -1,0 +1,278 @@
+#include "envs/crush_roller/crush_roller.h"
+
+#include <bit>
+
+#include "envs/crush_roller/pursuit.h"
+
+namespace gridcade::crush_roller {
+namespace {
+
+constexpr int kStrayOdds = 8;
+// A fish waits for between these many steps: when a life or a stage begins, and after a crush.
+constexpr int kMinStartWaitSteps = 2;
+constexpr int kMaxStartWaitSteps = kWarningSteps;
+constexpr int kMinCrushedSteps = 20;
+constexpr int kMaxCrushedSteps = kMaxWaitSteps;
+
+constexpr bool HasSeveral(unsigned exits) { return (exits & (exits - 1)) != 0; }
+
+Direction RandomExit(unsigned exits, Rng& rng) {
+  for (int skip = rng.Below(std::popcount(exits)); skip > 0; --skip) exits &= exits - 1;
+  return FirstExit(exits);
+}
+
+void Note(State& state, EventKind kind, Cell cell, Points points = 0) {
+  state.events.Add(state.status, kind, cell.x, cell.y, points);
+}
+
+// An enemy in a cell, as if it had just come in by a random exit.
+Mover Emerging(State& state, Cell cell) {
+  return Mover::Placed(cell, Reverse(RandomExit(state.level.maze.ExitsOf(cell), state.rng)));
+}
+
+void SendHome(State& state, int index, int min_wait_steps, int max_wait_steps) {
+  Fish& fish = state.fish[index];
+  fish.body = Emerging(state, state.level.homes[index]);
+  fish.progress = static_cast<uint8_t>(state.rng.Below(kCellParts));
+  fish.wait = static_cast<uint8_t>(state.rng.Between(min_wait_steps, max_wait_steps));
+}
+
+// Paints the road that the player is on.
+Points Paint(State& state) {
+  const Spot spot = state.level.SpotOf(state.player);
+  const bool was_fresh = spot.IsIn(state.fresh);
+  const bool had_tracks = spot.IsIn(state.tracks);
+  spot.RowIn(state.fresh) &= ~spot.bit();
+  spot.RowIn(state.tracks) &= ~spot.bit();
+  state.roads_left = static_cast<int16_t>(state.roads_left - was_fresh - had_tracks);
+  return was_fresh * kPaintPoints;
+}
+
+void StartLife(State& state) {
+  const Level& level = state.level;
+  const unsigned exits = level.maze.ExitsOf(level.start);
+  const unsigned sideways = exits & ExitsAlong(kEastWest);
+  state.player = Mover::Placed(level.start, FirstExit(sideways != 0 ? sideways : exits));
+  state.pushing = false;
+  state.clock = 0;
+  for (int index = 0; index < kFish; ++index) {
+    SendHome(state, index, kMinStartWaitSteps, kMaxStartWaitSteps);
+  }
+}
+
+void StartStage(State& state) {
+  const Level& level = state.level;
+  state.fresh = level.AllRoads();
+  state.tracks = {};
+  state.roads = state.roads_left = static_cast<int16_t>(state.fresh.Count());
+  state.rollers[kNorthSouth] = Mover::Placed(level.RollerStart(kNorthSouth), maze::kUp);
+  state.rollers[kEastWest] = Mover::Placed(level.RollerStart(kEastWest), maze::kRight);
+  state.intruder = {};
+  state.crushes = 0;
+  StartLife(state);
+  Paint(state);  // The start itself pays nothing.
+}
+
+void BeginStep(State& state) {
+  state.player.BeginStep();
+  state.intruder.body.BeginStep();
+  for (Mover& roller : state.rollers) roller.BeginStep();
+  for (Fish& fish : state.fish) fish.body.BeginStep();
+  state.clock = static_cast<int16_t>(state.clock + (state.clock < kMaxClock));
+}
+
+// Catches the intruder, if it touches `catcher`.
+Points CatchIntruder(State& state, const Mover& catcher) {
+  if (!state.intruder.present() || !state.level.Touch(catcher, state.intruder.body)) return 0;
+  Note(state, EventKind::kIntruderCaught, catcher.at, kIntruderPoints);
+  state.intruder.steps_left = 0;
+  return kIntruderPoints;
+}
+
+Mover& RollerAhead(State& state) { return state.rollers[AxisOf(state.player.heading)]; }
+
+// Crushes whatever touches the roller that the player is pushing.
+Points Crush(State& state) {
+  const Mover& roller = RollerAhead(state);
+  Points points = CatchIntruder(state, roller);
+  for (int index = 0; index < kFish; ++index) {
+    const Fish& fish = state.fish[index];
+    if (!fish.swims() || !state.level.Touch(roller, fish.body)) continue;
+    const Points paid = state.crushes < kPaidCrushes ? kCrushPoints[state.crushes++] : 0;
+    Note(state, EventKind::kFishCrushed, roller.at, paid);
+    SendHome(state, index, kMinCrushedSteps, kMaxCrushedSteps);
+    points += paid;
+  }
+  return points;
+}
+
+[[gnu::noinline]] Points PushRoller(State& state) {
+  Mover& player = state.player;
+  Mover& roller = RollerAhead(state);
+  roller.heading = player.heading;
+  Points points = Crush(state);
+  state.pushing = true;
+  for (int cell = 0; cell < kPushCellsPerStep && state.pushing; ++cell) {
+    player.at = roller.at;
+    roller.at = state.level.maze.Neighbour(roller.at, roller.heading);
+    points += Paint(state);
+    points += Crush(state);
+    state.pushing = FacesFreeRoller(state.level, player, roller.at);
+  }
+  return points;
+}
+
+Points MovePlayerAndPaint(State& state, Action action) {
+  Mover& player = state.player;
+  const unsigned exits = state.level.ExitsFor(player);
+  if (!state.pushing) Steer(player, exits, action);
+  if (FacesFreeRoller(state.level, player, RollerAhead(state).at)) return PushRoller(state);
+  Walk(state.level.maze, player, exits);
+  return Paint(state) + CatchIntruder(state, player);
+}
+
+// The fish that is nearer to the player leads, and the other comes from another side.
+[[gnu::noinline]] Direction ChooseAtJunction(State& state, int index, unsigned exits) {
+  if (state.rng.Chance(1, kStrayOdds)) return RandomExit(exits, state.rng);
+  const Level& level = state.level;
+  const Mover& self = state.fish[index].body;
+  const Fish& other = state.fish[1 - index];
+  const int lag = Separation(level, self.at, state.player.at) -
+                  Separation(level, other.body.at, state.player.at);
+  const bool flanks = other.swims() && lag + index > 0;  // The first fish leads in a tie.
+  const unsigned best = flanks ? FlankingExits(level, self, state.player, other.body)
+                               : ChasingExits(level, self, state.player);
+  return best != 0 ? FirstExit(best) : RandomExit(exits, state.rng);
+}
+
+void MoveFish(State& state) {
+  const int speed = FishSpeed(state);
+  for (int index = 0; index < kFish; ++index) {
+    Fish& fish = state.fish[index];
+    const int progress = fish.progress + speed * fish.swims();
+    const bool moves = progress >= kCellParts;
+    fish.progress = static_cast<uint8_t>(progress % kCellParts);
+    fish.wait = static_cast<uint8_t>(fish.wait - !fish.swims());
+
+    // Empty on a step without a move.
+    const unsigned exits = maze::Select(moves, state.level.ExitsAhead(fish.body), 0);
+    fish.body.heading = HasSeveral(exits)
+                            ? ChooseAtJunction(state, index, exits)
+                            : FirstExit(maze::Select(moves, exits, ExitMask(fish.body.heading)));
+    Walk(state.level.maze, fish.body, exits);
+  }
+}
+
+void ReleaseIntruder(State& state) {
+  const Cell home = state.level.homes[state.rng.Below(kFish)];
+  state.intruder = {Emerging(state, home), kIntruderSteps, /*has_come=*/true};
+}
+
+void LeaveTracks(State& state) {
+  const Spot spot = state.level.SpotOf(state.intruder.body);
+  if (spot.IsIn(state.fresh) || spot.IsIn(state.tracks)) return;
+  spot.RowIn(state.tracks) |= spot.bit();
+  ++state.roads_left;
+}
+
+Points MoveIntruder(State& state) {
+  Intruder& intruder = state.intruder;
+  if (!intruder.has_come && 2 * state.roads_left <= state.roads) {
+    ReleaseIntruder(state);
+  } else if (intruder.present() && --intruder.steps_left % kIntruderStepsPerCell == 1) {
+    LeaveTracks(state);
+    const unsigned exits = state.level.ExitsAhead(intruder.body);
+    intruder.body.heading = RandomExit(exits, state.rng);
+    Walk(state.level.maze, intruder.body, exits);
+  }
+  return CatchIntruder(state, state.player);
+}
+
+bool IsCaught(const State& state) {
+  for (const Fish& fish : state.fish) {
+    if (state.level.Touch(fish.body, state.player) && fish.swims()) return true;
+  }
+  return false;
+}
+
+void LoseLife(State& state) {
+  Note(state, EventKind::kPlayerCaught, state.player.at);
+  --state.status.lives;
+  if (!state.status.over()) StartLife(state);
+}
+
+void ClearStage(State& state) {
+  Note(state, EventKind::kStageCleared, state.player.at);
+  state.status.NextStage();
+  StartStage(state);
+}
+
+void CheckMovers(const State& state) {
+  const Level& level = state.level;
+  const auto check = [&](const Mover& mover) {
+    Require(HasSeveral(level.ExitsFor(mover)), "everyone is on a road");
+    Require(mover.previous.x < level.maze.width && mover.previous.y < level.maze.height,
+            "everyone came from inside the maze");
+  };
+  check(state.player);
+  for (const Fish& fish : state.fish) check(fish.body);
+  if (state.intruder.present()) check(state.intruder.body);
+  for (const Axis axis : kAxes) {
+    const Mover& roller = state.rollers[axis];
+    check(roller);
+    Require(AxisOf(roller.heading) == axis && level.IsOnBridge(roller),
+            "a roller is on its bridge");
+  }
+  const Cell roller = state.rollers[AxisOf(state.player.heading)].at;
+  Require(!state.pushing || FacesFreeRoller(level, state.player, roller),
+          "a player who pushes has a roller ahead, with room to go");
+}
+
+void CheckPaint(const State& state) {
+  const Roads all = state.level.AllRoads();
+  const auto check = [](BitRow roads, BitRow fresh, BitRow tracks) {
+    Require(((fresh | tracks) & ~roads) == 0, "only roads need paint");
+    Require((fresh & tracks) == 0, "tracks lie on paint");
+  };
+  for (int y = 0; y < kMaxSide; ++y) {
+    check(all.top.rows[y], state.fresh.top.rows[y], state.tracks.top.rows[y]);
+  }
+  for (const Axis axis : kAxes) {
+    check(all.under[axis], state.fresh.under[axis], state.tracks.under[axis]);
+  }
+  Require(
+      state.roads == all.Count() && state.roads_left == state.fresh.Count() + state.tracks.Count(),
+      "the counts of roads match the maps");
+}
+
+}  // namespace
+
+void Game::Reset(const Config& /*config*/, const Level& level, State& state) {
+  state.level = level;
+  StartStage(state);
+}
+
+// Contact is checked after each side moves, so nobody swaps through.
+Points Game::Step(State& state, Action action) {
+  BeginStep(state);
+  Points points = MovePlayerAndPaint(state, action);
+  if (state.roads_left == 0) {
+    ClearStage(state);
+    return points;
+  }
+  if (!IsCaught(state)) {
+    MoveFish(state);
+    points += MoveIntruder(state);
+    if (state.pushing) points += Crush(state);
+  }
+  if (IsCaught(state)) LoseLife(state);
+  return points;
+}
+
+void Game::Check(const State& state) {
+  CheckLevel(state.level);
+  CheckMovers(state);
+  CheckPaint(state);
+}
+
+}  // namespace gridcade::crush_roller

@@ -1,0 +1,165 @@
+// Crush Roller. The player is a brush that paints the roads of a maze, a cell a step, for 10 points
+// a cell. It keeps its heading until it meets a wall, and a turn with no exit is dropped. When
+// every road is painted the next stage begins. Paint survives the loss of a life.
+//
+// Two bridges pass over other roads. Nobody turns at a crossing, the two layers don't touch, and
+// both need paint. Each bridge has a roller, which starts just inside its west or south end.
+// Walking into a roller that has room to go pushes it to the far end, two cells a step, with no way
+// to stop. A roller with no room is walked through.
+//
+// Two fish chase the player, and cost a life on touch. They never turn back. At a junction the
+// nearer one takes a shortest path to the player, and the other a shortest path that arrives from
+// another side; one time in eight a fish strays instead. They gain speed with time and with stages.
+// A pushed roller crushes them, for 50, 100, 200 and 400 points in each stage and then for nothing.
+// They come back from their homes.
+//
+// Once a stage, when half is painted, an intruder wanders for a while and leaves tracks. Those must
+// be painted again, for no points. Touching it, or rolling over it, pays 1,000.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "envs/core/game.h"
+#include "envs/crush_roller/state.h"
+
+namespace gridcade::crush_roller {
+
+enum Channel : uint8_t {
+  kExitChannels,
+  kBridgesChannel = kExitChannels + maze::kDirections.size(),
+  kFreshChannel,
+  kTracksChannel,
+  kUnpaintedUnderChannel,
+  kRollerChannel,
+  kRollingChannel,
+  kPlayerChannel,
+  kPlayerUnderChannel,
+  kPlayerTailChannel,
+  kFishChannel,
+  kFishUnderChannel,
+  kFishTailChannel,
+  kFishDueChannel,
+  kIntruderChannel,
+  kIntruderUnderChannel,
+  kIntruderTailChannel,
+};
+inline constexpr std::array<Named, 20> kChannels = {{
+    {"exit_up", "cells with an exit north"},
+    {"exit_left", "cells with an exit west"},
+    {"exit_down", "cells with an exit south"},
+    {"exit_right", "cells with an exit east"},
+    {"bridges", "the cells between each bridge's ends, where nobody can turn"},
+    {"fresh", "roads and bridges that pay for paint; at a crossing, the bridge"},
+    {"tracks", "roads and bridges with the intruder's tracks; at a crossing, the bridge"},
+    {"unpainted_under", "crossings whose lower road needs paint"},
+    {"roller", "rollers at rest"},
+    {"rolling", "the roller that is being pushed"},
+    {"player", "the player, unless it is under a bridge"},
+    {"player_under", "the player, if it is under a bridge"},
+    {"player_tail", "the cell behind the player, which shows its heading"},
+    {"fish", "fish that are not under a bridge"},
+    {"fish_under", "fish that are under a bridge"},
+    {"fish_tail", "the cell behind each fish, to which it can't turn back"},
+    {"fish_due", "the home of a fish that comes out within 5 steps"},
+    {"intruder", "the intruder, unless it is under a bridge"},
+    {"intruder_under", "the intruder, if it is under a bridge"},
+    {"intruder_tail", "the cell behind the intruder"},
+}};
+
+enum Gauge : uint8_t { kLivesGauge, kSpeedGauge, kCrushesGauge, kRoadsGauge, kIntruderGauge };
+inline constexpr std::array<Named, 5> kGauges = {{
+    {"lives", "lives left, the one in play included"},
+    {"fish_speed", "the fish's speed, from the slowest to the fastest"},
+    {"crushes", "crushes that have been paid in this stage, out of 4"},
+    {"roads", "the share of the roads that needs paint"},
+    {"intruder", "steps until the intruder leaves"},
+}};
+
+struct Game {
+  using State = crush_roller::State;
+  using Level = crush_roller::Level;
+  struct Config {};
+
+  static constexpr Description kDescription = {
+      .name = "crush_roller",
+      .title = "CrushRoller",
+      .summary = "Paint every road of a maze with bridges, between two fish that close in",
+      .rules_version = 0,
+      .default_lives = 3,
+      .actions = maze::kActions,
+      .channels = kChannels,
+      .gauges = kGauges,
+      .options = {},
+  };
+
+  static Config Configure(const GameOptions& /*options*/) { return {}; }
+  static void Reset(const Config& config, const Level& level, State& state);
+  static Points Step(State& state, Action action);
+  static void Check(const State& state);
+  static constexpr Field FieldOf(const State& state) {
+    const Level& level = state.level;
+    return {level.maze.width, level.maze.height, level.wraps_x, level.wraps_y};
+  }
+
+  static std::string_view BuiltInLevel();
+  static Level ParseLevel(std::string_view text);
+  static std::string FormatLevel(const Level& level);
+  static Level GenerateLevel(uint64_t number);
+
+  static void Observe(const State& state, auto& out) {
+    ObserveRoads(state, out);
+    ObserveMovers(state, out);
+    out.Gauge(kLivesGauge, state.status.lives, kMaxLives);
+    out.Gauge(kSpeedGauge, FishSpeed(state) - kMinFishSpeed + 1, kMaxFishSpeed - kMinFishSpeed + 1);
+    out.Gauge(kCrushesGauge, state.crushes, kPaidCrushes);
+    out.Gauge(kRoadsGauge, state.roads_left, state.roads);
+    out.Gauge(kIntruderGauge, state.intruder.steps_left, kIntruderSteps);
+    out.Focus(state.player.at.x, state.player.at.y);
+  }
+
+ private:
+  static void ObserveRoads(const State& state, auto& out) {
+    ObserveExits(state.level.maze, kExitChannels, out);
+    out.Rows(kBridgesChannel, state.level.decks.rows);
+    out.Rows(kFreshChannel, state.fresh.top.rows);
+    out.Rows(kTracksChannel, state.tracks.top.rows);
+    for (const Axis axis : kAxes) {
+      BitRow places = state.fresh.under[axis] | state.tracks.under[axis];
+      for (; places != 0; places &= places - 1) {
+        const Cell cell = state.level.DeckCell(axis, std::countr_zero(places));
+        out.Cell(kUnpaintedUnderChannel, cell.x, cell.y);
+      }
+    }
+  }
+
+  static void ObserveMovers(const State& state, auto& out) {
+    const Level& level = state.level;
+    // Each kind of mover has three channels in a row: above, under and tail.
+    const auto show = [&](int channel, const Mover& mover) {
+      const Cell tail = level.maze.Neighbour(mover.at, Reverse(mover.heading));
+      out.Cell(channel + level.IsUnderBridge(mover), mover.at.x, mover.at.y);
+      out.Cell(channel + 2, tail.x, tail.y);
+    };
+    show(kPlayerChannel, state.player);
+    for (const Fish& fish : state.fish) {
+      if (fish.swims()) {
+        show(kFishChannel, fish.body);
+      } else if (fish.wait <= kWarningSteps) {
+        out.Cell(kFishDueChannel, fish.body.at.x, fish.body.at.y);
+      }
+    }
+    if (state.intruder.present()) show(kIntruderChannel, state.intruder.body);
+    for (const Axis axis : kAxes) {
+      const bool rolling = state.pushing & (AxisOf(state.player.heading) == axis);
+      out.Cell(kRollerChannel + rolling, state.rollers[axis].at.x, state.rollers[axis].at.y);
+    }
+  }
+};
+
+static_assert(AnyGame<Game>);
+
+}  // namespace gridcade::crush_roller
