@@ -1,0 +1,64 @@
+#include "render/renderer.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "envs/core/text.h"
+#include "envs/game_types.h"
+#include "render/each_scene.h"
+#include "render/hud.h"
+#include "render/scene.h"
+#include "render/scene_painter.h"
+
+namespace gridcade {
+
+using render::Scene;
+
+Renderer::Renderer(const Engine& engine) : engine_(engine) {
+  VisitGame(engine.game(), [&]<class G>(G) {
+    size_ = Scene<G>::FrameSize(engine.field());
+    timing_ = Scene<G>::kTiming;
+  });
+}
+
+void Renderer::DrawIndexed(int slot, int frame, uint8_t* out) {
+  engine_.RequireStarted();
+  engine_.RequireSlot(slot);
+  const int frames = frames_per_step() + frames_after_end();
+  if (frame < 0 || frame >= frames) {
+    throw std::invalid_argument(
+        Concat("frame is ", frame, "; ", engine_.game().name, " has frames 0-", frames - 1));
+  }
+  const render::Moment moment(engine_.status(slot), frame, frames_per_step());
+  render::Canvas canvas(out, size_);
+  VisitGame(engine_.game(),
+            [&]<class G>(G) { Scene<G>::Draw(engine_.StateOf<G>(slot), moment, canvas); });
+  if (moment.game_over()) render::DrawGameOver(canvas);
+}
+
+void Renderer::Draw(int slot, int frame, uint8_t* out) {
+  indices_.resize(static_cast<size_t>(width()) * height());
+  DrawIndexed(slot, frame, indices_.data());
+  for (const uint8_t index : indices_) out = std::ranges::copy(render::kPalette[index], out).out;
+}
+
+std::string Renderer::Ansi(int slot) {
+  engine_.RequireStarted();
+  engine_.RequireSlot(slot);
+  std::string text;
+  VisitGame(engine_.game(), [&]<class G>(G) {
+    text = Scene<G>::Print(engine_.StateOf<G>(slot)).Ansi(engine_.status(slot));
+  });
+  return text;
+}
+
+std::unique_ptr<Painter> MakePainter(const Description& game, const Field& field,
+                                     const ObsOptions& options) {
+  std::unique_ptr<Painter> painter;
+  VisitGame(game, [&]<class G>(G) {
+    painter = std::make_unique<render::ScenePainter<G, Scene<G>>>(field, options);
+  });
+  return painter;
+}
+
+}  // namespace gridcade

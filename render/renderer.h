@@ -1,0 +1,55 @@
+// Draws an engine's environments. A frame depends only on the state and the frame's number, and
+// drawing changes nothing in the engine.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "envs/core/painter.h"
+#include "envs/engine.h"
+#include "render/geometry.h"
+#include "render/moment.h"
+#include "render/palette.h"
+
+namespace gridcade {
+
+class Renderer {
+ public:
+  // Keeps a reference. Drawing throws unless the engine has started, and the slot and frame exist.
+  explicit Renderer(const Engine& engine);
+
+  int width() const { return size_.width; }  // Pixels. Both are even, as video encoders need.
+  int height() const { return size_.height; }
+  // The frames from one state to the next. The last one shows the state exactly.
+  int frames_per_step() const { return timing_.frames_per_step; }
+  // The arcade's speed.
+  double steps_per_second() const { return timing_.steps_per_second; }
+  // Further frames, numbered from frames_per_step, in which explosions play out after the game.
+  int frames_after_end() const { return timing_.frames_after_end; }
+  // 256 colours.
+  std::span<const Rgb> palette() const { return render::kPalette; }
+
+  // Writes height x width indices into the palette.
+  void DrawIndexed(int slot, int frame, uint8_t* out);
+  // Writes height x width x 3 bytes.
+  void Draw(int slot, int frame, uint8_t* out);
+
+  // Lines in true colour, separated by '\n', each with its colours reset at the end. The built-in
+  // levels take at most 23 lines of 80 columns.
+  std::string Ansi(int slot);
+
+ private:
+  const Engine& engine_;
+  render::Size size_;
+  render::Timing timing_{};
+  std::vector<uint8_t> indices_;
+};
+
+// The PainterFactory for obs="rgb".
+std::unique_ptr<Painter> MakePainter(const Description& game, const Field& field,
+                                     const ObsOptions& options);
+
+}  // namespace gridcade
