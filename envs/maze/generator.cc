@@ -56,6 +56,7 @@ class Lattice {
   Lattice(const Plan& plan, Rng& rng) : plan_(plan) {
     PlaceLines(rng);
     std::iota(parent_.begin(), parent_.begin() + outside() + 1, int16_t{0});
+    std::copy_n(parent_.begin(), outside() + 1, next_block_.begin());
     std::fill_n(blocks_.begin(), outside(), int16_t{1});
     // Leaves room for one block, which makes a notch in the border.
     blocks_[outside()] = static_cast<int16_t>(plan.max_wall_blocks - 1);
@@ -167,7 +168,22 @@ class Lattice {
   bool CanTakeOut(Road road) const {
     if (!IsOpen(road) || FewestExits(road) <= 2) return false;
     const auto [one, other] = WallsBeside(road);
-    return one != other && blocks_[one] + blocks_[other] <= plan_.max_wall_blocks;
+    return one != other && blocks_[one] + blocks_[other] <= plan_.max_wall_blocks &&
+           (plan_.pockets || RoadsBetween(std::min(one, other), std::max(one, other)) == 1);
+  }
+
+  // If two walls merge, any other road between them becomes the only way into a pocket.
+  int RoadsBetween(int inner_wall, int other_wall) const {
+    int roads = 0;
+    int block = inner_wall;
+    do {
+      for (const Direction side : kDirections) {
+        roads += WallAt(block % roads_.width + StepX(side), block / roads_.width + StepY(side)) ==
+                 other_wall;
+      }
+      block = next_block_[block];
+    } while (block != inner_wall);
+    return roads;
   }
 
   Merger TakeOut(Road road) {
@@ -176,6 +192,7 @@ class Lattice {
     const auto [one, other] = WallsBeside(road);
     const Merger merger = {std::min(one, other), std::max(one, other)};
     parent_[merger.absorbed] = static_cast<int16_t>(merger.into);
+    std::swap(next_block_[one], next_block_[other]);
     // The outside never fills up, so that the border can have several notches.
     if (one != other && merger.into != outside()) blocks_[merger.into] += blocks_[merger.absorbed];
     return merger;
@@ -185,6 +202,7 @@ class Lattice {
   void PutBack(Road road, Merger merger) {
     roads_.Join(road.from, road.direction);
     parent_[merger.absorbed] = static_cast<int16_t>(merger.absorbed);
+    std::swap(next_block_[merger.absorbed], next_block_[merger.into]);
     if (merger.into != outside()) blocks_[merger.into] -= blocks_[merger.absorbed];
   }
 
@@ -237,6 +255,8 @@ class Lattice {
   // A forest of blocks. Each root is a wall, and knows how many blocks it has.
   std::array<int16_t, kMaxBlocks + 1> parent_;
   std::array<int16_t, kMaxBlocks + 1> blocks_;
+  // Links each wall's blocks in a ring. Swapping two links joins two rings, or parts them again.
+  std::array<int16_t, kMaxBlocks + 1> next_block_;
 };
 
 }  // namespace

@@ -22,6 +22,8 @@ struct Plan {
   int road_spacing = 2;
   // How many of the lattice's blocks may merge into one wall. More gives fewer junctions.
   int max_wall_blocks = 4;
+  // Whether a part of the maze may hang from the rest by a single road, which makes it a trap.
+  bool pockets = true;
 };
 
 // Opens `length` steps of straight corridor, around the edges if need be.
