@@ -97,10 +97,9 @@ inline Direction RandomExit(unsigned exits, int draw) {
 }
 
 constexpr bool InTunnel(const Maze& maze, Cell cell) {
-  const bool by_side = (cell.x < kTunnelCells) | (cell.x >= maze.width - kTunnelCells);
-  const bool by_end = (cell.y < kTunnelCells) | (cell.y >= maze.height - kTunnelCells);
-  return (by_side & maze.HasExit({0, cell.y}, maze::kLeft)) |
-         (by_end & maze.HasExit({cell.x, 0}, maze::kUp));
+  const auto by_edge = [](int at, int size) { return std::min(at, size - 1 - at) < kTunnelCells; };
+  return (maze.HasExit({0, cell.y}, maze::kLeft) && by_edge(cell.x, maze.width)) ||
+         (maze.HasExit({cell.x, 0}, maze::kUp) && by_edge(cell.y, maze.height));
 }
 
 // Of a ghost that hunts, outside tunnels.

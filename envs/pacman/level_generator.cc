@@ -79,7 +79,8 @@ Level Game::GenerateLevel(uint64_t number) {
   maze::Plan plan = {.laid = {.width = kWidth, .height = kHeight},
                      .mirrored = true,
                      .road_spacing = kRoadSpacing,
-                     .max_wall_blocks = kMaxWallBlocks};
+                     .max_wall_blocks = kMaxWallBlocks,
+                     .pockets = false};
   const int door_row = rng.Between(kFirstDoorRow, kLastDoorRow);
   LayHouse(plan, door_row);
   const int tunnel_row = LayTunnel(plan, door_row, rng);

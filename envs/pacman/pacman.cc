@@ -1,6 +1,7 @@
 #include "envs/pacman/pacman.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "envs/pacman/ghosts.h"
 
@@ -83,6 +84,8 @@ Points EatFruit(State& state) {
 [[gnu::always_inline]] inline void ChooseExit(State& state, Role role) {
   Ghost& ghost = state.ghosts[role];
   const unsigned exits = OnwardExits(state.level.maze.ExitsOf(ghost.body.at), ghost.body.heading);
+  ghost.next = static_cast<Direction>(std::countr_zero(exits));
+  if (exits == 1U << ghost.next) return;
   const auto draw = static_cast<unsigned>(state.rng.Below(kStrayOdds * kExitDraws));
   const bool wanders = (ghost.mode == Mode::kFrightened) | (draw % kStrayOdds == 0);
   ghost.next = static_cast<Direction>(
