@@ -57,8 +57,9 @@ struct Mover {
   int8_t dx = 0;  // Units a step.
   int8_t dy = 0;
 
+  // Starts in the middle of a cell, so that paths to the left and right mirror each other.
   static constexpr Mover From(Cell cell, int dx, int dy) {
-    return {static_cast<uint8_t>(cell.x * kCellUnits + kCellUnits / 2),
+    return {static_cast<uint8_t>(cell.x * kCellUnits + kCellUnits / 2 - (dx < 0)),
             static_cast<uint8_t>(cell.y * kCellUnits + kCellUnits / 2), static_cast<int8_t>(dx),
             static_cast<int8_t>(dy)};
   }
@@ -97,8 +98,10 @@ constexpr Hop Fly(const Field& field, Cell from, Cell direction) {
 // The ship moves first. It touches a thing if it flies into the thing's cell, if the thing then
 // flies into its cell, or if the two cross at a corner. So nothing slips through it.
 constexpr bool Touches(Hop ship, Hop thing) {
-  return (ship.to == thing.from) | (ship.to == thing.to) |
-         (ship.from.key() + ship.to.key() == thing.from.key() + thing.to.key());
+  const bool rams = ship.to == thing.from;
+  const bool is_struck = ship.to == thing.to;
+  const bool crosses = ship.from.key() + ship.to.key() == thing.from.key() + thing.to.key();
+  return rams | is_struck | crosses;
 }
 
 // For drawing: the centre of a thing before and after the last step, in pixels.
@@ -124,6 +127,8 @@ constexpr Glide GlideOf(Mover mover) {
 // What sinks a row at beat 0 is drawn sinking evenly. This is how far it then is below the centre
 // of its cell. It was kSinkPixelsPerStep higher a step ago.
 inline constexpr int kSinkPixelsPerStep = kCellPixels / kBeats;
-constexpr int SinkPixels(int beat) { return (2 * beat - (kBeats - 1)) * kSinkPixelsPerStep / 2; }
+constexpr int SinkPixels(int beat) {
+  return beat * kSinkPixelsPerStep - (kBeats - 1) * kSinkPixelsPerStep / 2;
+}
 
 }  // namespace gridcade::shmup

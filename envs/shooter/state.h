@@ -8,6 +8,7 @@
 
 #include "envs/core/events.h"
 #include "envs/core/game.h"
+#include "envs/shmup/actions.h"
 #include "envs/shmup/layer.h"
 #include "envs/shmup/list.h"
 #include "envs/shmup/motion.h"
@@ -17,6 +18,7 @@ namespace gridcade::shooter {
 using shmup::Cell;
 using shmup::Hop;
 using shmup::kBeats;
+using shmup::kReloadSteps;
 using shmup::Mover;
 
 inline constexpr int kWidth = 30;  // Cells of shmup::kCellPixels.
@@ -25,7 +27,6 @@ inline constexpr Field kField = {kWidth, kHeight};
 inline constexpr Cell kStart = {kWidth / 2, kHeight * 4 / 5};
 
 inline constexpr int kMaxShields = 9;
-inline constexpr int kReloadSteps = 3;
 inline constexpr int kStageSteps = 180;
 inline constexpr int kMaxShots = 12;  // The gun can't fire more before the first has left.
 inline constexpr int kMaxBullets = 32;
@@ -40,6 +41,31 @@ struct Enemies {
 
   constexpr BitRow Row(int y) const { return left.rows[y] | right.rows[y]; }
   constexpr bool Has(Cell cell) const { return (Row(cell.y) >> cell.x) & 1; }
+
+  // An enemy that would leave by a side turns around instead.
+  constexpr void Move(int beat) {
+    if (beat == 0) {
+      left.Sink();
+      right.Sink();
+      return;
+    }
+    constexpr BitRow kFirstColumn = 1;
+    constexpr BitRow kLastColumn = BitRow{1} << (kWidth - 1);
+    for (int y = 0; y < kHeight; ++y) {
+      const BitRow leftward = left.rows[y];
+      const BitRow rightward = right.rows[y];
+      left.rows[y] = leftward >> 1 | (rightward & kLastColumn);
+      right.rows[y] = (rightward & ~kLastColumn) << 1 | (leftward & kFirstColumn);
+    }
+  }
+
+  // Returns how many were in the cell: two if they were passing each other.
+  constexpr int Remove(Cell cell) {
+    const int count = left.Has(cell) + right.Has(cell);
+    left.Remove(cell);
+    right.Remove(cell);
+    return count;
+  }
 
   void Fields(auto& field) {
     field("left", left);

@@ -11,6 +11,7 @@
 
 #include "envs/core/events.h"
 #include "envs/core/game.h"
+#include "envs/shmup/actions.h"
 #include "envs/shmup/layer.h"
 #include "envs/shmup/list.h"
 #include "envs/shmup/motion.h"
@@ -21,6 +22,7 @@ using shmup::Cell;
 using shmup::GlideOf;
 using shmup::Hop;
 using shmup::kBeats;
+using shmup::kReloadSteps;
 using shmup::Mover;
 
 inline constexpr int kWidth = 16;  // Cells of shmup::kCellPixels.
@@ -32,7 +34,6 @@ using Layer = shmup::Layer<kWidth, kHeight>;
 
 inline constexpr int kMaxOptions = 4;
 inline constexpr int kOptionLagSteps = 2;  // Behind the ship, or the option before.
-inline constexpr int kReloadSteps = 3;
 
 // The ship's last places, in a ring that is written at every step.
 struct History {
@@ -41,7 +42,7 @@ struct History {
   std::array<Cell, kLength> ring{};
   uint8_t newest = 0;
 
-  constexpr explicit History(Cell start = kStart) { ring.fill(start); }
+  constexpr History() { ring.fill(kStart); }
 
   constexpr void Push(Cell cell) {
     newest = (newest + 1) % kLength;

@@ -1,0 +1,146 @@
+#include "envs/shooter/shooter.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace gridcade::shooter {
+namespace {
+
+constexpr int kEntrySteps = 3;
+constexpr int kVolleySteps = 6;
+constexpr int kHardestStage = 40;
+
+// Enemies that enter every kEntrySteps, in eighths: 1/2 at stage 1, 3/4 at stage 3, 2 at stage 8.
+constexpr int kEighths = 8;
+constexpr int EntryEighths(int stage) {
+  stage = std::min(stage, kHardestStage);
+  return 3 + stage + stage * stage / 12;
+}
+
+// An enemy's chance to join a volley, in twelfths: 1/3 at stage 3, and 1/2 from stage 5 on.
+constexpr int kTwelfths = 12;
+constexpr int FireTwelfths(int stage) { return std::min(stage + 1, kTwelfths / 2); }
+
+void Note(State& state, EventKind kind, Cell cell, Points points = 0) {
+  state.events.Add(state.status, kind, cell.x, cell.y, points);
+}
+
+void AdvanceClock(State& state) {
+  if (++state.clock < kStageSteps) return;
+  state.clock = 0;
+  state.status.NextStage();
+}
+
+// Destroys any enemy in the ship's cell, for no points. Returns whether there was one.
+bool Ram(State& state) {
+  if (!state.enemies.Has(state.ship.to)) return false;
+  state.enemies.Remove(state.ship.to);
+  Note(state, EventKind::kEnemyKilled, state.ship.to);
+  return true;
+}
+
+// From the lowest row up, so that it is the farthest enemies that a full list leaves out.
+void FireVolley(State& state) {
+  const int chance = FireTwelfths(state.status.stage);
+  uint32_t rows = 0;
+  for (int y = 0; y < kHeight; ++y) rows = rows << 1 | (state.enemies.Row(y) != 0);
+  for (; rows != 0 && !state.bullets.full(); rows &= rows - 1) {
+    const int y = kHeight - 1 - std::countr_zero(rows);
+    for (BitRow row = state.enemies.Row(y); row != 0; row &= row - 1) {
+      if (!state.rng.Chance(chance, kTwelfths)) continue;
+      shmup::FireBullet(state.bullets, {std::countr_zero(row), y}, state.ship.to);
+    }
+  }
+}
+
+// Returns whether the ship was hit.
+bool MoveEnemiesAndBullets(State& state) {
+  bool hit = Ram(state);
+  state.enemies.Move(state.beat());
+  hit |= Ram(state);
+  if (state.clock % kVolleySteps == 0) FireVolley(state);
+  return shmup::MoveBullets(state.bullets, kField, state.ship) || hit;
+}
+
+void LoseShield(State& state) {
+  Note(state, EventKind::kShieldLost, state.ship.to);
+  --state.shields;
+  state.bullets.Clear();
+}
+
+void LoseLife(State& state) {
+  Note(state, EventKind::kShipLost, state.ship.to);
+  --state.status.lives;
+  if (state.status.over()) return;
+  state.ship = {kStart, kStart};
+  state.shields = state.shields_per_life;
+  state.reload = 0;
+  state.enemies = {};
+  state.shots.Clear();
+  state.bullets.Clear();
+}
+
+void Fire(State& state) {
+  for (const int side : {0, -1, 1}) state.shots.Add(Shot(state.ship.to, side));
+}
+
+Points MoveShotsAndKill(State& state) {
+  Points points = 0;
+  state.shots.Update([&](Mover& shot) {
+    return MoveShot(shot, state.enemies, [&](Cell cell) {
+      const Points paid = kKillPoints * state.enemies.Remove(cell);
+      Note(state, EventKind::kEnemyKilled, cell, paid);
+      points += paid;
+    });
+  });
+  return points;
+}
+
+// One that draws the place and the heading of another adds nothing.
+void SendEnemies(State& state) {
+  const int count = (EntryEighths(state.status.stage) + state.rng.Below(kEighths)) / kEighths;
+  for (int i = 0; i < count; ++i) {
+    const int place = state.rng.Below(2 * kWidth);
+    (place % 2 ? state.enemies.left : state.enemies.right).Add({place / 2, 0});
+  }
+}
+
+}  // namespace
+
+Game::Config Game::Configure(const GameOptions& options) { return {options.at("shields")}; }
+
+void Game::Reset(const Config& config, State& state) {
+  state.shields_per_life = static_cast<uint8_t>(config.shields);
+  state.shields = state.shields_per_life;
+}
+
+Points Game::Step(State& state, Action action) {
+  AdvanceClock(state);
+  state.ship = shmup::Fly(kField, state.ship.to, shmup::DirectionOf(action));
+  if (MoveEnemiesAndBullets(state)) {
+    if (state.shields == 0) {
+      LoseLife(state);
+      return 0;
+    }
+    LoseShield(state);
+  }
+  if (shmup::PullTrigger(state.reload, action)) Fire(state);
+  const Points points = MoveShotsAndKill(state);
+  if (state.clock % kEntrySteps == 0) SendEnemies(state);
+  return points;
+}
+
+void Game::Check(const State& state) {
+  shmup::RequireShipInField(kField, state.ship.from);
+  shmup::RequireShipInField(kField, state.ship.to);
+  Require(state.shields <= state.shields_per_life, "no shield has been gained");
+  for (const Mover shot : state.shots) {
+    Require(Contains(kField, shot.cell()), "every shot is in the field");
+    Require(shot.dy == Shot(kStart, 0).dy, "every shot rises at the gun's speed");
+  }
+  for (const Mover bullet : state.bullets) {
+    Require(Contains(kField, bullet.cell()), "every bullet is in the field");
+  }
+}
+
+}  // namespace gridcade::shooter

@@ -1,0 +1,131 @@
+// The shooter. The field is 30 x 21 cells. The ship flies a cell a step in eight directions,
+// anywhere below the top row. Every third step it can fire three shots, which rise two rows a
+// step; the outer two drift a quarter of a cell. A kill scores 10.
+//
+// Enemies enter at the top and zigzag between the sides: three steps across, then one down. They
+// fire bullets at the ship's cell. Every 180 steps a new stage brings more enemies and more fire.
+//
+// Touching an enemy or a bullet costs a shield, which also clears the bullets, or else a life.
+// The next life starts on an empty field.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+#include "envs/core/game.h"
+#include "envs/shmup/actions.h"
+#include "envs/shmup/bullets.h"
+#include "envs/shooter/state.h"
+
+namespace gridcade::shooter {
+
+inline constexpr Points kKillPoints = 10;
+inline constexpr int kDriftUnits = 2;  // Of an outer shot, in a step.
+
+constexpr Mover Shot(Cell gun, int side) {
+  return Mover::From(gun, side * kDriftUnits, -shmup::kShotRowsPerStep * shmup::kCellUnits);
+}
+
+// Moves a shot, which stops at the first enemy in its own cell or in those that it passes. There
+// it calls on_hit(cell). Returns whether it flies on.
+constexpr bool MoveShot(Mover& shot, const Enemies& enemies, auto on_hit) {
+  const Cell from = shot.cell();
+  shot = shot.After(1);
+  const int column = shot.cell().x;
+  for (int rows = 0; rows <= shmup::kShotRowsPerStep; ++rows) {
+    const Cell cell = rows == 0 ? from : Cell(column, std::max(from.y - rows, 0));
+    if (enemies.Has(cell)) {
+      on_hit(cell);
+      return false;
+    }
+  }
+  return Contains(kField, shot.cell());
+}
+
+enum Channel : uint8_t {
+  kShipChannel,
+  kEnemiesLeftChannel,
+  kEnemiesRightChannel,
+  kShotsChannel,
+  kShotsNextChannel,
+  kBulletsChannel,
+  kBulletsNextChannel,
+  kBulletsLaterChannel
+};
+inline constexpr std::array<Named, 8> kChannels = {{
+    {"ship", "the ship's cell"},
+    {"enemies_left", "enemies that are heading left"},
+    {"enemies_right", "enemies that are heading right"},
+    {"shots", "the ship's shots"},
+    {"shots_next", "where the shots will be after one step"},
+    {"bullets", "the enemies' bullets"},
+    {"bullets_next", "where the bullets will be after one step"},
+    {"bullets_later", "where the bullets will be after two steps"},
+}};
+
+enum Gauge : uint8_t {
+  kLivesGauge,
+  kShieldsGauge,
+  kReloadGauge,
+  kBeatGauge,
+  kColumnGauge,
+  kRowGauge
+};
+inline constexpr std::array<Named, 6> kGauges = {{
+    {"lives", "lives left, the one in play included"},
+    {"shields", "shields left"},
+    {"reload", "steps in which the gun can't fire yet"},
+    {"beat", "steps that the enemies have gone across; at 3 they sink next"},
+    {"column", "the ship's column, which tells a view how near the sides are"},
+    {"row", "the ship's row"},
+}};
+
+inline constexpr std::array<IntOption, 1> kOptions = {{
+    {"shields", "hits that each life can take before the one that ends it", 0, 0, kMaxShields},
+}};
+
+struct Game {
+  using State = shooter::State;
+  struct Config {
+    int shields;
+  };
+
+  static constexpr Description kDescription = {
+      .name = "shooter",
+      .title = "Shooter",
+      .summary = "Dodge aimed bullets and shoot down zigzagging enemies, with one life",
+      .rules_version = 0,
+      .default_lives = 1,
+      .actions = shmup::kFlightActions,
+      .channels = kChannels,
+      .gauges = kGauges,
+      .options = kOptions,
+  };
+
+  static Config Configure(const GameOptions& options);
+  static void Reset(const Config& config, State& state);
+  static Points Step(State& state, Action action);
+  static void Check(const State& state);
+  static constexpr Field FieldOf(const State& /*state*/) { return kField; }
+
+  static void Observe(const State& state, auto& out) {
+    const Cell ship = state.ship.to;
+    out.Rows(kEnemiesLeftChannel, state.enemies.left.rows);
+    out.Rows(kEnemiesRightChannel, state.enemies.right.rows);
+    out.Gauge(kLivesGauge, state.status.lives, kMaxLives);
+    out.Gauge(kShieldsGauge, state.shields, kMaxShields);
+    out.Gauge(kReloadGauge, state.reload, kReloadSteps - 1);
+    out.Gauge(kBeatGauge, state.beat(), kBeats - 1);
+    out.Gauge(kColumnGauge, ship.x, kWidth - 1);
+    out.Gauge(kRowGauge, ship.y, kHeight - 1);
+    out.Cell(kShipChannel, ship.x, ship.y);
+    for (const Mover shot : state.shots) shmup::ObserveCourse<2>(shot, kShotsChannel, out);
+    for (const Mover bullet : state.bullets) shmup::ObserveCourse<3>(bullet, kBulletsChannel, out);
+    out.Focus(ship.x, ship.y);
+  }
+};
+
+static_assert(AnyGame<Game>);
+
+}  // namespace gridcade::shooter

@@ -1,0 +1,193 @@
+// TwinBee. The field is 16 x 20 cells and scrolls down a row every fourth step. The ship flies a
+// cell a step in eight directions, anywhere below the top row. Option k is where the ship was 2k
+// steps ago. Options fire with the ship, every third step at most, and nothing hurts them.
+//
+// Enemies come in formations of five, and pay 100 each and 500 more for all five. Turrets on the
+// ground pay 300, and only a bomb reaches them. Both fire bullets at the ship's cell.
+//
+// Shooting a cloud frees a falling bell. Each hit bumps it up, and every third changes its colour.
+// Yellow bells pay from 500 to 10,000 as long as none is dropped. White gives the twin gun, green
+// an option and red a shield.
+//
+// After 360 steps comes a boss. Beating it starts the next stage; if its fuse runs out first, the
+// blast takes a life. A death takes one option, the other power-ups and the chain of bells.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+#include "envs/core/game.h"
+#include "envs/shmup/actions.h"
+#include "envs/shmup/bullets.h"
+#include "envs/twinbee/flight.h"
+#include "envs/twinbee/state.h"
+
+namespace gridcade::twinbee {
+
+inline constexpr Action kBomb = shmup::kFlightActions.size();
+inline constexpr auto kActions = [] {
+  std::array<Named, kBomb + 1> actions;
+  std::copy_n(shmup::kFlightActions.begin(), kBomb, actions.begin());
+  actions[kBomb] = {"bomb", "stay and drop a bomb four rows ahead"};
+  return actions;
+}();
+static_assert(shmup::DirectionOf(kBomb) == Cell(0, 0) && !shmup::Fires(kBomb));
+
+enum Channel : uint8_t {
+  kShipChannel,
+  kOptionsChannel,
+  kTrailChannel,
+  kShotsChannel,
+  kEnemiesChannel,
+  kEnemiesNextChannel,
+  kEnemiesLaterChannel,
+  kBulletsChannel,
+  kBulletsNextChannel,
+  kBulletsLaterChannel,
+  kBossChannel,
+  kTurretsChannel,
+  kBombChannel,
+  kCloudsChannel,
+  kYellowBellsChannel,  // The four are in the order of Colour.
+  kWhiteBellsChannel,
+  kGreenBellsChannel,
+  kRedBellsChannel,
+  kBellsRisingChannel,
+  kBellsTurningChannel
+};
+inline constexpr std::array<Named, 20> kChannels = {{
+    {"ship", "the ship's cell"},
+    {"options", "the options' cells"},
+    {"trail",
+     "where each option will be after one step; with `options`, the path that they follow"},
+    {"shots", "the shots of the ship and its options, which all rise two rows a step"},
+    {"enemies", "flying enemies"},
+    {"enemies_next", "where enemies and the boss will be after one step"},
+    {"enemies_later", "where they will be after two steps, unless an enemy turns"},
+    {"bullets", "the bullets of enemies, turrets and the boss"},
+    {"bullets_next", "where the bullets will be after one step"},
+    {"bullets_later", "where the bullets will be after two steps"},
+    {"boss", "the boss's cells"},
+    {"turrets", "targets on the ground"},
+    {"bomb", "where the falling bomb will land"},
+    {"clouds", "clouds, each of which holds a bell"},
+    {"yellow_bells", "bells that pay points"},
+    {"white_bells", "bells that give the twin gun"},
+    {"green_bells", "bells that give an option"},
+    {"red_bells", "bells that give a shield"},
+    {"bells_rising", "bells that are going up; the others fall"},
+    {"bells_turning", "bells whose colour the next hit changes"},
+}};
+
+enum Gauge : uint8_t {
+  kLivesGauge,
+  kOptionsGauge,
+  kPowerGauge,
+  kChainGauge,
+  kReloadGauge,
+  kBossGauge,
+  kTimeGauge,
+  kColumnGauge,
+  kRowGauge
+};
+inline constexpr std::array<Named, 9> kGauges = {{
+    {"lives", "lives left, the one in play included"},
+    {"options", "the number of options"},
+    {"power", "1 for the twin gun, plus 2 for a shield"},
+    {"chain", "yellow bells caught in a row, up to 4"},
+    {"reload", "steps in which the guns can't fire yet"},
+    {"boss", "the share of its health that the boss has left"},
+    {"time", "steps until the boss comes, and then until its fuse runs out"},
+    {"column", "the ship's column, which tells a view how near the sides are"},
+    {"row", "the ship's row"},
+}};
+
+inline constexpr std::array<IntOption, 1> kOptions = {{
+    {"start_options", "the options that trail the ship at first", kMaxOptions, 0, kMaxOptions},
+}};
+
+struct Game {
+  using State = twinbee::State;
+  struct Config {
+    int start_options;
+  };
+
+  static constexpr Description kDescription = {
+      .name = "twinbee",
+      .title = "TwinBee",
+      .summary = "Lead a trail of guns through formations, and juggle bells for power-ups",
+      .rules_version = 0,
+      .default_lives = 3,
+      .actions = kActions,
+      .channels = kChannels,
+      .gauges = kGauges,
+      .options = kOptions,
+  };
+
+  static Config Configure(const GameOptions& options);
+  static void Reset(const Config& config, State& state);
+  static Points Step(State& state, Action action);
+  static void Check(const State& state);
+  static constexpr Field FieldOf(const State& /*state*/) { return kField; }
+
+  static void Observe(const State& state, auto& out) {
+    const auto show = [&](int channel, Cell cell) { out.Cell(channel, cell.x, cell.y); };
+    out.Rows(kShotsChannel, state.shots.rows);
+    if (state.boss.present()) ObserveBoss(state.boss, out);
+    ObserveGauges(state, out);
+    show(kShipChannel, state.ship());
+    for (int k = 1; k <= state.options; ++k) {
+      show(kOptionsChannel, state.history.Ago(k * kOptionLagSteps));
+      show(kTrailChannel, state.history.Ago(k * kOptionLagSteps - 1));
+    }
+    for (const Enemy& enemy : state.enemies) {
+      shmup::ObserveCourse<3>(enemy.course(), kEnemiesChannel, out);
+    }
+    for (const Mover bullet : state.bullets) shmup::ObserveCourse<3>(bullet, kBulletsChannel, out);
+    for (const Cell turret : state.turrets) show(kTurretsChannel, turret);
+    if (state.bomb.steps > 0) show(kBombChannel, state.bomb.mark);
+    for (const Cell cloud : state.clouds) {
+      for (int x = -kCloudReach; x <= kCloudReach; ++x) show(kCloudsChannel, cloud + Cell(x, 0));
+    }
+    for (const Bell& bell : state.bells) {
+      show(kYellowBellsChannel + static_cast<int>(bell.colour()), bell.body.cell());
+      if (bell.rise > 0) show(kBellsRisingChannel, bell.body.cell());
+      if (bell.hits % kHitsPerColour == kHitsPerColour - 1)
+        show(kBellsTurningChannel, bell.body.cell());
+    }
+    out.Focus(state.ship().x, state.ship().y);
+  }
+
+ private:
+  static void ObserveBoss(const Boss& boss, auto& out) {
+    Mover body = boss.body;
+    for (const Channel channel : {kBossChannel, kEnemiesNextChannel, kEnemiesLaterChannel}) {
+      const Cell cell = body.cell();
+      std::array<BitRow, kBossRows> rows;
+      rows.fill(Layer::Span(cell.x, kBossReach));
+      out.Rows(channel, std::span(rows).first(cell.y + 1 - BossTopRow(cell)), BossTopRow(cell));
+      body = BossCourse(body).After(1);
+    }
+  }
+
+  static void ObserveGauges(const State& state, auto& out) {
+    out.Gauge(kLivesGauge, state.status.lives, kMaxLives);
+    out.Gauge(kOptionsGauge, state.options, kMaxOptions);
+    out.Gauge(kPowerGauge, state.twin_gun + 2 * state.shield, 3);
+    out.Gauge(kChainGauge, state.chain, kMaxChain);
+    out.Gauge(kReloadGauge, state.reload, kReloadSteps - 1);
+    if (state.boss.present()) {
+      out.Gauge(kBossGauge, state.boss.health, state.boss.full_health);
+      out.Gauge(kTimeGauge, state.boss.fuse, kFuseSteps);
+    } else {
+      out.Gauge(kTimeGauge, kApproachSteps - state.clock, kApproachSteps);
+    }
+    out.Gauge(kColumnGauge, state.ship().x, kWidth - 1);
+    out.Gauge(kRowGauge, state.ship().y, kHeight - 1);
+  }
+};
+
+static_assert(AnyGame<Game>);
+
+}  // namespace gridcade::twinbee
