@@ -33,14 +33,15 @@ class Observer {
       case Route::kPlanes:
         std::memset(out, 0, count * bytes_);
         return each([expand = expand_](const auto& state, uint8_t* to) {
-          PlanesWriter writer(G::kDescription, G::FieldOf(state), expand, to);
-          G::Observe(state, writer);
+          ObserveWith<G>(state, [&](const Field& field) {
+            return PlanesWriter(G::kDescription, field, expand, to);
+          });
         });
       case Route::kPacked:
         std::memset(out, 0, count * bytes_);
         return each([](const auto& state, uint8_t* to) {
-          PackedWriter writer(G::kDescription, G::FieldOf(state), to);
-          G::Observe(state, writer);
+          ObserveWith<G>(
+              state, [&](const Field& field) { return PackedWriter(G::kDescription, field, to); });
         });
       case Route::kPicture:
         return each([&](const auto& state, uint8_t* to) {

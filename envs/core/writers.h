@@ -68,10 +68,10 @@ class PackedWriter {
       std::memcpy(out, rows.data(), count * sizeof(BitRow));
       return;
     }
-    for (int y = 0; y < count; ++y) {
-      const auto row = static_cast<uint16_t>(rows[y]);
-      std::memcpy(out + y * sizeof(row), &row, sizeof(row));
-    }
+    // By way of a local array, which the compiler knows can't overlap the rows.
+    std::array<uint16_t, kMaxSide> narrow;
+    std::copy_n(rows.begin(), count, narrow.begin());
+    std::memcpy(out, narrow.data(), count * sizeof(uint16_t));
   }
   void Gauge(int gauge, int value, int max) {
     const BitRow bar = FirstBits(GaugeCells(value, max, field_.width));
@@ -87,5 +87,20 @@ class PackedWriter {
   int gauge_channel_;
   uint8_t* out_;
 };
+
+// Observes a state through the writer that `make_writer(field)` returns. A game whose field varies
+// may name its usual one as kStandardField, and gets a faster writer whose sizes are constants.
+template <class G>
+[[gnu::flatten]] void ObserveWith(const typename G::State& state, const auto& make_writer) {
+  const Field field = G::FieldOf(state);
+  if constexpr (requires { G::kStandardField; }) {
+    if (field.width == G::kStandardField.width && field.height == G::kStandardField.height) {
+      auto writer = make_writer(G::kStandardField);
+      return G::Observe(state, writer);
+    }
+  }
+  auto writer = make_writer(field);
+  G::Observe(state, writer);
+}
 
 }  // namespace gridcade

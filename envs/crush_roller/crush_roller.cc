@@ -48,7 +48,7 @@ Points Paint(State& state) {
   return was_fresh * kPaintPoints;
 }
 
-void StartLife(State& state) {
+[[gnu::noinline]] void StartLife(State& state) {
   const Level& level = state.level;
   const unsigned exits = level.maze.ExitsOf(level.start);
   const unsigned sideways = exits & ExitsAlong(kEastWest);
@@ -60,7 +60,7 @@ void StartLife(State& state) {
   }
 }
 
-void StartStage(State& state) {
+[[gnu::noinline]] void StartStage(State& state) {
   const Level& level = state.level;
   state.fresh = level.AllRoads();
   state.tracks = {};
@@ -92,7 +92,7 @@ Points CatchIntruder(State& state, const Mover& catcher) {
 Mover& RollerAhead(State& state) { return state.rollers[AxisOf(state.player.heading)]; }
 
 // Crushes whatever touches the roller that the player is pushing.
-Points Crush(State& state) {
+[[gnu::noinline]] Points Crush(State& state) {
   const Mover& roller = RollerAhead(state);
   Points points = CatchIntruder(state, roller);
   for (int index = 0; index < kFish; ++index) {
@@ -163,7 +163,7 @@ void MoveFish(State& state) {
   }
 }
 
-void ReleaseIntruder(State& state) {
+[[gnu::noinline]] void ReleaseIntruder(State& state) {
   const Cell home = state.level.homes[state.rng.Below(kFish)];
   state.intruder = {Emerging(state, home), kIntruderSteps, /*has_come=*/true};
 }
@@ -253,7 +253,7 @@ void Game::Reset(const Config& /*config*/, const Level& level, State& state) {
 }
 
 // Contact is checked after each side moves, so nobody swaps through.
-Points Game::Step(State& state, Action action) {
+[[gnu::flatten]] Points Game::Step(State& state, Action action) {
   BeginStep(state);
   Points points = MovePlayerAndPaint(state, action);
   if (state.roads_left == 0) {

@@ -95,6 +95,7 @@ struct Game {
       .gauges = kGauges,
       .options = {},
   };
+  static constexpr Field kStandardField = {kStandardSide, kStandardSide};
 
   static Config Configure(const GameOptions& /*options*/) { return {}; }
   static void Reset(const Config& config, const Level& level, State& state);

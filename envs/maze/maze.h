@@ -99,11 +99,10 @@ struct Maze {
 
   // Bit d is set if the cell has an exit in Direction d.
   constexpr unsigned ExitsOf(Cell cell) const {
-    unsigned mask = 0;
-    for (const Direction direction : kDirections) {
-      mask |= static_cast<unsigned>(HasExit(cell, direction)) << direction;
-    }
-    return mask;
+    const auto bit = [&](Direction direction) {
+      return unsigned{HasExit(cell, direction)} << direction;
+    };
+    return bit(kUp) | bit(kLeft) | bit(kDown) | bit(kRight);
   }
 
   // The cells that have an exit.
@@ -148,7 +147,7 @@ struct Maze {
 
 // Gives a plane writer four channels of exits, from `first_channel` on, in the order of Direction.
 void ObserveExits(const Maze& maze, int first_channel, auto& out) {
-  for (const Direction direction : kDirections) {
+  for (int direction = kUp; direction <= kRight; ++direction) {
     out.Rows(first_channel + direction, maze.exits[direction].rows);
   }
 }
