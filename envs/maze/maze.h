@@ -12,7 +12,7 @@ namespace gridcade::maze {
 
 // In the order in which ghosts break ties. The action for a direction is its value plus one.
 enum Direction : uint8_t { kUp, kLeft, kDown, kRight };
-inline constexpr std::array kDirections = {kUp, kLeft, kDown, kRight};
+inline constexpr std::array<Direction, 4> kDirections = {kUp, kLeft, kDown, kRight};
 
 constexpr Direction Reverse(Direction direction) { return static_cast<Direction>(direction ^ 2); }
 inline constexpr std::array<int8_t, 4> kStepX = {0, -1, 0, 1};
@@ -116,10 +116,18 @@ struct Maze {
 
   // The next cell in a direction, around the edges, whether or not an exit leads there.
   constexpr Cell Neighbour(Cell cell, Direction direction) const {
+    return Wrap(cell.x + StepX(direction), cell.y + StepY(direction));
+  }
+
+  // The cell at a place that is at most one step outside the field.
+  constexpr Cell Wrap(int x, int y) const {
     const auto wrap = [](int value, int size) {
-      return static_cast<int8_t>(value < 0 ? size - 1 : value == size ? 0 : value);
+      if (static_cast<unsigned>(value) >= static_cast<unsigned>(size)) [[unlikely]] {
+        value = value < 0 ? size - 1 : 0;
+      }
+      return static_cast<int8_t>(value);
     };
-    return {wrap(cell.x + StepX(direction), width), wrap(cell.y + StepY(direction), height)};
+    return {wrap(x, width), wrap(y, height)};
   }
 
   // Whether some exit leaves by the sides, or by the top and the bottom.

@@ -29,16 +29,19 @@ constexpr void Steer(Mover& mover, unsigned exits, Action action) {
   mover.heading = static_cast<Direction>(Select(turns, action - 1, mover.heading));
 }
 
-// Moves one cell ahead if that is one of `exits`.
-constexpr void Walk(const Maze& maze, Mover& mover, unsigned exits) {
-  const bool open = (exits >> mover.heading) & 1;
-  mover.at = Select(open, maze.Neighbour(mover.at, mover.heading), mover.at);
+// The cell ahead of a mover if the way is open, or else its own.
+constexpr Cell Ahead(const Maze& maze, const Mover& mover, bool open) {
+  return maze.Wrap(mover.at.x + open * StepX(mover.heading), mover.at.y + open * StepY(mover.heading));
 }
 
 // Where a step with no turn leads.
 constexpr Cell Ahead(const Maze& maze, const Mover& mover) {
-  return Select(maze.HasExit(mover.at, mover.heading), maze.Neighbour(mover.at, mover.heading),
-                mover.at);
+  return Ahead(maze, mover, maze.HasExit(mover.at, mover.heading));
+}
+
+// Moves one cell ahead if that is one of `exits`.
+constexpr void Walk(const Maze& maze, Mover& mover, unsigned exits) {
+  mover.at = Ahead(maze, mover, (exits >> mover.heading) & 1);
 }
 
 // The player's whole step.

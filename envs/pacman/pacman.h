@@ -62,7 +62,7 @@ inline constexpr std::array<Named, 13> kChannels = {{
 }};
 
 // By Mode.
-inline constexpr std::array kGhostChannels = {kGhostsChannel, kFrightenedChannel, kHarmlessChannel,
+inline constexpr std::array<Channel, 5> kGhostChannels = {kGhostsChannel, kFrightenedChannel, kHarmlessChannel,
                                               kHarmlessChannel, kGhostsChannel};
 
 enum Gauge : uint8_t {
