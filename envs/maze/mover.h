@@ -31,7 +31,8 @@ constexpr void Steer(Mover& mover, unsigned exits, Action action) {
 
 // The cell ahead of a mover if the way is open, or else its own.
 constexpr Cell Ahead(const Maze& maze, const Mover& mover, bool open) {
-  return maze.Wrap(mover.at.x + open * StepX(mover.heading), mover.at.y + open * StepY(mover.heading));
+  return maze.Wrap(mover.at.x + open * StepX(mover.heading),
+                   mover.at.y + open * StepY(mover.heading));
 }
 
 // Where a step with no turn leads.

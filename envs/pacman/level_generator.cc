@@ -10,8 +10,8 @@
 namespace gridcade::pacman {
 namespace {
 
-constexpr int kWidth = 21;
-constexpr int kHeight = 24;
+constexpr int kWidth = Game::kStandardField.width;
+constexpr int kHeight = Game::kStandardField.height;
 constexpr int kMiddle = kWidth / 2;
 constexpr Cell kStart = {kMiddle, 18};
 

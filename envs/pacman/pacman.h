@@ -12,7 +12,6 @@
 #pragma once
 
 #include <array>
-#include <bit>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -62,8 +61,8 @@ inline constexpr std::array<Named, 13> kChannels = {{
 }};
 
 // By Mode.
-inline constexpr std::array<Channel, 5> kGhostChannels = {kGhostsChannel, kFrightenedChannel, kHarmlessChannel,
-                                              kHarmlessChannel, kGhostsChannel};
+inline constexpr std::array<Channel, 5> kGhostChannels = {
+    kGhostsChannel, kFrightenedChannel, kHarmlessChannel, kHarmlessChannel, kGhostsChannel};
 
 enum Gauge : uint8_t {
   kLivesGauge,
@@ -105,6 +104,8 @@ struct Game {
       .options = kOptions,
   };
 
+  static constexpr Field kStandardField = {21, 24};  // Of the built-in and the generated mazes.
+
   static Config Configure(const GameOptions& options);
   static void Reset(const Config& config, const Level& level, State& state);
   static Points Step(State& state, Action action);
@@ -122,11 +123,16 @@ struct Game {
   static void Observe(const State& state, auto& out) {
     const Level& level = state.level;
     const auto show = [&](Channel channel, Cell cell) { out.Cell(channel, cell.x, cell.y); };
+    // What is absent is shown as the player once more, which costs less than a branch.
+    const auto show_if = [&](bool present, Channel channel, Cell cell) {
+      show(static_cast<Channel>(maze::Select(present, channel, kPlayerChannel)),
+           maze::Select(present, cell, state.player.at));
+    };
 
     maze::ObserveExits(level.maze, kExitUpChannel, out);
     out.Rows(kDotsChannel, state.dots.rows);
-    for (unsigned left = state.energizers_left; left != 0; left &= left - 1) {
-      show(kEnergizersChannel, level.energizers[std::countr_zero(left)]);
+    for (int index = 0; index < level.num_energizers; ++index) {
+      show_if((state.energizers_left >> index) & 1, kEnergizersChannel, level.energizers[index]);
     }
     if (state.fruit_steps > 0) show(kFruitChannel, level.fruit);
 
@@ -134,7 +140,7 @@ struct Game {
     show(kPlayerNextChannel, maze::Ahead(level.maze, state.player));
     for (const Ghost& ghost : state.ghosts_in_game()) {
       show(kGhostChannels[static_cast<int>(ghost.mode)], ghost.body.at);
-      if (ghost.roams()) show(kGhostsNextChannel, level.maze.Neighbour(ghost.body.at, ghost.next));
+      show_if(ghost.roams(), kGhostsNextChannel, level.maze.Neighbour(ghost.body.at, ghost.next));
     }
 
     out.Gauge(kLivesGauge, state.status.lives, kMaxLives);
