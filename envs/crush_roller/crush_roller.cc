@@ -14,8 +14,6 @@ constexpr int kMaxStartWaitSteps = kWarningSteps;
 constexpr int kMinCrushedSteps = 20;
 constexpr int kMaxCrushedSteps = kMaxWaitSteps;
 
-constexpr bool HasSeveral(unsigned exits) { return (exits & (exits - 1)) != 0; }
-
 Direction RandomExit(unsigned exits, Rng& rng) {
   for (int skip = rng.Below(std::popcount(exits)); skip > 0; --skip) exits &= exits - 1;
   return FirstExit(exits);
@@ -145,21 +143,30 @@ Points MovePlayerAndPaint(State& state, Action action) {
   return best != 0 ? FirstExit(best) : RandomExit(exits, state.rng);
 }
 
+// Moves a fish one cell if `moves`, which is too unpredictable to branch on.
+void Swim(State& state, int index, bool moves) {
+  Mover& body = state.fish[index].body;
+  const unsigned exits = maze::Select(moves, state.level.ExitsAhead(body), 0);
+  body.heading = HasSeveral(exits) ? ChooseAtJunction(state, index, exits)
+                                   : FirstExit(maze::Select(moves, exits, ExitMask(body.heading)));
+  Walk(state.level.maze, body, exits);
+}
+
+// Whether a fish has run into the player or a rolling roller, and so goes no further.
+bool IsStopped(State& state, const Mover& fish) {
+  return state.level.Touch(fish, state.player) ||
+         (state.pushing && state.level.Touch(fish, RollerAhead(state)));
+}
+
 void MoveFish(State& state) {
   const int speed = FishSpeed(state);
   for (int index = 0; index < kFish; ++index) {
     Fish& fish = state.fish[index];
-    const int progress = fish.progress + speed * fish.swims();
-    const bool moves = progress >= kCellParts;
+    const unsigned progress = fish.progress + speed * fish.swims();
     fish.progress = static_cast<uint8_t>(progress % kCellParts);
     fish.wait = static_cast<uint8_t>(fish.wait - !fish.swims());
-
-    // Empty on a step without a move.
-    const unsigned exits = maze::Select(moves, state.level.ExitsAhead(fish.body), 0);
-    fish.body.heading = HasSeveral(exits)
-                            ? ChooseAtJunction(state, index, exits)
-                            : FirstExit(maze::Select(moves, exits, ExitMask(fish.body.heading)));
-    Walk(state.level.maze, fish.body, exits);
+    Swim(state, index, progress >= kCellParts);
+    if (progress >= 2 * kCellParts && !IsStopped(state, fish.body)) Swim(state, index, true);
   }
 }
 

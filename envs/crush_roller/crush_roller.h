@@ -9,7 +9,8 @@
 //
 // Two fish chase the player, and cost a life on touch. They never turn back. At a junction the
 // nearer one takes a shortest path to the player, and the other a shortest path that arrives from
-// another side; one time in eight a fish strays instead. They gain speed with time and with stages.
+// another side; one time in eight a fish strays instead. They gain speed with time and with stages,
+// and in the end outrun the player.
 // A pushed roller crushes them, for 50, 100, 200 and 400 points in each stage and then for nothing.
 // They come back from their homes.
 //

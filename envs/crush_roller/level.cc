@@ -20,14 +20,11 @@ std::optional<Cell> FirstCell(const Cells& cells) {
 Cell TakeNearest(Cells& cells, int x, int y) {
   Cell nearest;
   int least = INT_MAX;
-  for (int8_t row = 0; row < kMaxSide; ++row) {
-    for (BitRow rest = cells.rows[row]; rest != 0; rest &= rest - 1) {
-      const auto column = static_cast<int8_t>(std::countr_zero(rest));
-      const int distance = std::abs(column - x) + std::abs(row - y);
-      nearest = Select(distance < least, Cell{column, row}, nearest);
-      least = std::min(least, distance);
-    }
-  }
+  cells.ForEach([&](Cell cell) {
+    const int distance = std::abs(cell.x - x) + std::abs(cell.y - y);
+    nearest = Select(distance < least, cell, nearest);
+    least = std::min(least, distance);
+  });
   cells.Remove(nearest);
   return nearest;
 }
@@ -101,7 +98,7 @@ Level MakeLevel(const Maze& maze, const std::array<Bridge, 2>& bridges) {
       level.decks.Add(level.DeckCell(axis, place));
     }
   }
-  Cells free = LargeBoard(level.AllRoads().top).Without(LargeBoard(level.decks)).cells();
+  Cells free = maze.Corridors().Without(level.decks);
   level.start = TakeNearest(free, maze.width / 2, maze.height - 1);
   level.homes[0] = TakeNearest(free, maze.width / 4, maze.height / 4);
   level.homes[1] = TakeNearest(free, maze.width - 1 - maze.width / 4, maze.height / 4);

@@ -41,6 +41,7 @@ constexpr unsigned ExitsAlong(Axis axis) { return 0b0101U << axis; }
 inline constexpr unsigned kAllExits = 0b1111;
 
 constexpr unsigned ExitMask(Direction direction) { return 1U << direction; }
+constexpr bool HasSeveral(unsigned exits) { return (exits & (exits - 1)) != 0; }
 // The first direction in a mask that has one.
 constexpr Direction FirstExit(unsigned exits) {
   return static_cast<Direction>(std::countr_zero(exits));
@@ -75,9 +76,7 @@ struct Roads {
   Cells top;  // What is seen from above: the decks, and every road that is under no bridge.
 
   constexpr int Count() const {
-    int count = std::popcount(under[kNorthSouth]) + std::popcount(under[kEastWest]);
-    for (const BitRow row : top.rows) count += std::popcount(row);
-    return count;
+    return top.Count() + std::popcount(under[kNorthSouth]) + std::popcount(under[kEastWest]);
   }
 
   friend constexpr bool operator==(const Roads&, const Roads&) = default;
@@ -156,9 +155,7 @@ struct Level {
   // Every stretch of road that has to be painted.
   constexpr Roads AllRoads() const {
     Roads roads;
-    for (const Cells& exits : maze.exits) {
-      for (int y = 0; y < kMaxSide; ++y) roads.top.rows[y] |= exits.rows[y];
-    }
+    roads.top = maze.Corridors();
     const int row = bridges[kEastWest].first.y;
     roads.under[kEastWest] = maze.exits[maze::kUp].rows[row] & DeckPlaces(kEastWest);
     for (int y = bridges[kNorthSouth].first.y; y <= bridges[kNorthSouth].last.y; ++y) {

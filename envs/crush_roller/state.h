@@ -17,7 +17,7 @@ namespace gridcade::crush_roller {
 inline constexpr int kMaxRoads = kMaxSide * (kMaxSide + 2);  // Every cell, and the crossings.
 inline constexpr int kCellParts = 32;  // Enemies' speeds are in these parts of a cell, each step.
 inline constexpr int kMinFishSpeed = 18;
-inline constexpr int kMaxFishSpeed = kCellParts;
+inline constexpr int kMaxFishSpeed = 48;
 inline constexpr int kPushCellsPerStep = 2;
 inline constexpr int kMaxWaitSteps = 32;
 inline constexpr int kWarningSteps = 5;  // A waiting fish shows at its home for the last of them.
@@ -31,8 +31,8 @@ inline constexpr Points kIntruderPoints = 1000;
 inline constexpr std::array<Points, 4> kCrushPoints = {50, 100, 200, 400};
 inline constexpr int kPaidCrushes = kCrushPoints.size();
 
-// An enemy moves by whole cells, and on some steps not at all. Its heading is that of its last
-// move, which may have crossed the edge of the field.
+// A fish moves by whole cells: on some steps none, and in late stages on some steps two. Its
+// heading is that of its last move, so the cell between those two is the one behind it.
 struct Fish {
   Mover body;
   uint8_t progress = 0;  // Parts of a cell saved up towards its next move.

@@ -1,0 +1,12 @@
+// Crush Roller's expert. It maps how soon a fish could be on each road, and takes the move that
+// leads to the most paint while leaving it enough roads that it can reach first. A roller counts as
+// a way out, and is pushed when that crushes a fish.
+#pragma once
+
+#include "envs/crush_roller/crush_roller.h"
+
+namespace gridcade::crush_roller {
+
+Action Expert(const State& state);
+
+}  // namespace gridcade::crush_roller
