@@ -7,7 +7,7 @@
 namespace gridcade::render {
 
 inline constexpr int kHudHeight = 28;
-inline constexpr int kHudWidth = 280;  // The least that holds all of its parts.
+inline constexpr Size kLeastFrame = {300, 160};  // Holds the top line and the game-over screen.
 inline constexpr Point kScoreCorner = {8, 7};
 inline constexpr int kHudScale = 2;
 

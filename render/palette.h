@@ -17,32 +17,36 @@ using Color = uint8_t;  // An index into kPalette.
 inline constexpr int kShades = 5;
 
 // Each hue is the middle of its shades, but for grey, whose shades run from black to white.
-enum : Color {
-  kBlack = 0,
-  kWhite = kShades - 1,
-  kGrey = kShades / 2,
-  kRed = kGrey + kShades,
-  kOrange = kRed + kShades,
-  kYellow = kOrange + kShades,
-  kLime = kYellow + kShades,
-  kGreen = kLime + kShades,
-  kCyan = kGreen + kShades,
-  kSky = kCyan + kShades,
-  kBlue = kSky + kShades,
-  kViolet = kBlue + kShades,
-  kPink = kViolet + kShades,
-  kSand = kPink + kShades,
-  kBrown = kSand + kShades,
-  kSteel = kBrown + kShades,
-  kNight = kSteel + kShades,
-  kFirstFlame = kNight + kShades / 2 + 1,
-};
+inline constexpr Color kBlack = 0;
+inline constexpr Color kWhite = kShades - 1;
+inline constexpr Color kGrey = kShades / 2;
+inline constexpr Color kRed = kGrey + kShades;
+inline constexpr Color kOrange = kRed + kShades;
+inline constexpr Color kYellow = kOrange + kShades;
+inline constexpr Color kLime = kYellow + kShades;
+inline constexpr Color kGreen = kLime + kShades;
+inline constexpr Color kCyan = kGreen + kShades;
+inline constexpr Color kSky = kCyan + kShades;
+inline constexpr Color kBlue = kSky + kShades;
+inline constexpr Color kViolet = kBlue + kShades;
+inline constexpr Color kPink = kViolet + kShades;
+inline constexpr Color kSand = kPink + kShades;
+inline constexpr Color kBrown = kSand + kShades;
+inline constexpr Color kSteel = kBrown + kShades;
+inline constexpr Color kSnow = kSteel + kShades;
+inline constexpr Color kNight = kSnow + kShades;
+inline constexpr Color kFirstFlame = kNight + kShades / 2 + 1;
 
 // These take a hue.
 constexpr Color Deep(Color hue) { return hue - 2; }
 constexpr Color Dark(Color hue) { return hue - 1; }
 constexpr Color Light(Color hue) { return hue + 1; }
 constexpr Color Pale(Color hue) { return hue + 2; }
+
+// The next shade down of any colour, if it has one.
+constexpr Color Shadowed(Color color) {
+  return color < kFirstFlame && color % kShades > 0 ? color - 1 : color;
+}
 
 inline constexpr std::array<uint32_t, 6> kFlames = {0xff7f50, 0xff6347, 0xff4500,
                                                     0xff0000, 0xff8c00, 0xffff00};
@@ -69,6 +73,7 @@ inline constexpr std::array<Rgb, 256> kPalette = [] {
       0x7a6440, 0xbca070, 0xe8d098, 0xf8e8c0, 0xfff8e4,  // Sand.
       0x301c10, 0x5e3a1e, 0x94602e, 0xc08c50, 0xe0b884,  // Brown.
       0x232a3c, 0x445070, 0x7482a8, 0xa8b6d4, 0xdae2f4,  // Steel.
+      0x6c7690, 0xb4bed4, 0xe8eef8, 0xf6f9ff, 0xfdfeff,  // Snow.
       0x04040c, 0x080a18, 0x0e1126, 0x181d3a, 0x262d52,  // Night.
   };
   std::array<Rgb, 256> palette{};

@@ -41,9 +41,8 @@ void ForEachCell(const Picture& picture, const auto& visit) {
 }  // namespace
 
 Size PlanesFrameSize(const Field& field) {
-  constexpr int kLeastHeight = 10 * kCellPixels;  // Holds the game-over screen.
-  return {std::max(field.width * kCellPixels, kHudWidth),
-          std::max(field.height * kCellPixels + kHudHeight, kLeastHeight)};
+  return {std::max(field.width * kCellPixels, kLeastFrame.width),
+          std::max(field.height * kCellPixels + kHudHeight, kLeastFrame.height)};
 }
 
 void DrawPlanes(const Picture& picture, const Status& status, Canvas& canvas) {

@@ -14,6 +14,9 @@ namespace gridcade::render {
 // Whatever falls outside the grid is left out. Every character must be one column wide.
 class Terminal {
  public:
+  // With a prompt below, this fills the smallest usual terminal.
+  static constexpr int kMostLines = 23;
+
   explicit Terminal(Size size, Color paper = kBlack);
 
   Rect bounds() const { return {0, 0, size_.width, size_.height}; }

@@ -68,7 +68,7 @@ void Thumbnail::DrawAtEdge(Point corner, Stamp stamp, Ink ink) {
   for (int row = 0; row < kStampSide; ++row) {
     for (int column = 0; column < kStampSide; ++column) {
       const Point at = corner + Point{column, row};
-      if ((MaskOf(stamp, row) >> 8 * column & 1) != 0 && field().Has(at)) *PixelAt(at) = ink;
+      if ((MaskOf(stamp, row) >> 8 * column & 1) != 0) Dot(at, ink);
     }
   }
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <span>
@@ -28,6 +29,19 @@ using Stamp = uint16_t;
 inline constexpr int kStampSide = 4;
 inline constexpr Stamp kFullStamp = 0xffff;
 
+// The cells that get one stamp in one ink. `row_at(y)` is a BitRow.
+template <Stamp Shape, class RowAt>
+struct StampedCells {
+  static constexpr Stamp kShape = Shape;
+  RowAt row_at;
+  Ink ink;
+};
+
+template <Stamp Shape, class RowAt>
+StampedCells<Shape, RowAt> CellLayer(RowAt row_at, Ink ink) {
+  return {row_at, ink};
+}
+
 class Thumbnail {
  public:
   static constexpr int kMinSide = 64;  // What the usual networks for Atari games need.
@@ -41,10 +55,13 @@ class Thumbnail {
 
   // Starts black. No side of `field` may be above kMaxFieldSide.
   explicit Thumbnail(Size field) : field_(field), size_(SizeFor(field)) {
-    std::memset(pixels_.data(), 0, size_.width * size_.height + kSlack);
+    std::memset(pixels_.data(), 0, size_.width * size_.height);
   }
 
-  // These two leave out whatever falls outside the field.
+  // These three leave out whatever falls outside the field.
+  void Dot(Point at, Ink ink) {
+    if (field().Has(at)) *PixelAt(at) = ink;
+  }
   void Fill(const Rect& rect, Ink ink) { FillUnclipped(rect.Within(field()), ink); }
   void Draw(Point corner, Stamp stamp, Ink ink) {
     if (corner.x < 0 || corner.y < 0 || corner.x + kStampSide > field_.width ||
@@ -53,25 +70,32 @@ class Thumbnail {
     }
     Ink* to = PixelAt(corner);
     for (int row = 0; row < kStampSide; ++row, to += size_.width) {
-      Blend(to, MaskOf(stamp, row), FourOf(ink));
+      uint32_t line;
+      std::memcpy(&line, to, sizeof line);
+      line = Blend(line, MaskOf(stamp, row), ink);
+      std::memcpy(to, &line, sizeof line);
     }
   }
 
-  // Stamps each set cell of a field that has kStampSide pixels a cell. `row_at(y)` is a BitRow.
-  template <Stamp Shape>
-  void DrawCells(const auto& row_at, Ink ink) {
+  // Covers a field that has kStampSide pixels a cell with `ground`, and then with each CellLayer.
+  // It must come before anything else is drawn.
+  template <class... Layers>
+  void DrawCells(Ink ground, const Layers&... layers) {
     const int stride = size_.width;
-    const int width = field_.width;
+    const int columns = field_.width / kStampSide;
     const int rows = field_.height / kStampSide;
-    for (int y = 0; y < rows; ++y) {
-      BitRow cells = row_at(y) & FirstBits(width / kStampSide);
-      for (Ink* to = PixelAt({0, y * kStampSide}); cells != 0; cells >>= 4, to += sizeof(Quad)) {
-        Quad chosen;
-        std::memcpy(&chosen, &kCellMasks[cells % 16], sizeof chosen);
-        for (int row = 0; row < kStampSide; ++row) {
-          if (MaskOf(Shape, row) != 0) {
-            Blend(to + row * stride, chosen & MaskOf(Shape, row), FourOf(ink));
-          }
+    // From right to left, so that what the last block of a row writes past its end is redrawn.
+    for (int x = (columns - 1) / kQuadCells * kQuadCells; x >= 0; x -= kQuadCells) {
+      const Quad inside = QuadMask(FirstBits(columns) >> x);
+      Ink* to = PixelAt({x * kStampSide, 0});
+      for (int y = 0; y < rows; ++y) {
+        Block block;
+        block.fill(Quad{} + FourOf(ground));
+        (Cover<Layers::kShape>(block, QuadMask(layers.row_at(y) >> x), layers.ink), ...);
+        for (const Quad line : block) {
+          const Quad kept = line & inside;
+          std::memcpy(to, &kept, sizeof kept);
+          to += stride;
         }
       }
     }
@@ -85,9 +109,9 @@ class Thumbnail {
   }
 
  private:
-  using Quad [[gnu::vector_size(16)]] = uint32_t;  // One row of pixels of four cells.
-  // The last Quad of a row may run past its end, where it changes nothing.
-  static constexpr int kSlack = sizeof(Quad);
+  static constexpr int kQuadCells = 4;
+  using Quad [[gnu::vector_size(16)]] = uint32_t;  // One line of pixels of four cells.
+  using Block = std::array<Quad, kStampSide>;
 
   static constexpr auto kCellMasks = [] {
     std::array<std::array<uint32_t, 4>, 16> masks{};
@@ -103,12 +127,16 @@ class Thumbnail {
     const uint32_t bits = stamp >> (kStampSide * (kStampSide - 1 - row)) & 0xf;
     return ((bits * 0x80402010U & 0x80808080U) >> 7) * 0xff;
   }
+  static Quad QuadMask(BitRow cells) { return std::bit_cast<Quad>(kCellMasks[cells % 16]); }
   template <class Word>
-  static void Blend(Ink* to, Word mask, uint32_t inks) {
-    Word word;
-    std::memcpy(&word, to, sizeof word);
-    word = (word & ~mask) | (mask & inks);
-    std::memcpy(to, &word, sizeof word);
+  static Word Blend(Word under, Word mask, Ink ink) {
+    return (under & ~mask) | (mask & FourOf(ink));
+  }
+  template <Stamp Shape>
+  static void Cover(Block& block, Quad chosen, Ink ink) {
+    for (int row = 0; row < kStampSide; ++row) {
+      block[row] = Blend(block[row], chosen & MaskOf(Shape, row), ink);
+    }
   }
 
   Rect field() const { return {0, 0, field_.width, field_.height}; }
@@ -118,7 +146,7 @@ class Thumbnail {
 
   Size field_;
   Size size_;
-  alignas(32) std::array<Ink, kMaxFieldSide*(kMaxFieldSide + kGaugeHeight) + kSlack> pixels_;
+  alignas(32) std::array<Ink, kMaxFieldSide*(kMaxFieldSide + kGaugeHeight)> pixels_;
 };
 
 // Writes three values a pixel, in one layout and type.

@@ -43,7 +43,7 @@ struct Settings {
   ObsOptions obs;
   int64_t max_episode_steps = INT64_MAX;
   bool sign_reward = false;
-  Probability sticky_actions;
+  Probability sticky_actions{0};
   int lives = 1;
   int start_stage = 1;
   std::optional<std::string> layout_text;

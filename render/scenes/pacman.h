@@ -1,0 +1,22 @@
+#pragma once
+
+#include "envs/pacman/pacman.h"
+#include "render/maze_stamps.h"
+#include "render/maze_view.h"
+#include "render/scene.h"
+
+namespace gridcade::render {
+
+template <>
+struct Scene<pacman::Game> {
+  static constexpr Timing kTiming = {
+      .frames_per_step = 4, .steps_per_second = 7.5, .frames_after_end = 24};
+
+  static Size FrameSize(const Field& field) { return MazeView::FrameSize(field); }
+  static Size ThumbnailSize(const Field& field) { return MazeThumbnailSize(field); }
+  static void Draw(const pacman::State& state, const Moment& moment, Canvas& canvas);
+  static Terminal Print(const pacman::State& state);
+  static void Paint(const pacman::State& state, Thumbnail& thumbnail);
+};
+
+}  // namespace gridcade::render

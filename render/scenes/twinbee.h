@@ -1,0 +1,24 @@
+#pragma once
+
+#include "envs/twinbee/twinbee.h"
+#include "render/scene.h"
+
+namespace gridcade::render {
+
+template <>
+struct Scene<twinbee::Game> {
+  static constexpr Timing kTiming = {
+      .frames_per_step = shmup::kFramesPerStep, .steps_per_second = 12, .frames_after_end = 20};
+
+  static Size FrameSize(const Field& field) {
+    return {field.width * shmup::kCellPixels, field.height * shmup::kCellPixels};
+  }
+  static Size ThumbnailSize(const Field& field) {
+    return {field.width * kStampSide, field.height * kStampSide};
+  }
+  static void Draw(const twinbee::State& state, const Moment& moment, Canvas& canvas);
+  static Terminal Print(const twinbee::State& state);
+  static void Paint(const twinbee::State& state, Thumbnail& thumbnail);
+};
+
+}  // namespace gridcade::render
