@@ -10,7 +10,7 @@
 namespace gridcade::pacman {
 
 // Speeds are in kCellParts a step, so the player's is kCellParts.
-inline constexpr int kFirstSpeed = 27;
+inline constexpr int kFirstSpeed = 25;
 inline constexpr int kTopSpeed = 48;
 inline constexpr int kSlowSpeed = kCellParts / 2;  // When frightened, or in a tunnel.
 inline constexpr int kEatenSpeed = 2 * kCellParts;
@@ -32,7 +32,7 @@ inline constexpr std::array<uint8_t, kLastPhase + 1> kPhaseSteps = {52, 150, 52,
                                                                     38, 150, 38, 0};
 
 // Steps from the start of a life until each ghost hunts, before a random delay below kWaitSpread.
-inline constexpr std::array<uint8_t, kMaxGhosts> kWaitSteps = {3, 12, 28, 44};
+inline constexpr std::array<uint8_t, kMaxGhosts> kWaitSteps = {3, 8, 16, 24};
 inline constexpr int kWaitSpread = 8;
 inline constexpr int kRestSteps = 8;  // From when an eaten ghost gets home until it hunts.
 
