@@ -19,9 +19,9 @@ constexpr int kMinTunnelSpan = 3;
 
 // By Maze::ExitsOf. The first of each is the one that is written.
 constexpr std::array<std::u32string_view, 16> kStrokes = {
-    U" ·",     U"╵╹",        U"╴╸",        U"┘╯┙┚┛╝",           U"╷╻",    U"│┃╽╿║",
-    U"┐╮┑┒┓╗", U"┤┥┦┧┨┩┪┫╣", U"╶╺",        U"└╰┕┖┗╚",           U"─━╼╾═", U"┴┵┶┷┸┹┺┻╩",
-    U"┌╭┍┎┏╔", U"├┝┞┟┠┡┢┣╠", U"┬┭┮┯┰┱┲┳╦", U"┼┽┾┿╀╁╂╃╄╅╆╇╈╉╊╋╬"};
+    U" ·",       U"╵╹",          U"╴╸",          U"┘╯┙┚┛╝╛╜",           U"╷╻",    U"│┃╽╿║",
+    U"┐╮┑┒┓╗╕╖", U"┤┥┦┧┨┩┪┫╣╡╢", U"╶╺",          U"└╰┕┖┗╚╘╙",           U"─━╼╾═", U"┴┵┶┷┸┹┺┻╩╧╨",
+    U"┌╭┍┎┏╔╒╓", U"├┝┞┟┠┡┢┣╠╞╟", U"┬┭┮┯┰┱┲┳╦╤╥", U"┼┽┾┿╀╁╂╃╄╅╆╇╈╉╊╋╬╪╫"};
 constexpr std::array<std::string_view, 4> kCompass = {"north", "west", "south", "east"};
 
 // Bit d is set if the character has a stroke in Direction d.

@@ -4,6 +4,7 @@
 #include <array>
 #include <climits>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "envs/maze/flood.h"
@@ -41,14 +42,29 @@ Cell Nearest(const Cells& cells, int x, int y) {
   return nearest;
 }
 
-// Spaces outside '#' walls are corridors too, so the default start keeps to the dots if it can.
+// Spaces outside '#' walls are corridors too, so the maze proper is the connected part with the
+// most drawn cells, or failing that the most cells.
+Cells MainPart(const MazeText& text) {
+  const auto weight = [&](const Cells& part) {
+    return std::pair(part.Without(text.spaces()).Count(), part.Count());
+  };
+  Cells main_part;
+  Cells seen;
+  text.maze().Corridors().ForEach([&](Cell cell) {
+    if (seen.Has(cell)) return;
+    const Cells part = maze::Reachable(text.maze(), cell);
+    part.ForEach([&](Cell member) { seen.Add(member); });
+    if (weight(part) > weight(main_part)) main_part = part;
+  });
+  return main_part;
+}
+
 Cell ReadStart(const MazeText& text) {
-  const Maze& maze = text.maze();
   if (!text.Marked(kPlayerMark).empty()) return text.Marked(kPlayerMark).front();
-  const Cells corridors = maze.Corridors();
-  if (corridors == Cells{}) text.FailAtCell({}, "the maze has no corridor to walk along");
-  const Cells drawn = corridors.Without(text.spaces());
-  return Nearest(drawn == Cells{} ? corridors : drawn, maze.width / 2, maze.height * 3 / 4);
+  Cells free = MainPart(text);
+  for (const Cell door : text.Marked(kGhostMark)) free.Remove(door);
+  if (free == Cells{}) text.FailAtCell({}, "the maze has no corridor for the player to start on");
+  return Nearest(free, text.maze().width / 2, text.maze().height * 3 / 4);
 }
 
 // Leaves out the corridors that the player can't reach, which must hold nothing.
