@@ -23,7 +23,7 @@ using Forecast = std::array<Layer, kStepsAhead + kShotSteps>;
 Forecast ForecastEnemies(const State& state, Outlook& outlook) {
   Forecast forecast;
   Enemies enemies = state.enemies;
-  auto shots = state.shots;
+  Shots shots = state.shots;
   const auto add_enemies = [&](Layer& layer) {
     for (int y = 0; y < kHeight; ++y) layer.rows[y] |= enemies.Row(y);
   };
@@ -31,9 +31,7 @@ Forecast ForecastEnemies(const State& state, Outlook& outlook) {
     if (step < kStepsAhead) add_enemies(outlook.danger(step));
     enemies.Move((state.beat() + 1 + step) % kBeats);
     if (step < kStepsAhead) add_enemies(outlook.danger(step));
-    shots.Update([&](Mover& shot) {
-      return MoveShot(shot, enemies, [&](Cell cell) { enemies.Remove(cell); });
-    });
+    shots.Move(enemies, [&](Cell cell) { enemies.Remove(cell); });
     add_enemies(forecast[step]);
   }
   return forecast;
@@ -43,8 +41,7 @@ void RewardShots(const Forecast& forecast, int step, Outlook& outlook) {
   for (const int side : {-1, 0, 1}) {
     Layer cells;
     for (int flown = 0; flown < kShotSteps; ++flown) {
-      const int drift = Shot(kStart, side).After(flown + 1).cell().x - kStart.x;
-      shmup::AddFiringCells(cells, forecast[step + flown], flown, drift);
+      shmup::AddFiringCells(cells, forecast[step + flown], flown, side * Drift(flown + 1));
     }
     // Later shots count for less, since earlier ones may take their targets.
     outlook.Reward(step, cells, kKillValue / (1 + step / kReloadSteps));

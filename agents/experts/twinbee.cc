@@ -90,7 +90,8 @@ void ForecastEnemies(const State& state, Forecast& targets, Outlook& outlook) {
   for (Enemy enemy : state.enemies) {
     for (int step = 0; step < std::ssize(targets) && Contains(kField, enemy.body.cell()); ++step) {
       const Cell from = enemy.body.cell();
-      Move(enemy, state.formations[enemy.formation]);
+      enemy.body = enemy.course().After(1);
+      Steer(enemy, state.formations[enemy.formation]);
       const Cell to = enemy.body.cell();
       if (step < kStepsAhead) outlook.Avoid(step, {from, to});
       if (Contains(kField, to)) targets[step].Add(to);

@@ -32,7 +32,7 @@ class Picture {
   void Cell(int channel, int x, int y) {
     if (Contains(field_, x, y)) planes_[channel][y] |= BitRow{1} << x;
   }
-  // Gives a channel its rows from `top` down, at most once and before any Cell on that channel.
+  // Gives a channel rows from `top` down, each at most once and before any Cell on that channel.
   // Rows below the field are ignored. No bit may lie to the right of the field.
   void Rows(int channel, std::span<const BitRow> rows, int top = 0) {
     const int count = std::min(static_cast<int>(rows.size()), field_.height - top);

@@ -43,10 +43,8 @@ template <int Capacity>
 constexpr bool MoveBullets(List<Mover, Capacity>& bullets, const Field& field, Hop ship) {
   bool hit = false;
   bullets.Update([&](Mover& bullet) {
-    const Cell from = bullet.cell();
-    bullet = bullet.After(1);
-    hit |= Touches(ship, {from, bullet.cell()});
-    return Contains(field, bullet.cell());
+    hit |= MoveAndTouch(bullet, ship);
+    return Contains(field, bullet);
   });
   return hit;
 }
@@ -55,8 +53,10 @@ constexpr bool MoveBullets(List<Mover, Capacity>& bullets, const Field& field, H
 template <int Count>
 void ObserveCourse(Mover mover, int first, auto& out) {
   for (int steps = 0; steps < Count; ++steps) {
-    const Cell cell = mover.After(steps).cell();
-    out.Cell(first + steps, cell.x, cell.y);
+    // Unsigned, so that what lies before the first column or row is outside the field too.
+    const unsigned x = mover.x + steps * mover.dx;
+    const unsigned y = mover.y + steps * mover.dy;
+    out.Cell(first + steps, x / kCellUnits, y / kCellUnits);
   }
 }
 

@@ -26,17 +26,17 @@ class List {
   }
   constexpr void Clear() { size_ = 0; }
 
-  // Lets `update` change each item in turn, and keeps those for which it returns true.
+  // Lets `update` change each item once, and keeps those for which it returns true, in any order.
   constexpr void Update(auto update) {
-    const int count = size_;
-    int kept = 0;
-    for (int i = 0; i < count; ++i) {
-      T item = items_[i];
-      const bool stays = update(item);
-      items_[kept] = item;
-      kept += stays;
+    T* last = end();
+    for (T* item = begin(); item != last;) {
+      if (update(*item)) [[likely]] {
+        ++item;
+      } else {
+        *item = *--last;
+      }
     }
-    size_ = static_cast<uint8_t>(kept);
+    size_ = static_cast<uint8_t>(last - begin());
   }
 
   void Fields(auto& field) {

@@ -104,6 +104,21 @@ constexpr bool Touches(Hop ship, Hop thing) {
   return rams | is_struck | crosses;
 }
 
+// Moves something that flies no more than a cell a step, and says whether the ship touches it.
+constexpr bool MoveAndTouch(Mover& thing, Hop ship) {
+  const Mover before = thing;
+  thing = before.After(1);
+  // Nearly everything ends too far from the ship to need the whole rule.
+  const unsigned column = thing.x - (ship.to.x - 1) * kCellUnits;
+  const unsigned row = thing.y - (ship.to.y - 1) * kCellUnits;
+  const bool near = std::max(column & 0xff, row & 0xff) < 3 * kCellUnits;
+  return near && Touches(ship, {before.cell(), thing.cell()});
+}
+
+constexpr bool Contains(const Field& field, Mover mover) {
+  return mover.x < field.width * kCellUnits && mover.y < field.height * kCellUnits;
+}
+
 // For drawing: the centre of a thing before and after the last step, in pixels.
 struct Pixel {
   int x = 0;

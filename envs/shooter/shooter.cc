@@ -76,22 +76,16 @@ void LoseLife(State& state) {
   state.shields = state.shields_per_life;
   state.reload = 0;
   state.enemies = {};
-  state.shots.Clear();
+  state.shots = {};
   state.bullets.Clear();
-}
-
-void Fire(State& state) {
-  for (const int side : {0, -1, 1}) state.shots.Add(Shot(state.ship.to, side));
 }
 
 Points MoveShotsAndKill(State& state) {
   Points points = 0;
-  state.shots.Update([&](Mover& shot) {
-    return MoveShot(shot, state.enemies, [&](Cell cell) {
-      const Points paid = kKillPoints * state.enemies.Remove(cell);
-      Note(state, EventKind::kEnemyKilled, cell, paid);
-      points += paid;
-    });
+  state.shots.Move(state.enemies, [&](Cell cell) {
+    const Points paid = kKillPoints * state.enemies.Remove(cell);
+    Note(state, EventKind::kEnemyKilled, cell, paid);
+    points += paid;
   });
   return points;
 }
@@ -124,7 +118,7 @@ Points Game::Step(State& state, Action action) {
     }
     LoseShield(state);
   }
-  if (shmup::PullTrigger(state.reload, action)) Fire(state);
+  if (shmup::PullTrigger(state.reload, action)) state.shots.Fire(state.ship.to);
   const Points points = MoveShotsAndKill(state);
   if (state.clock % kEntrySteps == 0) SendEnemies(state);
   return points;
@@ -134,9 +128,8 @@ void Game::Check(const State& state) {
   shmup::RequireShipInField(kField, state.ship.from);
   shmup::RequireShipInField(kField, state.ship.to);
   Require(state.shields <= state.shields_per_life, "no shield has been gained");
-  for (const Mover shot : state.shots) {
-    Require(Contains(kField, shot.cell()), "every shot is in the field");
-    Require(shot.dy == Shot(kStart, 0).dy, "every shot rises at the gun's speed");
+  for (const Spread& spread : state.shots.spreads) {
+    Require(Contains(kField, spread.gun) && spread.row() >= 0, "every shot's row is in the field");
   }
   for (const Mover bullet : state.bullets) {
     Require(Contains(kField, bullet.cell()), "every bullet is in the field");

@@ -21,27 +21,6 @@
 namespace gridcade::shooter {
 
 inline constexpr Points kKillPoints = 10;
-inline constexpr int kDriftUnits = 2;  // Of an outer shot, in a step.
-
-constexpr Mover Shot(Cell gun, int side) {
-  return Mover::From(gun, side * kDriftUnits, -shmup::kShotRowsPerStep * shmup::kCellUnits);
-}
-
-// Moves a shot, which stops at the first enemy in its own cell or in those that it passes. There
-// it calls on_hit(cell). Returns whether it flies on.
-constexpr bool MoveShot(Mover& shot, const Enemies& enemies, auto on_hit) {
-  const Cell from = shot.cell();
-  shot = shot.After(1);
-  const int column = shot.cell().x;
-  for (int rows = 0; rows <= shmup::kShotRowsPerStep; ++rows) {
-    const Cell cell = rows == 0 ? from : Cell(column, std::max(from.y - rows, 0));
-    if (enemies.Has(cell)) {
-      on_hit(cell);
-      return false;
-    }
-  }
-  return Contains(kField, shot.cell());
-}
 
 enum Channel : uint8_t {
   kShipChannel,
@@ -113,6 +92,14 @@ struct Game {
     const Cell ship = state.ship.to;
     out.Rows(kEnemiesLeftChannel, state.enemies.left.rows);
     out.Rows(kEnemiesRightChannel, state.enemies.right.rows);
+    // Shots outrun the ship, so no two spreads share a row.
+    for (const Spread& spread : state.shots.spreads) {
+      const std::array<BitRow, 1> now = {spread.Columns()};
+      const std::array<BitRow, 1> next = {spread.Columns(1)};
+      const int next_row = spread.row() - shmup::kShotRowsPerStep;
+      out.Rows(kShotsChannel, now, spread.row());
+      if (next_row >= 0) out.Rows(kShotsNextChannel, next, next_row);
+    }
     out.Gauge(kLivesGauge, state.status.lives, kMaxLives);
     out.Gauge(kShieldsGauge, state.shields, kMaxShields);
     out.Gauge(kReloadGauge, state.reload, kReloadSteps - 1);
@@ -120,7 +107,6 @@ struct Game {
     out.Gauge(kColumnGauge, ship.x, kWidth - 1);
     out.Gauge(kRowGauge, ship.y, kHeight - 1);
     out.Cell(kShipChannel, ship.x, ship.y);
-    for (const Mover shot : state.shots) shmup::ObserveCourse<2>(shot, kShotsChannel, out);
     for (const Mover bullet : state.bullets) shmup::ObserveCourse<3>(bullet, kBulletsChannel, out);
     out.Focus(ship.x, ship.y);
   }

@@ -1,4 +1,4 @@
-// The shooter's state, and the measures of its field.
+// The shooter's state.
 //
 // To draw it: GlideOf gives the last step of the ship, a shot or a bullet in pixels, and
 // ForEachEnemy that of each enemy. The ship is gone once status.over().
@@ -8,70 +8,17 @@
 
 #include "envs/core/events.h"
 #include "envs/core/game.h"
-#include "envs/shmup/actions.h"
-#include "envs/shmup/layer.h"
 #include "envs/shmup/list.h"
-#include "envs/shmup/motion.h"
+#include "envs/shooter/enemies.h"
+#include "envs/shooter/shots.h"
 
 namespace gridcade::shooter {
 
-using shmup::Cell;
-using shmup::Hop;
-using shmup::kBeats;
-using shmup::kReloadSteps;
-using shmup::Mover;
-
-inline constexpr int kWidth = 30;  // Cells of shmup::kCellPixels.
-inline constexpr int kHeight = 21;
-inline constexpr Field kField = {kWidth, kHeight};
 inline constexpr Cell kStart = {kWidth / 2, kHeight * 4 / 5};
 
 inline constexpr int kMaxShields = 9;
 inline constexpr int kStageSteps = 180;
-inline constexpr int kMaxShots = 12;  // The gun can't fire more before the first has left.
 inline constexpr int kMaxBullets = 32;
-
-using Layer = shmup::Layer<kWidth, kHeight>;
-
-// Enemies, by the side that they are heading for. They all sink a row at beat 0, and move a
-// column at each other beat.
-struct Enemies {
-  Layer left;
-  Layer right;
-
-  constexpr BitRow Row(int y) const { return left.rows[y] | right.rows[y]; }
-  constexpr bool Has(Cell cell) const { return (Row(cell.y) >> cell.x) & 1; }
-
-  // An enemy that would leave by a side turns around instead.
-  constexpr void Move(int beat) {
-    if (beat == 0) {
-      left.Sink();
-      right.Sink();
-      return;
-    }
-    constexpr BitRow kFirstColumn = 1;
-    constexpr BitRow kLastColumn = BitRow{1} << (kWidth - 1);
-    for (int y = 0; y < kHeight; ++y) {
-      const BitRow leftward = left.rows[y];
-      const BitRow rightward = right.rows[y];
-      left.rows[y] = leftward >> 1 | (rightward & kLastColumn);
-      right.rows[y] = (rightward & ~kLastColumn) << 1 | (leftward & kFirstColumn);
-    }
-  }
-
-  // Returns how many were in the cell: two if they were passing each other.
-  constexpr int Remove(Cell cell) {
-    const int count = left.Has(cell) + right.Has(cell);
-    left.Remove(cell);
-    right.Remove(cell);
-    return count;
-  }
-
-  void Fields(auto& field) {
-    field("left", left);
-    field("right", right);
-  }
-};
 
 // An event is at a cell. kEnemyKilled has the points paid as its value.
 enum class EventKind : uint8_t { kNone, kEnemyKilled, kShipLost, kShieldLost, kCount };
@@ -87,7 +34,7 @@ struct State {
   uint8_t reload = 0;           // Steps in which the gun can't fire yet.
   uint8_t shields = 0;
   uint8_t shields_per_life = 0;
-  shmup::List<Mover, kMaxShots> shots;  // The ship's.
+  Shots shots;  // The ship's.
   Enemies enemies;
   shmup::List<Mover, kMaxBullets> bullets;  // The enemies'.
   RecentEvents<EventKind, kRecentEvents> events;

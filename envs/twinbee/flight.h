@@ -57,8 +57,8 @@ constexpr void SetCourse(Enemy& enemy, const Formation& formation) {
   enemy.next_dy = velocity.dy;
 }
 
-constexpr void Move(Enemy& enemy, const Formation& formation) {
-  enemy.body = enemy.course().After(1);
+// Follows a move.
+constexpr void Steer(Enemy& enemy, const Formation& formation) {
   enemy.age += enemy.age < kMaxFlightSteps;
   SetCourse(enemy, formation);
 }

@@ -35,9 +35,10 @@ void FireAtShip(State& state, Cell ship) {
 bool MoveEnemiesAndBullets(State& state, Hop ship) {
   bool hit = false;
   state.enemies.Update([&](Enemy& enemy) {
-    const Cell from = enemy.body.cell();
-    Move(enemy, state.formations[enemy.formation]);
-    if (!Touches(ship, {from, enemy.body.cell()})) return Contains(kField, enemy.body.cell());
+    enemy.body = enemy.course();
+    const bool touched = MoveAndTouch(enemy.body, ship);
+    Steer(enemy, state.formations[enemy.formation]);
+    if (!touched) return Contains(kField, enemy.body);
     Note(state, EventKind::kEnemyKilled, ship.to);
     hit = true;
     return false;

@@ -87,32 +87,36 @@ inline Points HitBoss(State& state) {
   return points + Pay(state, EventKind::kBossKilled, cell, kBossPoints);
 }
 
-// Whether a shot has anything in its own cell or in those that it is about to pass.
-inline bool HasTarget(const State& state) {
-  Layer targets;
-  for (const Enemy& enemy : state.enemies) targets.Add(enemy.body.cell());
-  for (const Bell& bell : state.bells) targets.Add(bell.body.cell());
-  for (const Cell cloud : state.clouds) targets.AddSpan(cloud, kCloudReach);
-  if (state.boss.present()) AddBoss(targets, state.boss.body.cell());
-  BitRow met = 0;
-  for (int rows = 0; rows <= shmup::kShotRowsPerStep; ++rows) {
-    for (int y = rows; y < kHeight; ++y) met |= state.shots.rows[y] & targets.rows[y - rows];
+// The cells that a shot is in or is about to pass.
+constexpr Layer UnderFire(const Layer& shots) {
+  Layer cells = shots;
+  for (int rows = 1; rows <= shmup::kShotRowsPerStep; ++rows) {
+    for (int y = 0; y + rows < kHeight; ++y) cells.rows[y] |= shots.rows[y + rows];
   }
-  return met != 0;
+  return cells;
 }
 
 // A shot stops at the first thing in its way.
 inline Points MoveShots(State& state) {
-  if (!HasTarget(state)) {
+  const Layer under_fire = UnderFire(state.shots);
+  bool at_enemy = false;
+  bool at_bell = false;
+  bool at_cloud = false;
+  for (const Enemy& enemy : state.enemies) at_enemy |= under_fire.Has(enemy.body.cell());
+  for (const Bell& bell : state.bells) at_bell |= under_fire.Has(bell.body.cell());
+  for (const Cell cloud : state.clouds) {
+    at_cloud |= (under_fire.rows[cloud.y] & Layer::Span(cloud.x, kCloudReach)) != 0;
+  }
+  if (!(at_enemy | at_bell | at_cloud) && !state.boss.present()) {
     state.shots.Rise(shmup::kShotRowsPerStep);
     return 0;
   }
   Points points = 0;
   for (int rows = 0; rows <= shmup::kShotRowsPerStep; ++rows) {
     if (rows > 0) state.shots.Rise(1);
-    points += HitEnemies(state);
-    HitBells(state);
-    HitClouds(state);
+    if (at_enemy) points += HitEnemies(state);
+    if (at_bell || at_cloud) HitBells(state);
+    if (at_cloud) HitClouds(state);
     if (state.boss.present()) points += HitBoss(state);
   }
   return points;

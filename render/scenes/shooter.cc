@@ -119,7 +119,7 @@ void DrawEvent(const Event<EventKind>& event, const Moment& moment, Canvas& canv
 
 void Scene<Game>::Draw(const State& state, const Moment& moment, Canvas& canvas) {
   DrawStars(canvas);
-  for (const Mover shot : state.shots) {
+  for (const Mover shot : state.shots.Each()) {
     canvas.Draw(kShot, Locate(shmup::GlideOf(shot), moment), {.scale = 2});
   }
   ForEachEnemy(state, [&](const shmup::Glide& glide, int side) {
@@ -136,7 +136,7 @@ void Scene<Game>::Draw(const State& state, const Moment& moment, Canvas& canvas)
 
 Terminal Scene<Game>::Print(const State& state) {
   Terminal terminal(TextSizeOf(kField), kNight);
-  for (const Mover shot : state.shots) terminal.Write(TextAt(shot), U"|", kCyan);
+  for (const Mover shot : state.shots.Each()) terminal.Write(TextAt(shot), U"|", kCyan);
   for (const auto& event : state.events.ring) {
     if (event.kind != EventKind::kNone) PrintExplosion(event, state.status, terminal);
   }
@@ -160,7 +160,7 @@ void Scene<Game>::Paint(const State& state, Thumbnail& thumbnail) {
   const auto draw = [&](Cell cell, Stamp stamp, Color color) {
     thumbnail.Draw(Point{cell.x, cell.y} * kThumbnailCellPixels, stamp, InkOf(color));
   };
-  for (const Mover shot : state.shots) draw(shot.cell(), kShotStamp, kSky);
+  for (const Mover shot : state.shots.Each()) draw(shot.cell(), kShotStamp, kSky);
   state.enemies.left.ForEach([&](Cell cell) { draw(cell, kLeftStamp, kGreen); });
   state.enemies.right.ForEach([&](Cell cell) { draw(cell, kRightStamp, kYellow); });
   draw(state.ship.to, kShipStamp, kWhite);
