@@ -40,6 +40,7 @@ class Sketch {
     plan_.laid.width = plan_.laid.height = kStandardSide;
     plan_.road_spacing = kMaxGap;  // Leaves no room for more lines.
     plan_.max_wall_blocks = kMaxWallBlocks;
+    plan_.pockets = false;
     for (const Axis axis : kAxes) {
       lines_[axis] = DrawLines(rng_);
       BitRow& wanted = axis == kEastWest ? plan_.columns : plan_.rows;
