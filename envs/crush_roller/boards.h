@@ -89,8 +89,8 @@ class SmallBoard {
     };
     const Pairs first = four_rows(0) | four_rows(8) << kSide;
     const Pairs second = four_rows(4) | four_rows(12) << kSide;
-    even_ = std::bit_cast<Rows>(__builtin_shufflevector(first, second, 0, 2, 4, 6));
-    odd_ = std::bit_cast<Rows>(__builtin_shufflevector(first, second, 1, 3, 5, 7));
+    even_ = std::bit_cast<Rows>(Pairs{first[0], first[2], second[0], second[2]});
+    odd_ = std::bit_cast<Rows>(Pairs{first[1], first[3], second[1], second[3]});
   }
   explicit SmallBoard(Cell cell) {
     const auto y = static_cast<uint16_t>(cell.y);
@@ -127,10 +127,10 @@ class SmallBoard {
       return {RotateRight(even_, kSide - 1), RotateRight(odd_, kSide - 1)};
     } else if constexpr (kDirection == maze::kUp) {
       const auto pairs = std::bit_cast<Pairs>(SwapFirstPair(even_));
-      return {odd_, std::bit_cast<Rows>(__builtin_shufflevector(pairs, pairs, 1, 2, 3, 0))};
+      return {odd_, std::bit_cast<Rows>(Pairs{pairs[1], pairs[2], pairs[3], pairs[0]})};
     } else {
       const auto pairs = std::bit_cast<Pairs>(odd_);
-      return {SwapFirstPair(std::bit_cast<Rows>(__builtin_shufflevector(pairs, pairs, 3, 0, 1, 2))),
+      return {SwapFirstPair(std::bit_cast<Rows>(Pairs{pairs[3], pairs[0], pairs[1], pairs[2]})),
               even_};
     }
   }
@@ -145,7 +145,7 @@ class SmallBoard {
 
   static Rows RotateRight(Rows rows, int count) { return rows >> count | rows << (kSide - count); }
   static Rows SwapFirstPair(Rows rows) {
-    return __builtin_shufflevector(rows, rows, 1, 0, 2, 3, 4, 5, 6, 7);
+    return Rows{rows[1], rows[0], rows[2], rows[3], rows[4], rows[5], rows[6], rows[7]};
   }
 
   Rows even_{};

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <optional>
 
 #include "envs/maze/maze.h"
 
@@ -38,24 +37,6 @@ constexpr Cells Reachable(const Maze& maze, Cell start) {
     reached = Spread(maze, reached);
   }
   return reached;
-}
-
-// The exit of `from` that starts a shortest path to `to`. Ties go to the first in kDirections.
-// Empty if the two are the same cell or no path joins them.
-constexpr std::optional<Direction> FirstStep(const Maze& maze, Cell from, Cell to) {
-  Cells near;  // The cells within some distance of `to`.
-  near.Add(to);
-  Cells nearer;  // Those within one step less.
-  while (!near.Has(from) && near != nearer) {
-    nearer = near;
-    near = Spread(maze, near);
-  }
-  for (const Direction direction : kDirections) {
-    if (maze.HasExit(from, direction) && nearer.Has(maze.Neighbour(from, direction))) {
-      return direction;
-    }
-  }
-  return std::nullopt;
 }
 
 }  // namespace gridcade::maze

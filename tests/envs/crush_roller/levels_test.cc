@@ -91,7 +91,7 @@ TEST(LevelFile, ErrorsGiveTheLineTheColumnAndTheCause) {
   expect("┌─┬──┬─┐\n├─┼─┬┼─┼.\n│ │ ││ │\n└─┴─┴┴─┘\nbridge 0,1 4,1 5,0 5,3", "line 2, column 9",
          "dead end");
   // The ring on the left is joined to the rest only by passing under the bridge.
-  expect("  ┌──┬─┐\n ┌┼┐ │ │\n └┼┘┌┼─┤\n  └─┴┴─┘\nbridge 2,0 2,3 4,2 7,2", "line 2, column 2",
+  expect("  ┌──┬─┐\n ┌┼┐ │ │\n └┼┘┌┼─┤\n  └─┴┴─┘\nbridge 1,0 1,3 3,2 6,2", "line 2, column 2",
          "can't be reached");
 }
 

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <bit>
+#include <optional>
 #include <set>
 
 #include "envs/maze/flood.h"
@@ -69,14 +70,6 @@ TEST(Flood, SpreadFollowsExitsAroundTheEdges) {
 
 TEST(Flood, CorridorsSideBySideDoNotJoin) {
   EXPECT_EQ(Reachable(Read("┌┐┌┐\n└┘└┘"), {0, 0}), (Cells{{0b11, 0b11}}));
-}
-
-TEST(Flood, FirstStepTakesTheShorterWayAndBreaksTiesInOrder) {
-  const Maze maze = Read("┌──┐┌┐\n└──┘└┘");
-  EXPECT_EQ(FirstStep(maze, {1, 0}, {3, 1}), kRight);
-  EXPECT_EQ(FirstStep(maze, {1, 0}, {2, 1}), kLeft);
-  EXPECT_EQ(FirstStep(maze, {1, 0}, {1, 0}), std::nullopt);
-  EXPECT_EQ(FirstStep(maze, {1, 0}, {4, 0}), std::nullopt);
 }
 
 TEST(Generate, EverySizeIsConnectedAndHasNoDeadEnd) {
