@@ -242,7 +242,7 @@ TEST(Roller, AtRestCrushesNothing) {
   EXPECT_EQ(state.fish[0].body.at, (Cell{3, 12}));
 }
 
-TEST(Roller, PaysDoubleForEachCrushAndThenNothing) {
+TEST(Roller, PaysDoubleForEachCrushThenNothingAndKeepsTheNewestEvents) {
   State state = Scene({3, 12}, kRight);
   Wait(state);
   std::vector<Points> paid;
@@ -254,6 +254,9 @@ TEST(Roller, PaysDoubleForEachCrushAndThenNothing) {
     EXPECT_FALSE(state.fish[0].swims());
   }
   EXPECT_EQ(paid, (std::vector<Points>{50, 100, 200, 400, 0, 0}));
+  std::set<uint32_t> ages;
+  for (const auto& event : state.events.ring) ages.insert(event.Age(state.status));
+  EXPECT_EQ(ages, (std::set<uint32_t>{0, 1, 2, 3}));
 }
 
 TEST(Fish, ComesBackFromHomeAfterAWarning) {
@@ -370,19 +373,6 @@ TEST(Intruder, PaysOnceWhenTouchedOrRolledOver) {
   state = Scene({3, 12}, kRight);
   PutIntruder(state, {6, 12}, kLeft);
   EXPECT_EQ(Wait(state), 2 * kPaintPoints + kIntruderPoints);
-}
-
-TEST(Events, TheNewestReplaceTheOldest) {
-  State state = Scene({3, 12}, kRight);
-  for (int crush = 0; crush <= kRecentEvents; ++crush) {
-    state.player.at = {3, 12};
-    state.rollers[kEastWest].at = {4, 12};
-    PutFish(state, 0, {5, 12}, kLeft, kResting);
-    Wait(state);
-  }
-  std::set<uint32_t> ages;
-  for (const auto& event : state.events.ring) ages.insert(event.Age(state.status));
-  EXPECT_EQ(ages, (std::set<uint32_t>{0, 1, 2, 3}));
 }
 
 TEST(Observation, ShowsLayersHeadingsAndThePush) {
