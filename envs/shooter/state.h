@@ -1,7 +1,7 @@
 // The shooter's state.
 //
-// To draw it: GlideOf gives the last step of the ship, a shot or a bullet in pixels, and
-// ForEachEnemy that of each enemy. The ship is gone once status.over().
+// To draw it: GlideOf gives the last step, in pixels, of the ship, a bullet or one of shots.Each(),
+// and ForEachEnemy that of each enemy. The ship is gone once status.over().
 #pragma once
 
 #include <cstdint>

@@ -117,7 +117,7 @@ inline constexpr int kMaxChain = static_cast<int>(kChainPoints.size()) - 1;
 
 struct Bell {
   Mover body;        // Its velocity is that of the last step.
-  uint8_t hits = 0;  // Since it was last yellow anew.
+  uint8_t hits = 0;  // Wraps when the colours do.
   uint8_t rise = 0;  // Steps for which it will go up.
 
   constexpr Colour colour() const { return static_cast<Colour>(hits / kHitsPerColour); }
