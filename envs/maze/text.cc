@@ -4,6 +4,7 @@
 #include <array>
 #include <optional>
 #include <stdexcept>
+#include <utility>
 
 namespace gridcade::maze {
 namespace {
@@ -120,11 +121,11 @@ bool FillsItsSize(const Maze& maze) {
 }  // namespace
 
 MazeText::MazeText(std::string_view text, std::string_view game, std::span<const MarkKind> kinds)
-    : picture_(ReadLevelRows(text, game)), marks_(kinds.size()) {
-  const auto is_picture = [&](const LevelRow& row) { return !IsMarkLine(row, kinds); };
-  const auto first_mark = std::stable_partition(picture_.begin(), picture_.end(), is_picture);
-  const std::vector<LevelRow> mark_lines(first_mark, picture_.end());
-  picture_.erase(first_mark, picture_.end());
+    : marks_(kinds.size()) {
+  std::vector<LevelRow> mark_lines;
+  for (LevelRow& row : ReadLevelRows(text, game)) {
+    (IsMarkLine(row, kinds) ? mark_lines : picture_).push_back(std::move(row));
+  }
 
   const auto is_drawn = [](const LevelRow& row) { return !row.cells.empty(); };
   picture_.erase(picture_.begin(), std::ranges::find_if(picture_, is_drawn));
