@@ -79,7 +79,7 @@ void Write(Canvas& canvas, std::string_view text, Point at, const TextStyle& sty
   const int width = TextWidth(text, style.scale);
   if (style.align == Align::kCentre) at.x -= width / 2;
   if (style.align == Align::kRight) at.x -= width;
-  if (style.outlined) WriteGlyphs(canvas, text, at, {kBlack, style.scale}, (style.scale + 1) / 2);
+  if (style.outlined) WriteGlyphs(canvas, text, at, {kBlack, style.scale}, style.scale);
   WriteGlyphs(canvas, text, at, style, 0);
 }
 

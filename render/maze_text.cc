@@ -13,17 +13,20 @@ BitRow CorridorsIn(const maze::Maze& maze, int y) {
 
 }  // namespace
 
-MazeText::MazeText(const maze::Maze& maze) : maze_(maze), spacing_(IsRoomy(maze) ? 1 : 2) {
+MazeText::MazeText(const maze::Maze& maze, BitRow whole_rows)
+    : maze_(maze), spacing_(IsRoomy(maze) ? 1 : 2) {
   constexpr int kBorders = 2;
   int excess = spacing_ == 1 ? maze.height + kBorders - Terminal::kMostLines : 0;
   lines_[0] = 1;
   for (int y = 1; y < maze.height; ++y) {
-    const bool fold = excess > 0 && !IsFolded(y - 1) && CanFold(y);
+    const bool fold = excess > 0 && (whole_rows >> y & 1) == 0 && !IsFolded(y - 1) && CanFold(y);
     lines_[y] = lines_[y - 1] + (fold ? 0 : spacing_);
     excess -= fold;
   }
+  const bool open = excess > 0 && excess <= kBorders;
+  for (int& line : lines_) line -= open;
   size_ = {((maze.width - 1) * spacing_ + 1 + kBorders) * kCellColumns,
-           lines_[maze.height - 1] + kBorders};
+           lines_[maze.height - 1] + (open ? 1 : kBorders)};
 }
 
 // The row must lead only up and down, and be no wall between the rows on either side.

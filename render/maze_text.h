@@ -2,7 +2,8 @@
 //
 // A cell is two characters wide, which is about square, and blank cells are the walls. A maze that
 // is not roomy is spread to twice the size, to make room for them. In one that is a little too
-// tall, rows that only lengthen corridors share a line with the row above.
+// tall, rows that only lengthen corridors share a line with the row above, and if that is
+// not enough, the top and bottom walls go.
 #pragma once
 
 #include <array>
@@ -16,7 +17,8 @@ class MazeText {
  public:
   static constexpr int kCellColumns = 2;
 
-  explicit MazeText(const maze::Maze& maze);
+  // Row y keeps a line of its own if bit y of `whole_rows` is set.
+  explicit MazeText(const maze::Maze& maze, BitRow whole_rows = 0);
 
   Size size() const { return size_; }
   Point At(maze::Cell cell) const {

@@ -1,6 +1,6 @@
 #include "render/renderer.h"
 
-#include <algorithm>
+#include <cstring>
 #include <stdexcept>
 
 #include "envs/core/text.h"
@@ -39,7 +39,10 @@ void Renderer::DrawIndexed(int slot, int frame, uint8_t* out) {
 void Renderer::Draw(int slot, int frame, uint8_t* out) {
   indices_.resize(static_cast<size_t>(width()) * height());
   DrawIndexed(slot, frame, indices_.data());
-  for (const uint8_t index : indices_) out = std::ranges::copy(render::kPalette[index], out).out;
+  for (const uint8_t index : indices_) {
+    std::memcpy(out, render::kPalette[index].data(), sizeof(Rgb));
+    out += sizeof(Rgb);
+  }
 }
 
 std::string Renderer::Ansi(int slot) {

@@ -145,7 +145,7 @@ Terminal Scene<Game>::Print(const State& state) {
     for (int x = 0; x < kSide; ++x) {
       const Point at = {x * kCellColumns, y};
       if (Tiles::IsWall(x, y)) terminal.Fill({at.x, at.y, kCellColumns, 1}, Dark(kSteel));
-      if (state.tiles.IsBrick(x, y)) terminal.Write(at, U"▆▆▖", kRowHues[BrickRow(y)]);
+      if (state.tiles.IsBrick(x, y)) terminal.Write(at, U"▆▆", kRowHues[BrickRow(y)]);
     }
   }
   for (int column = 0; column < state.paddle.width * kCellColumns; ++column) {

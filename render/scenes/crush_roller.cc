@@ -95,7 +95,6 @@ void DrawRoads(const State& state, const MazeView& view, Canvas& canvas) {
   });
 }
 
-// The deck is narrower than a road, so that the paint of a road below shows on both sides.
 void DrawBridge(const State& state, Axis axis, const MazeView& view, Canvas& canvas) {
   constexpr int kRailPixels = 4;
   const Bridge& bridge = state.level.bridges[axis];
@@ -112,6 +111,15 @@ void DrawBridge(const State& state, Axis axis, const MazeView& view, Canvas& can
   const int edge = view.half_road() + 2;
   const int inner = edge - kRailPixels;
 
+  // The deck hides a crossing, so one that needs paint sticks out on both sides.
+  ForEachDeckCell(state.level, axis, [&](Cell /*cell*/, int place, bool /*crossing*/) {
+    const Surface surface = UnderOf(state, axis, place);
+    if (surface == Surface::kPainted) return;
+    const int middle = (place - first) * kCell;
+    const int reach = edge + 4 * view.scale();
+    canvas.Fill(part(middle - view.half_road(), middle + view.half_road(), -reach, reach),
+                ColorOf(surface, state.status));
+  });
   // The shadow is widest in the middle, where the arch is highest.
   canvas.Shade(part(from, to, edge, edge + kCell), [&](Point at, Color& pixel) {
     const Point offset = at - MazeView::CentreOf(bridge.first);

@@ -121,7 +121,7 @@ void DrawPacMan(Canvas& canvas, Point centre, Direction heading, int gape, int s
 }
 
 void DrawPlayer(const State& state, const Moment& moment, const MazeView& view, Canvas& canvas) {
-  constexpr std::array kGapes = {4, 3, 2, 0, 0, 2, 3, 4};
+  constexpr std::array kGapes = {3, 0, 2, 4};
   const Mover& player = state.player;
   const int gape = player.at == player.previous ? 3 : kGapes[moment.Cycle(kGapes.size(), 1)];
   view.AtBothEnds(view.Locate(player, moment),
@@ -172,7 +172,7 @@ void DrawEvent(const Event<EventKind>& event, const State& state, const Moment& 
       return DrawShockwave(canvas, at, 2 * kCell, kDotColor, age);
     case EventKind::kGhostEaten:
     case EventKind::kFruitEaten:
-      return DrawPopup(canvas, at, std::to_string(event.value),
+      return DrawPopup(canvas, at - Point{0, kCell / 2}, std::to_string(event.value),
                        event.kind == EventKind::kGhostEaten ? kCyan : kPink, age);
     case EventKind::kDeath: {
       // With a life left, the player is back at the start from the step's first frame.
@@ -207,7 +207,8 @@ void Scene<Game>::Draw(const State& state, const Moment& moment, Canvas& canvas)
   DrawWalls(state, moment, view, field);
   DrawFood(state, moment, view, field);
   if (!moment.game_over()) DrawPlayer(state, moment, view, field);
-  for (int role = state.num_ghosts - 1; role >= 0; --role) {
+  const bool dying = moment.game_over() && moment.after_step();  // The ghosts make way for it.
+  for (int role = state.num_ghosts - 1; role >= 0 && !dying; --role) {
     DrawGhost(state, static_cast<Role>(role), moment, view, field);
   }
   for (const auto& event : state.events.ring) DrawEvent(event, state, moment, view, field);
@@ -219,7 +220,8 @@ Terminal Scene<Game>::Print(const State& state) {
   // By whether the row that a line starts with has a dot, and whether one folded into it has.
   constexpr std::array<std::u32string_view, 4> kDots = {U"", U"·", U".", U":"};
   const Maze& maze = state.level.maze;
-  const MazeText text(maze);
+  const BitRow house_rows = state.level.has_house ? FirstBits(kHouseHeight) << 1 : 0;
+  const MazeText text(maze, house_rows << state.level.doors.front().y);
   Terminal terminal(text.size(), Dark(WallHue(state.status)));
   ForEachCorridor(maze, [&](Cell cell) {
     if (text.IsFolded(cell.y)) return;

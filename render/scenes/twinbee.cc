@@ -19,7 +19,7 @@ using namespace twinbee_sprites;
 
 constexpr int kCell = shmup::kCellPixels;
 constexpr Color kSea = Dark(kSky);
-constexpr Color kShipHue = kBlue;
+constexpr Color kShipHue = kSnow;
 constexpr std::array<Color, kColours> kBellHues = {kYellow, kSnow, kGreen, kRed};
 constexpr std::array<Color, kMaxOptions> kOptionHues = {kOrange, kPink, kLime, kCyan};
 constexpr std::array kEnemyHues = {kRed, kViolet, kGreen, kPink, kOrange};
@@ -94,7 +94,8 @@ void DrawBoss(const State& state, const Moment& moment, Canvas& canvas) {
 }
 
 void DrawBossBars(const Boss& boss, Canvas& canvas) {
-  const Rect frame = {kScoreCorner.x, kHudHeight, canvas.bounds().width - 2 * kScoreCorner.x, 11};
+  const Rect inside = canvas.bounds().Grown(-4);
+  const Rect frame = {inside.x, inside.bottom() - 11, inside.width, 11};
   const Rect bars = frame.Grown(-2);
   canvas.FillRounded(frame, 2, kBlack);
   canvas.Fill(
@@ -162,8 +163,11 @@ void DrawEvent(const Event<EventKind>& event, const State& state, const Moment& 
 
 }  // namespace
 
-void Scene<Game>::Draw(const State& state, const Moment& moment, Canvas& canvas) {
+void Scene<Game>::Draw(const State& state, const Moment& moment, Canvas& frame) {
   constexpr int kBulletPixels = 10;
+  frame.Clear(kBlack);
+  DrawHud(frame, state.status, kShip, {kShipHue});
+  Canvas canvas = frame.Window({0, kHudHeight, kWidth * kCell, kHeight * kCell});
   DrawSea(moment, canvas);
   DrawGround(state, moment, canvas);
   if (state.bomb.steps > 0) DrawBomb(state, moment, canvas);
@@ -185,7 +189,6 @@ void Scene<Game>::Draw(const State& state, const Moment& moment, Canvas& canvas)
     DrawBullet(canvas, Locate(GlideOf(bullet), moment), kBulletPixels, kRed);
   }
   if (state.boss.present()) DrawBossBars(state.boss, canvas);
-  DrawHud(canvas, state.status, kShip, {kShipHue});
 }
 
 Terminal Scene<Game>::Print(const State& state) {

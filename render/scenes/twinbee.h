@@ -1,6 +1,7 @@
 #pragma once
 
 #include "envs/twinbee/twinbee.h"
+#include "render/hud.h"
 #include "render/scene.h"
 
 namespace gridcade::render {
@@ -11,12 +12,12 @@ struct Scene<twinbee::Game> {
       .frames_per_step = shmup::kFramesPerStep, .steps_per_second = 12, .frames_after_end = 20};
 
   static Size FrameSize(const Field& field) {
-    return {field.width * shmup::kCellPixels, field.height * shmup::kCellPixels};
+    return {field.width * shmup::kCellPixels, field.height * shmup::kCellPixels + kHudHeight};
   }
   static Size ThumbnailSize(const Field& field) {
     return {field.width * kStampSide, field.height * kStampSide};
   }
-  static void Draw(const twinbee::State& state, const Moment& moment, Canvas& canvas);
+  static void Draw(const twinbee::State& state, const Moment& moment, Canvas& frame);
   static Terminal Print(const twinbee::State& state);
   static void Paint(const twinbee::State& state, Thumbnail& thumbnail);
 };
