@@ -44,7 +44,8 @@ inline Points HitEnemies(State& state) {
     if (TakeShots(state.shots, cell) == 0) return true;
     points += Pay(state, EventKind::kEnemyKilled, cell, kEnemyPoints);
     uint8_t& shot = state.formations[enemy.formation].shot;
-    if (shot < kFormationSize && ++shot == kFormationSize) {
+    shot += shot < kFormationSize;
+    if (shot == kFormationSize) {
       points += Pay(state, EventKind::kFormationKilled, cell, kFormationPoints);
     }
     return false;

@@ -78,12 +78,15 @@ TEST(MoveBullets, DropsThoseThatLeaveByAnyEdge) {
 TEST(List, IgnoresWhatDoesNotFitAndUpdatesEachItemOnce) {
   List<int, 4> list;
   for (const int item : {1, 2, 3, 5, 7}) list.Add(item);
-  list.Update([](int& item) { return ++item % 4 != 0 && item != 2; });
+  list.Update([](int& item) {
+    ++item;
+    return item != 2 && item != 4;
+  });
   EXPECT_THAT(std::vector(list.begin(), list.end()), ::testing::UnorderedElementsAre(3, 6));
 }
 
 TEST(Actions, AreNamedByTheKeysHeld) {
-  for (Action action = 1; action < kFlightActions.size(); ++action) {
+  for (Action action = 1; action < 2 * kMoves; ++action) {
     const auto holds = [&](std::string_view key) {
       return kFlightActions[action].name.find(key) != std::string_view::npos;
     };
