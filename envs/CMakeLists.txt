@@ -9,7 +9,7 @@ endforeach()
 gridcade_sources(sources *.cc)
 add_library(gridcade_envs STATIC ${sources})
 target_include_directories(gridcade_envs PUBLIC
-  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR};${GRIDCADE_GENERATED};${CMAKE_CURRENT_SOURCE_DIR}/include>")
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR};${GRIDCADE_GENERATED}>")
 target_include_directories(gridcade_envs SYSTEM PRIVATE ${GRIDCADE_UTF8_HEADERS})
 target_compile_features(gridcade_envs PUBLIC cxx_std_20)
 target_link_libraries(gridcade_envs PUBLIC Threads::Threads Eigen3::Eigen)

@@ -61,7 +61,7 @@ void Engine::Reset(const ResetRequest& request, const Outputs& out) {
     throw ResetNeeded("the first reset must reset every slot; call reset() without a mask");
   }
   const uint64_t entropy = started_ ? 0 : FreshEntropy();
-  ForEachSlot(step_nanoseconds_, [&](int begin, int end) {
+  Share(num_envs_, step_nanoseconds_, [&](int begin, int end) {
     for (int slot = begin; slot < end; ++slot) {
       if (!request.mask.empty() && !request.mask[slot]) continue;
       std::optional<uint64_t> seed = request.seeds.empty() ? std::nullopt : request.seeds[slot];
@@ -93,13 +93,13 @@ void Engine::StepUnfinished(std::span<const Action> actions, const Outputs& out)
     const auto slot = std::find(actions.begin(), actions.end(), largest) - actions.begin();
     RefuseAction(static_cast<int>(slot), Concat(int{largest}));
   }
-  ForEachSlot(out.obs ? step_nanoseconds_ : StepNanoseconds(0),
-              [&](int begin, int end) { slots_->Step(begin, end, actions.data(), out); });
+  Share(num_envs_, out.obs ? step_nanoseconds_ : StepNanoseconds(0),
+        [&](int begin, int end) { slots_->Step(begin, end, actions.data(), out); });
 }
 
 void Engine::Report(const Outputs& out) {
   RequireStarted();
-  ForEachSlot(step_nanoseconds_, [&](int begin, int end) { slots_->Report(begin, end, out); });
+  Share(num_envs_, step_nanoseconds_, [&](int begin, int end) { slots_->Report(begin, end, out); });
 }
 
 std::string Engine::Save(int slot) const {
@@ -144,12 +144,12 @@ void Engine::RefuseAction(int slot, std::string_view value) const {
   throw std::invalid_argument(Concat("actions[", slot, "] is ", value, "; ", ActionsOf(game())));
 }
 
-int Engine::ThreadsFor(int64_t nanoseconds_each) const {
+int Engine::ThreadsFor(int count, int64_t nanoseconds_each) const {
   const int64_t wanted =
       settings_.num_threads > 0
           ? settings_.num_threads
-          : std::min<int64_t>(cpus_, nanoseconds_each * num_envs_ / kShareNanoseconds);
-  return static_cast<int>(std::clamp<int64_t>(wanted, 1, num_envs_));
+          : std::min<int64_t>(cpus_, nanoseconds_each * count / kShareNanoseconds);
+  return static_cast<int>(std::clamp<int64_t>(wanted, 1, count));
 }
 
 void Engine::RequireTargets(std::span<const int> slots, const Seeds& seeds) const {

@@ -51,7 +51,8 @@ class Engine {
   const std::array<int, 3>& obs_shape() const { return slots_->observer().shape(); }
   size_t obs_bytes() const { return slots_->observer().bytes(); }
   // How many threads share a step.
-  int num_threads() const { return ThreadsFor(step_nanoseconds_); }
+  int num_threads() const { return ThreadsFor(num_envs_, step_nanoseconds_); }
+  int max_threads() const { return settings_.num_threads > 0 ? settings_.num_threads : cpus_; }
   bool started() const { return started_; }
 
   // Writes the observation and info of every slot, reset or not.
@@ -85,10 +86,10 @@ class Engine {
   // Throws the error for `actions[slot]` having this value.
   [[noreturn]] void RefuseAction(int slot, std::string_view value) const;
 
-  // Calls `work(begin, end)` over the slots, on as many threads as the work is worth.
-  void ForEachSlot(int64_t nanoseconds_each, const auto& work) {
+  // Calls `work(begin, end)` over [0, count), on as many threads as the work is worth.
+  void Share(int count, int64_t nanoseconds_each, const auto& work) {
     const auto grain = static_cast<int>(std::max<int64_t>(1, kPieceNanoseconds / nanoseconds_each));
-    pool_.Run(ThreadsFor(nanoseconds_each), num_envs_, grain, work);
+    pool_.Run(ThreadsFor(count, nanoseconds_each), count, grain, work);
   }
 
  private:
@@ -96,7 +97,7 @@ class Engine {
   static constexpr int64_t kPieceNanoseconds = 8'000;
   static constexpr int64_t kShareNanoseconds = 20'000;
 
-  int ThreadsFor(int64_t nanoseconds_each) const;
+  int ThreadsFor(int count, int64_t nanoseconds_each) const;
   void RequireTargets(std::span<const int> slots, const Seeds& seeds) const;
   void RequireLevels(const ResetRequest& request) const;
   void Reseed(std::span<const int> slots, const Seeds& seeds);

@@ -17,10 +17,10 @@ GameEntry EntryFor() {
   GameEntry entry{G::kDescription,
                   [](const Settings& settings, PainterFactory painter) -> std::unique_ptr<Slots> {
                     return std::make_unique<GameSlots<G>>(settings, painter);
-                  },
-                  nullptr};
+                  }};
   if constexpr (GameWithLevels<G>) {
     entry.level_text = [](uint64_t number) { return G::FormatLevel(G::GenerateLevel(number)); };
+    entry.built_in_level = G::BuiltInLevel();
   }
   return entry;
 }
@@ -41,13 +41,20 @@ std::string GameEntry::id() const {
 
 std::span<const GameEntry> AllGames() { return GamesIn<Entries>::Get(); }
 
+std::vector<Named> ChannelsOf(const Description& game) {
+  std::vector<Named> channels(game.channels.begin(), game.channels.end());
+  channels.push_back({"gauges", "one bar a row, from the left, for each of the game's gauges"});
+  return channels;
+}
+
 const GameEntry& FindGame(std::string_view name) {
   std::vector<std::string_view> names;
   for (const GameEntry& game : AllGames()) {
     if (game.description.name == name || game.id() == name) return game;
     names.push_back(game.description.name);
   }
-  throw std::invalid_argument(Concat("there is no game '", name, "'; the games are: ", ListOf(names)));
+  throw std::invalid_argument(
+      Concat("there is no game '", name, "'; the games are: ", ListOf(names)));
 }
 
 }  // namespace gridcade

@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "envs/core/slots.h"
 
@@ -15,7 +16,8 @@ struct GameEntry {
   const Description& description;
   std::unique_ptr<Slots> (*make_slots)(const Settings& settings, PainterFactory make_painter);
   // The text of a generated level. Null for a game without levels.
-  std::string (*level_text)(uint64_t number);
+  std::string (*level_text)(uint64_t number) = nullptr;
+  std::string_view built_in_level;
 
   bool has_levels() const { return level_text != nullptr; }
   // "Gridcade/PacMan-v0"
@@ -23,6 +25,9 @@ struct GameEntry {
 };
 
 std::span<const GameEntry> AllGames();
+
+// The game's channels, and the last one that the core adds.
+std::vector<Named> ChannelsOf(const Description& game);
 
 // Takes a name or an id. Throws std::invalid_argument, which lists the games.
 const GameEntry& FindGame(std::string_view name);

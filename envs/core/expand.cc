@@ -25,7 +25,8 @@ constexpr auto kCellsOfByte = [] {
   const __m256i byte_of_cell =
       _mm256_setr_epi64x(0, 0x0101010101010101, 0x0202020202020202, 0x0303030303030303);
   const __m256i bit_of_cell = _mm256_set1_epi64x(static_cast<int64_t>(0x8040201008040201));
-  const __m256i bytes = _mm256_shuffle_epi8(_mm256_set1_epi32(static_cast<int>(bits)), byte_of_cell);
+  const __m256i bytes =
+      _mm256_shuffle_epi8(_mm256_set1_epi32(static_cast<int>(bits)), byte_of_cell);
   _mm256_storeu_si256(reinterpret_cast<__m256i*>(out),
                       _mm256_min_epu8(_mm256_and_si256(bytes, bit_of_cell), _mm256_set1_epi8(1)));
 }

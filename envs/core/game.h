@@ -77,8 +77,9 @@ concept GameRules =
 // Reset gets a default State whose rng, lives and stage are set.
 template <class G>
 concept GameWithoutLevels =
-    GameRules<G> &&
-    requires(const typename G::Config& config, typename G::State& state) { G::Reset(config, state); };
+    GameRules<G> && requires(const typename G::Config& config, typename G::State& state) {
+      G::Reset(config, state);
+    };
 
 template <class G>
 concept GameWithLevels =

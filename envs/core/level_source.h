@@ -31,7 +31,9 @@ template <AnyGame G>
 class LevelSource<G> {
  public:
   explicit LevelSource(const Settings& settings)
-      : config_(G::Configure(settings.game)), fixed_(FixedLevel(settings)), range_(settings.levels) {
+      : config_(G::Configure(settings.game)),
+        fixed_(FixedLevel(settings)),
+        range_(settings.levels) {
     if (range_.count > 0 && range_.count <= kMaxCachedLevels) {
       stages_ = std::make_unique<std::atomic<Stage>[]>(range_.count);
       cache_ = std::unique_ptr<Storage[]>(new Storage[range_.count]);  // Untouched until used.

@@ -39,7 +39,8 @@ Observer::Observer(const Description& game, const Field& field, const ObsOptions
       shape_[2] = PackedRowBytes(shape_[2]);
       break;
     case ObsKind::kRgb:
-      if (!make_painter) throw std::invalid_argument("obs=rgb needs the renderer, which is left out");
+      if (!make_painter)
+        throw std::invalid_argument("obs=rgb needs the renderer, which is left out");
       route_ = Route::kPainter;
       painter_ = make_painter(game, field, options);
       shape_ = {3, painter_->height(), painter_->width()};
@@ -54,7 +55,8 @@ void Observer::Convert(Picture& picture, uint8_t* out) const {
   picture.DrawGauges();
   auto* floats = reinterpret_cast<float*>(out);
   if (options_.channels_last) {
-    return options_.floats ? ScatterChannelsLast(picture, floats) : ScatterChannelsLast(picture, out);
+    return options_.floats ? ScatterChannelsLast(picture, floats)
+                           : ScatterChannelsLast(picture, out);
   }
 
   const Field& field = picture.field();

@@ -34,7 +34,8 @@ LevelRange ParseLevels(Text name, Text value) {
   }
   const int64_t first = ParseInt("the start of levels", parts[0], 0, INT64_MAX - 1);
   const int64_t stop = ParseInt("the stop of levels", parts[1], first + 1, INT64_MAX);
-  const int64_t stride = parts.size() == 3 ? ParseInt("the step of levels", parts[2], 1, INT64_MAX) : 1;
+  const int64_t stride =
+      parts.size() == 3 ? ParseInt("the step of levels", parts[2], 1, INT64_MAX) : 1;
   return {first, stride, (stop - first - 1) / stride + 1};
 }
 
@@ -50,17 +51,23 @@ std::vector<Option> OptionTable(const Description& game, bool has_levels, Settin
          to.obs.channels_last = ParseChoice(name, value, {"false", "true", "False", "True"}) % 2;
        }},
       {{"dtype", "uint8", "uint8 or float32"},
-       [&](Text name, Text value) { to.obs.floats = ParseChoice(name, value, {"uint8", "float32"}); }},
+       [&](Text name, Text value) {
+         to.obs.floats = ParseChoice(name, value, {"uint8", "float32"});
+       }},
       {{"view", "whole field", "an odd size from 3 to 31: only that square around the player"},
        [&](Text name, Text value) { to.obs.view = ParseView(name, value); }},
       {{"max_episode_steps", "none", "the step on which an episode is truncated"},
        [&](Text name, Text value) {
-         to.max_episode_steps = ParseInt(name, value, 1, Status::kMaxSteps);
+         if (value != "none") to.max_episode_steps = ParseInt(name, value, 1, Status::kMaxSteps);
        }},
       {{"reward", "points", "the points scored in the step, or their sign"},
-       [&](Text name, Text value) { to.sign_reward = ParseChoice(name, value, {"points", "sign"}); }},
+       [&](Text name, Text value) {
+         to.sign_reward = ParseChoice(name, value, {"points", "sign"});
+       }},
       {{"sticky_actions", "0", "the chance that the last action repeats"},
-       [&](Text name, Text value) { to.sticky_actions = Probability(ParseChance(name, value)); }},
+       [&](Text name, Text value) {
+         to.sticky_actions = Probability(ParseReal(name, value, 0, 1));
+       }},
       {{"lives", Concat(game.default_lives), Concat("lives at the start, 1 to ", kMaxLives)},
        [&](Text name, Text value) {
          to.lives = static_cast<int>(ParseInt(name, value, 1, kMaxLives));
@@ -84,11 +91,11 @@ std::vector<Option> OptionTable(const Description& game, bool has_levels, Settin
                        to.layout_text = ReadFile(path, kMaxLevelBytes);
                        to.layout_name = path;
                      }});
-    table.push_back({{"layout_text", "built in", "the text of a level file"},
-                     [&](Text name, Text text) {
-                       to.layout_text = text;
-                       to.layout_name = name;
-                     }});
+    table.push_back(
+        {{"layout_text", "built in", "the text of a level file"}, [&](Text name, Text text) {
+           to.layout_text = text;
+           to.layout_name = name;
+         }});
     table.push_back({{"levels", "none", "generated levels to draw from, such as 0:200"},
                      [&](Text name, Text value) { to.levels = ParseLevels(name, value); }});
   }
@@ -127,12 +134,27 @@ std::vector<OptionHelp> OptionsOf(const Description& game, bool has_levels) {
   return {table.begin(), table.end()};
 }
 
+Options PlayOptions(Options options) {
+  for (const char* name :
+       {"obs", "channels_last", "dtype", "view", "reward", "num_threads", "autoreset_mode"}) {
+    options.erase(name);
+  }
+  return options;
+}
+
+Options ForWholeEpisodes(Options options) {
+  if (!options.emplace("autoreset_mode", "Disabled").second) {
+    throw std::invalid_argument("autoreset_mode does not apply here: episodes are played whole");
+  }
+  return options;
+}
+
 Settings ReadSettings(const Description& game, bool has_levels, const Options& options) {
   Settings settings{.lives = game.default_lives, .options = options};
   const std::vector<Option> table = OptionTable(game, has_levels, settings);
   for (const auto& given : options) {
-    const auto option = std::find_if(table.begin(), table.end(),
-                                     [&](const Option& known) { return known.name == given.first; });
+    const auto option = std::find_if(
+        table.begin(), table.end(), [&](const Option& known) { return known.name == given.first; });
     if (option == table.end()) {
       throw std::invalid_argument(Concat(game.name, " has no option '", given.first,
                                          "'; its options are: ", ListOf(table)));

@@ -67,6 +67,12 @@ struct OptionHelp {
 // The options that a game accepts.
 std::vector<OptionHelp> OptionsOf(const Description& game, bool has_levels);
 
+// Only the options that decide how an episode goes, as opposed to how it is shown or stepped.
+Options PlayOptions(Options options);
+
+// With autoreset disabled, for callers that start each episode themselves.
+Options ForWholeEpisodes(Options options);
+
 // Throws std::invalid_argument for an unknown option, a wrong value or a conflict.
 Settings ReadSettings(const Description& game, bool has_levels, const Options& options);
 

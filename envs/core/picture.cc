@@ -47,7 +47,8 @@ void Picture::Crop(int side) {
 
 void Picture::DrawGauges() {
   // With fewer rows than gauges, the gauges share the plane's cells evenly, in reading order.
-  const int length = std::min(field_.width, field_.width * field_.height / std::max(num_gauges_, 1));
+  const int length =
+      std::min(field_.width, field_.width * field_.height / std::max(num_gauges_, 1));
   for (int gauge = 0; gauge < num_gauges_; ++gauge) {
     const int first = gauge * length;
     const int y = first / field_.width;

@@ -15,8 +15,8 @@ namespace {
 
 [[noreturn]] void Refuse(std::string_view what, std::string_view text, std::string_view allowed) {
   constexpr size_t kShownBytes = 60;
-  throw std::invalid_argument(Concat(what, " is '", text.size() > kShownBytes ? "..." : text,
-                                     "'; it must be ", allowed));
+  throw std::invalid_argument(
+      Concat(what, " is '", text.size() > kShownBytes ? "..." : text, "'; it must be ", allowed));
 }
 
 template <class Integer>
@@ -54,12 +54,12 @@ uint64_t ParseSeed(std::string_view what, std::string_view text) {
   return ParseInteger<uint64_t>(what, text, 0, std::numeric_limits<uint64_t>::max());
 }
 
-double ParseChance(std::string_view what, std::string_view text) {
+double ParseReal(std::string_view what, std::string_view text, double min, double max) {
   std::istringstream stream{std::string(text)};
   stream.imbue(std::locale::classic());
   double value = 0;
-  if (!(stream >> value) || !stream.eof() || value < 0 || value > 1) {
-    Refuse(what, text, "a number from 0 to 1");
+  if (!(stream >> value) || !stream.eof() || value < min || value > max) {
+    Refuse(what, text, Concat("a number from ", min, " to ", max));
   }
   return value;
 }

@@ -44,7 +44,7 @@ std::string ActionsOf(const Description& game);
 // Each of these throws std::invalid_argument, which names `what`, the text and what is allowed.
 int64_t ParseInt(std::string_view what, std::string_view text, int64_t min, int64_t max);
 uint64_t ParseSeed(std::string_view what, std::string_view text);
-double ParseChance(std::string_view what, std::string_view text);
+double ParseReal(std::string_view what, std::string_view text, double min, double max);
 int ParseChoice(std::string_view what, std::string_view text,
                 std::initializer_list<std::string_view> choices);
 

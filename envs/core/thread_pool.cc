@@ -46,7 +46,9 @@ class Bell {
   void Ring() {
     if (!asleep_) return;
     // The sleeper holds the lock from checking the condition until it waits.
-    { const std::lock_guard lock(mutex_); }
+    {
+      const std::lock_guard lock(mutex_);
+    }
     wake_.notify_one();
   }
 

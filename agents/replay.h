@@ -1,0 +1,60 @@
+// An episode as its seed and actions, which is enough to play it again exactly. docs/formats.md
+// describes the file.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "envs/buffers.h"
+#include "envs/core/hash.h"
+#include "envs/engine.h"
+
+namespace gridcade {
+
+inline constexpr int kReplayFormatVersion = 1;
+inline constexpr size_t kMaxReplaySteps = 1'000'000;
+inline constexpr size_t kMaxReplayBytes = 2 << 20;
+
+struct Replay {
+  std::string game;
+  Options options;  // Only PlayOptions, and a level as its text.
+  uint64_t seed = 0;
+  std::vector<Action> actions;  // They may stop before the episode ends.
+  int64_t score = 0;
+  uint64_t hash = 0;
+};
+
+// One episode, with a running hash of all that its player saw: planes, score, lives and stage.
+class Playthrough {
+ public:
+  Playthrough(std::string_view game, const Options& options, uint64_t seed);
+
+  void Step(Action action);
+
+  Engine& engine() { return engine_; }
+  uint64_t hash() const { return hash_; }
+
+ private:
+  void HashWhatIsShown();
+
+  Engine engine_;
+  Buffers buffers_;
+  uint64_t hash_ = kEmptyHash;
+};
+
+// Plays the actions to find the score and hash. Throws if they go on after the episode's end.
+Replay MakeReplay(std::string_view game, const Options& options, uint64_t seed,
+                  std::vector<Action> actions);
+
+std::string FormatReplay(const Replay& replay);
+
+// Reads a replay and verifies it by playing it. Throws std::invalid_argument with the cause.
+Replay ParseReplay(std::string_view text);
+
+// The same for a file. Throws BadFile.
+Replay LoadReplay(const std::string& path);
+
+}  // namespace gridcade

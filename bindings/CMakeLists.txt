@@ -1,0 +1,37 @@
+# gridcade::gridcade, which C++ users link.
+add_library(gridcade INTERFACE)
+add_library(gridcade::gridcade ALIAS gridcade)
+target_include_directories(gridcade INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/cpp>)
+target_link_libraries(gridcade INTERFACE gridcade_agents)
+if(TARGET gridcade_render)
+  target_link_libraries(gridcade INTERFACE gridcade_render)
+  target_compile_definitions(gridcade INTERFACE GRIDCADE_HAS_RENDERER)
+endif()
+
+if(GRIDCADE_CLI OR GRIDCADE_PYTHON)
+  gridcade_sources(sources cli/*.cc)
+  list(REMOVE_ITEM sources cli/main.cc)
+  add_library(gridcade_cli STATIC ${sources})
+  target_link_libraries(gridcade_cli PUBLIC gridcade
+                        PRIVATE cxxopts::cxxopts nlohmann_json::nlohmann_json)
+  target_compile_definitions(gridcade_cli PUBLIC GRIDCADE_VERSION="${PROJECT_VERSION}")
+  # Nothing here is in a hot loop, and JSON is slow to optimise.
+  target_compile_options(gridcade_cli PRIVATE $<$<CONFIG:Release>:-O1>)
+endif()
+
+if(GRIDCADE_CLI)
+  add_executable(gridcade_program cli/main.cc)
+  target_link_libraries(gridcade_program PRIVATE gridcade_cli)
+  set_target_properties(gridcade_program PROPERTIES
+                        OUTPUT_NAME gridcade RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endif()
+
+if(GRIDCADE_PYTHON)
+  find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+  find_package(pybind11 2.12 CONFIG REQUIRED)
+  gridcade_sources(sources native/*.cc)
+  pybind11_add_module(_native NO_EXTRAS ${sources})
+  target_link_libraries(_native PRIVATE gridcade_cli)
+  target_compile_options(_native PRIVATE $<$<CONFIG:Release>:-O2>)
+  install(TARGETS _native DESTINATION gridcade COMPONENT python EXCLUDE_FROM_ALL)
+endif()

@@ -1,0 +1,43 @@
+// gridcade level
+#include <iostream>
+#include <stdexcept>
+
+#include "bindings/cli/command.h"
+#include "envs/core/text.h"
+
+namespace gridcade::cli {
+namespace {
+
+void Level(const Arguments& arguments) {
+  if (arguments.words.empty() || arguments.words.size() > 2) {
+    throw std::invalid_argument("level takes a game, and a file or a level's number");
+  }
+  const GameEntry& game = FindGame(arguments.words[0]);
+  if (!game.has_levels()) {
+    throw std::invalid_argument(Concat(game.description.name, " has no levels"));
+  }
+  if (arguments.words.size() == 1) {
+    std::cout << game.built_in_level;
+    return;
+  }
+  const std::string& level = arguments.words[1];
+  if (level.find_first_not_of("0123456789") == std::string::npos) {
+    std::cout << game.level_text(ParseInt("the level's number", level, 0, INT64_MAX - 1));
+    return;
+  }
+  const Engine engine(game.description.name, 1, {{"layout", level}});
+  std::cout << level << " is a good " << game.description.name << " level, on a field of "
+            << engine.field().width << " x " << engine.field().height << " cells\n";
+}
+
+}  // namespace
+
+Command LevelCommand() {
+  return {"level",
+          "GAME [FILE | NUMBER]",
+          "Check a level file, or print a generated level or the built-in one",
+          {},
+          Level};
+}
+
+}  // namespace gridcade::cli

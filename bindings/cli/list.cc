@@ -1,0 +1,96 @@
+// gridcade list
+#include <iostream>
+
+#include "agents/strategy.h"
+#include "bindings/cli/command.h"
+#include "bindings/cli/json.h"
+#include "bindings/cli/table.h"
+#include "envs/core/text.h"
+
+namespace gridcade::cli {
+namespace {
+
+std::string ShapeOf(const Engine& engine) {
+  const auto& shape = engine.obs_shape();
+  return Concat(shape[0], " x ", shape[1], " x ", shape[2]);
+}
+
+Json NamedAsJson(std::span<const Named> items) {
+  Json list = Json::array();
+  for (const Named& item : items) list.push_back({{"name", item.name}, {"meaning", item.meaning}});
+  return list;
+}
+
+Json GameAsJson(const Engine& engine) {
+  const Description& game = engine.game();
+  Json options = Json::array();
+  for (const OptionHelp& option : OptionsOf(game, engine.entry().has_levels())) {
+    options.push_back(
+        {{"name", option.name}, {"default", option.fallback}, {"meaning", option.meaning}});
+  }
+  return {{"name", game.name},
+          {"id", engine.entry().id()},
+          {"summary", game.summary},
+          {"rules_version", game.rules_version},
+          {"shape", engine.obs_shape()},
+          {"actions", NamedAsJson(game.actions)},
+          {"channels", NamedAsJson(ChannelsOf(game))},
+          {"gauges", NamedAsJson(game.gauges)},
+          {"options", options}};
+}
+
+void PrintNumbered(std::string_view title, std::span<const Named> items) {
+  Table table({Align::kRight, Align::kLeft, Align::kLeft}, "  ");
+  for (size_t i = 0; i < items.size(); ++i) {
+    table.Add({Concat(i), Concat(items[i].name), Concat(items[i].meaning)});
+  }
+  std::cout << '\n' << title << ":\n" << table;
+}
+
+void PrintInFull(const Engine& engine) {
+  const Description& game = engine.game();
+  std::cout << game.name << " (" << engine.entry().id() << "): " << game.summary << ".\n";
+  PrintNumbered("Actions", game.actions);
+  PrintNumbered(Concat("Channels (", ShapeOf(engine), ")"), ChannelsOf(game));
+  PrintNumbered("Gauges", game.gauges);
+  Table table({Align::kLeft, Align::kLeft, Align::kLeft}, "  ");
+  for (const OptionHelp& option : OptionsOf(game, engine.entry().has_levels())) {
+    table.Add({option.name, option.fallback, option.meaning});
+  }
+  std::cout << "\nOptions and their defaults:\n" << table << '\n';
+}
+
+void PrintInBrief(const Engine& engine) {
+  const Description& game = engine.game();
+  Table table({Align::kLeft, Align::kLeft}, "  ");
+  table.Add({"shape", ShapeOf(engine)});
+  table.Add({"channels", ListOf(ChannelsOf(game))});
+  table.Add({"actions", ListOf(game.actions)});
+  table.Add({"options", ListOf(OptionsOf(game, engine.entry().has_levels()))});
+  std::cout << game.name << " (" << engine.entry().id() << "): " << game.summary << ".\n"
+            << table << '\n';
+}
+
+void List(const Arguments& arguments) {
+  if (arguments.Has("json")) {
+    Json games = Json::array();
+    for (const std::string& game : arguments.Games()) games.push_back(GameAsJson(Engine(game, 1)));
+    return Print({{"games", games}, {"agents", NamedAsJson(kAgents)}});
+  }
+  const bool brief = arguments.words.empty();
+  for (const std::string& game : arguments.Games()) {
+    (brief ? PrintInBrief : PrintInFull)(Engine(game, 1));
+  }
+  Table agents({Align::kLeft, Align::kLeft}, "  ");
+  for (const Named& agent : kAgents) agents.Add({Concat(agent.name), Concat(agent.meaning)});
+  std::cout << "Agents:\n" << agents;
+  if (brief) std::cout << "\n`gridcade list GAME` explains each channel, action and option.\n";
+}
+
+}  // namespace
+
+Command ListCommand() {
+  return {"list", "[GAME...]", "List the games, their options and the agents", {kJsonFlag}, List};
+}
+
+}  // namespace gridcade::cli

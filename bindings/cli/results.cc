@@ -1,0 +1,101 @@
+#include "bindings/cli/results.h"
+
+#include <iomanip>
+#include <iostream>
+
+#include "bindings/cli/json.h"
+#include "bindings/cli/table.h"
+#include "envs/core/text.h"
+
+namespace gridcade::cli {
+namespace {
+
+int RulesVersion(const Result& result) {
+  return FindGame(result.schedule.game).description.rules_version;
+}
+
+// Less the threads, which change no result.
+Json OptionsOf(const Result& result) {
+  Options options = result.schedule.options;
+  options.erase("num_threads");
+  return OptionsAsJson(options);
+}
+
+template <class T = int64_t>
+std::vector<T> Column(const Result& result, int64_t Episode::* member) {
+  std::vector<T> column;
+  column.reserve(result.episodes.size());
+  for (const Episode& episode : result.episodes) column.push_back(static_cast<T>(episode.*member));
+  return column;
+}
+
+// A spreadsheet takes text that starts with one of these for a formula, unless an apostrophe leads.
+std::string CsvText(std::string text) {
+  if (text.find_first_of("=+-@\t\r") == 0) text.insert(0, "'");
+  return text.find_first_of(",\"\r\n") == std::string::npos ? text
+                                                            : Concat(std::quoted(text, '"', '"'));
+}
+
+}  // namespace
+
+void PrintTable(std::span<const Result> results) {
+  std::vector<Align> columns(10, Align::kRight);
+  columns[0] = columns[1] = Align::kLeft;
+  Table table(columns);
+  table.Add({"game", "agent", "episodes", "mean", "95% interval", "iqm", "length", "stages",
+             "cut off", "normalised"});
+  for (const Result& result : results) {
+    const Summary& summary = result.summary;
+    table.Add({result.schedule.game, result.agent,
+               Fixed(static_cast<double>(result.episodes.size()), 0), Fixed(summary.mean, 1),
+               Concat(Fixed(summary.ci95[0], 1), " - ", Fixed(summary.ci95[1], 1)),
+               Fixed(summary.iqm, 1), Fixed(summary.mean_length, 0),
+               Fixed(summary.mean_stages_cleared, 2), Fixed(100 * summary.truncated_share, 0) + "%",
+               result.normalised ? Fixed(*result.normalised, 3) : "-"});
+  }
+  std::cout << table;
+}
+
+void PrintJson(std::span<const Result> results) {
+  Json list = Json::array();
+  for (const Result& result : results) {
+    const Summary& summary = result.summary;
+    list.push_back({{"game", result.schedule.game},
+                    {"rules_version", RulesVersion(result)},
+                    {"agent", result.agent},
+                    {"options", OptionsOf(result)},
+                    {"seed", result.schedule.seed},
+                    {"episodes", result.episodes.size()},
+                    {"mean", summary.mean},
+                    {"iqm", summary.iqm},
+                    {"ci95", summary.ci95},
+                    {"normalised", result.normalised ? Json(*result.normalised) : Json()},
+                    {"mean_length", summary.mean_length},
+                    {"mean_stages_cleared", summary.mean_stages_cleared},
+                    {"truncated_share", summary.truncated_share},
+                    {"scores", Column(result, &Episode::score)},
+                    {"lengths", Column(result, &Episode::length)},
+                    {"seeds", Column(result, &Episode::seed)},
+                    {"stages_cleared", Column(result, &Episode::stages_cleared)},
+                    {"truncated", Column<bool>(result, &Episode::truncated)}});
+  }
+  Print({{"format_version", 1}, {"results", std::move(list)}});
+}
+
+void PrintCsv(std::span<const Result> results) {
+  std::cout
+      << "game,rules_version,agent,episode,seed,score,length,stages_cleared,truncated,options\n";
+  for (const Result& result : results) {
+    const std::string head =
+        Concat(result.schedule.game, ',', RulesVersion(result), ',', CsvText(result.agent), ',');
+    const std::string options = CsvText(Dump(OptionsOf(result)));
+    int64_t number = 0;
+    for (const Episode& episode : result.episodes) {
+      std::cout << head << number++ << ',' << episode.seed << ',' << episode.score << ','
+                << episode.length << ',' << episode.stages_cleared << ',' << episode.truncated
+                << ',' << options << '\n';
+    }
+  }
+}
+
+}  // namespace gridcade::cli
