@@ -1,8 +1,9 @@
 #include "envs/core/expand.h"
 
 #include <array>
-#include <cstdlib>
 #include <cstring>
+
+#include "envs/core/cpu.h"
 
 #ifdef __x86_64__
 #include <immintrin.h>
@@ -64,7 +65,7 @@ void ExpandRowsPortable(std::span<const BitRow> rows, int width, uint8_t* out) {
 
 ExpandRows FastestExpandRows() {
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx2") && !std::getenv("GRIDCADE_PORTABLE")) return ExpandRowsAvx2;
+  if (UseAvx2()) return ExpandRowsAvx2;
 #endif
   return ExpandRowsPortable;
 }

@@ -13,7 +13,6 @@ using ExpandRows = void (*)(std::span<const BitRow> rows, int width, uint8_t* ou
 
 void ExpandRowsPortable(std::span<const BitRow> rows, int width, uint8_t* out);
 
-// The portable code if the CPU has no AVX2 or GRIDCADE_PORTABLE is set in the environment.
 ExpandRows FastestExpandRows();
 
 }  // namespace gridcade

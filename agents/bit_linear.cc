@@ -1,0 +1,106 @@
+#include "agents/bit_linear.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <vector>
+
+#include "envs/core/cpu.h"
+#include "envs/core/thread_pool.h"
+
+namespace gridcade {
+namespace {
+
+using Lane [[gnu::vector_size(32), gnu::aligned(4), gnu::may_alias]] = float;
+constexpr int kLanes = kSlabWidth * sizeof(float) / sizeof(Lane);
+
+enum class Pass { kForward, kBackward };
+
+// Writes the numbers of the set bits, and returns how many there are. It writes eight at a time
+// and lets later ones overwrite the excess, since a branch on each bit would often be mispredicted.
+[[gnu::always_inline]] inline int ListSetBits(const uint8_t* bits, int64_t bytes, int* list) {
+  constexpr int kBurst = 8;
+  int count = 0;
+  for (int64_t at = 0; at < bytes; at += sizeof(uint64_t)) {
+    uint64_t word = 0;
+    if (at + 8 <= bytes) {
+      std::memcpy(&word, bits + at, sizeof(word));
+    } else {
+      std::memcpy(&word, bits + at, bytes - at);
+    }
+    int* out = list + count;
+    count += std::popcount(word);
+    while (word != 0) {
+      for (int i = 0; i < kBurst; ++i, word &= word - 1) {
+        *out++ = static_cast<int>(8 * at) + std::countr_zero(word);
+      }
+    }
+  }
+  return count;
+}
+
+template <Pass Way>
+[[gnu::always_inline]] inline void RunSlab(const BitBatch& batch, int slab, const float* from,
+                                           float* to, int* list) {
+  const int64_t rows_at = slab * 8 * batch.bytes * kSlabWidth;
+  for (int64_t sample = 0; sample < batch.count; ++sample) {
+    const int64_t sums_at = (sample * batch.slabs + slab) * kSlabWidth;
+    const int count = ListSetBits(batch.bits + sample * batch.bytes, batch.bytes, list);
+    Lane sums[kLanes] = {};
+    if constexpr (Way == Pass::kForward) {
+      for (int i = 0; i < count; ++i) {
+        const auto* row = reinterpret_cast<const Lane*>(from + rows_at + list[i] * kSlabWidth);
+        for (int lane = 0; lane < kLanes; ++lane) sums[lane] += row[lane];
+      }
+      auto* out = reinterpret_cast<Lane*>(to + sums_at);
+      for (int lane = 0; lane < kLanes; ++lane) out[lane] = sums[lane];
+    } else {
+      const auto* in = reinterpret_cast<const Lane*>(from + sums_at);
+      for (int lane = 0; lane < kLanes; ++lane) sums[lane] = in[lane];
+      for (int i = 0; i < count; ++i) {
+        auto* row = reinterpret_cast<Lane*>(to + rows_at + list[i] * kSlabWidth);
+        for (int lane = 0; lane < kLanes; ++lane) row[lane] += sums[lane];
+      }
+    }
+  }
+}
+
+template <Pass Way>
+#ifdef __x86_64__
+[[gnu::target("avx2,bmi,popcnt")]]
+#endif
+void RunSlabAvx2(const BitBatch& batch, int slab, const float* from, float* to, int* list) {
+  RunSlab<Way>(batch, slab, from, to, list);
+}
+
+ThreadPool& PoolOfThisThread() {
+  thread_local ThreadPool pool;
+  return pool;
+}
+
+template <Pass Way>
+void Run(const BitBatch& batch, const float* from, float* to) {
+  const bool avx2 = UseAvx2();
+  const int64_t room = 8 * (batch.bytes + 1);
+  std::vector<int> lists(batch.slabs * room);
+  PoolOfThisThread().Run(std::min(batch.threads, batch.slabs), batch.slabs, 1,
+                         [&](int begin, int end) {
+                           for (int slab = begin; slab < end; ++slab) {
+                             int* list = lists.data() + slab * room;
+                             avx2 ? RunSlabAvx2<Way>(batch, slab, from, to, list)
+                                  : RunSlab<Way>(batch, slab, from, to, list);
+                           }
+                         });
+}
+
+}  // namespace
+
+void SumRows(const BitBatch& batch, const float* weights, float* sums) {
+  Run<Pass::kForward>(batch, weights, sums);
+}
+
+void AddToRows(const BitBatch& batch, const float* sums, float* weights) {
+  Run<Pass::kBackward>(batch, sums, weights);
+}
+
+}  // namespace gridcade

@@ -1,0 +1,93 @@
+// Scripted agents, replays and the learner's first layer.
+#include <pybind11/stl.h>
+
+#include "agents/agent.h"
+#include "agents/bit_linear.h"
+#include "agents/replay.h"
+#include "bindings/native/environment.h"
+#include "bindings/native/gil.h"
+#include "bindings/native/inputs.h"
+
+namespace gridcade::python {
+namespace {
+
+class BoundAgent {
+ public:
+  BoundAgent(const std::string& spec, Environment& environment, py::handle seed)
+      : environment_(environment),
+        agent_(spec, Turn(environment)->engine, seed.is_none() ? FreshEntropy() : ReadSeed(seed)) {}
+
+  py::array_t<int64_t> Act() {
+    const Turn turn(environment_);
+    {
+      WithoutGil released;
+      agent_.Act(turn->actions, [&] { released.CheckSignals(); });
+    }
+    py::array_t<int64_t> actions(turn->engine.num_envs());
+    std::copy(turn->actions.begin(), turn->actions.end(), actions.mutable_data());
+    return actions;
+  }
+
+  void StartEpisode(int slot, py::handle seed) {
+    const Turn turn(environment_);
+    agent_.StartEpisode(slot, ReadSeed(seed));
+  }
+
+ private:
+  Environment& environment_;
+  Agent agent_;
+};
+
+std::string ReplayText(const std::string& game, const Options& options, py::handle seed,
+                       py::handle given) {
+  std::vector<Action> actions(py::len(given));
+  ReadActions(given, FindGame(game).description, actions);
+  return FormatReplay(MakeReplay(game, options, ReadSeed(seed), std::move(actions)));
+}
+
+py::tuple OpenReplay(const std::string& path) {
+  const Replay replay = LoadReplay(path);
+  return py::make_tuple(replay.game, replay.options, replay.seed, replay.actions, replay.score);
+}
+
+using Bits = py::array_t<uint8_t, py::array::c_style>;
+using Floats = py::array_t<float, py::array::c_style>;
+
+BitBatch BatchOf(const Bits& bits, const Floats& weights, const Floats& sums, int threads) {
+  if (bits.ndim() != 2 || weights.ndim() != 3 || sums.ndim() != 2 || weights.shape(0) < 1 ||
+      weights.shape(1) != 8 * bits.shape(1) || weights.shape(2) != kSlabWidth ||
+      sums.shape(0) != bits.shape(0) || sums.shape(1) != weights.shape(0) * kSlabWidth) {
+    throw std::invalid_argument(
+        "the packed observations don't have the shape of this layer's inputs");
+  }
+  return {bits.data(), bits.shape(0), bits.shape(1), static_cast<int>(weights.shape(0)),
+          std::min(threads, kMaxThreads)};
+}
+
+}  // namespace
+
+void BindAgents(py::module_& module) {
+  py::class_<BoundAgent>(module, "Agent")
+      .def(py::init<const std::string&, Environment&, py::handle>(), py::keep_alive<1, 3>())
+      .def("act", &BoundAgent::Act)
+      .def("start_episode", &BoundAgent::StartEpisode);
+  module.def("names_agent", NamesAgent);
+  module.def("replay_text", ReplayText);
+  module.def("load_replay", OpenReplay);
+
+  module.attr("SLAB_WIDTH") = kSlabWidth;
+  module.def(
+      "sum_rows",
+      [](const Bits& bits, const Floats& weights, Floats sums, int threads) {
+        SumRows(BatchOf(bits, weights, sums, threads), weights.data(), sums.mutable_data());
+      },
+      py::arg(), py::arg(), py::arg().noconvert(), py::arg());
+  module.def(
+      "add_to_rows",
+      [](const Bits& bits, const Floats& sums, Floats weights, int threads) {
+        AddToRows(BatchOf(bits, weights, sums, threads), sums.data(), weights.mutable_data());
+      },
+      py::arg(), py::arg(), py::arg().noconvert(), py::arg());
+}
+
+}  // namespace gridcade::python

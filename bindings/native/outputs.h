@@ -1,0 +1,61 @@
+// The arrays that Python callers get. Each is new, so no later call changes it.
+#pragma once
+
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+
+#include <array>
+#include <memory>
+#include <vector>
+
+#include "envs/core/memory.h"
+#include "envs/engine.h"
+
+namespace gridcade::python {
+
+namespace py = pybind11;
+
+// Makes arrays for observations. A large one's memory is used again once nothing refers to it,
+// because faulting fresh pages in would cost more than the step that fills them.
+class ObsArrays {
+ public:
+  explicit ObsArrays(const Engine& engine);
+
+  const py::dtype& dtype() const { return dtype_; }
+  const std::vector<py::ssize_t>& batch_shape() const { return batch_shape_; }
+
+  py::array NewBatch() const;
+  // For an engine with one slot, without the batch's axis.
+  py::array NewSingle() const;
+
+ private:
+  using Spares = std::vector<Block>;
+
+  py::dtype dtype_;
+  std::vector<py::ssize_t> batch_shape_;
+  size_t batch_bytes_;
+  std::shared_ptr<Spares> spares_;  // Guarded by the GIL.
+};
+
+inline uint8_t* BytesOf(py::array& array) { return static_cast<uint8_t*>(array.mutable_data()); }
+
+// A batch's info, as Gymnasium lays it out: an array a key, and a mask under "_key".
+class InfoArrays {
+ public:
+  explicit InfoArrays(const Engine& engine);
+
+  InfoOutputs outputs();
+  // `present` has a flag for each slot, or is null for all. The other slots read 0.
+  py::dict ToDict(const bool* present = nullptr) &&;
+
+ private:
+  std::array<py::array_t<int64_t>, 4> arrays_;
+  int num_keys_;
+};
+
+// One environment's info, as plain integers.
+py::dict SingleInfo(const Engine& engine, const std::array<int64_t, 4>& values);
+
+py::array_t<bool> MaskArray(const bool* flags, int count);
+
+}  // namespace gridcade::python

@@ -1,0 +1,185 @@
+// Reset and step, for a batch and for a single environment.
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <optional>
+
+#include "bindings/native/environment.h"
+#include "bindings/native/gil.h"
+#include "bindings/native/inputs.h"
+
+namespace gridcade::python {
+namespace {
+
+bool IsSameStep(const Engine& engine) {
+  return engine.settings().autoreset == Autoreset::kSameStep;
+}
+
+py::tuple Reset(Environment& environment, py::handle seeds, py::handle mask, py::handle levels) {
+  const Turn turn(environment);
+  const int count = turn->engine.num_envs();
+  const ResetRequest request{ReadSeeds(seeds, count), ReadMask(mask, count),
+                             ReadLevels(levels, count)};
+  py::array obs = turn->obs.NewBatch();
+  InfoArrays info(turn->engine);
+  const Outputs out{BytesOf(obs), info.outputs()};
+  {
+    const WithoutGil released;
+    turn->engine.Reset(request, out);
+  }
+  py::array_t<bool> reset = MaskArray(nullptr, count);
+  std::copy(request.mask.begin(), request.mask.end(), reset.mutable_data());
+  return py::make_tuple(obs, std::move(info).ToDict(reset.data()));
+}
+
+// Steps into `out`, and returns the info. "final_info" is in it if an episode has just been reset.
+py::dict StepBatch(const Turn& turn, Outputs out) {
+  Engine& engine = turn->engine;
+  InfoArrays info(engine);
+  out.info = info.outputs();
+  std::optional<InfoArrays> final_info;
+  if (IsSameStep(engine)) out.final_info = final_info.emplace(engine).outputs();
+  {
+    const WithoutGil released;
+    engine.Step(turn->actions, out);
+  }
+  py::dict result = std::move(info).ToDict();
+  if (!final_info) return result;
+
+  py::array_t<bool> mask(engine.num_envs());
+  bool* ended = mask.mutable_data();
+  std::transform(out.terminated, out.terminated + engine.num_envs(), out.truncated, ended,
+                 std::bit_or());
+  if (std::memchr(ended, true, engine.num_envs())) {
+    result["final_info"] = std::move(*final_info).ToDict(ended);
+    result["_final_info"] = mask;
+  }
+  return result;
+}
+
+// Gymnasium wants an object array, with None for the slots that go on.
+void AddFinalObservations(const Turn& turn, const py::dict& info) {
+  const int count = turn->engine.num_envs();
+  const size_t bytes = turn->engine.obs_bytes();
+  const py::array_t<bool> ended = info["_final_info"];
+  const py::object all = py::module_::import("numpy").attr("empty")(count, "object");
+  for (int slot = 0; slot < count; ++slot) {
+    if (!ended.data()[slot]) continue;
+    py::array one = turn->obs.NewSingle();
+    std::memcpy(BytesOf(one), static_cast<uint8_t*>(turn->final_obs.get()) + slot * bytes, bytes);
+    all[py::int_(slot)] = one;
+  }
+  info["final_obs"] = all;
+  info["_final_obs"] = MaskArray(ended.data(), count);
+}
+
+py::tuple Step(Environment& environment, py::handle actions) {
+  const Turn turn(environment);
+  const Engine& engine = turn->engine;
+  ReadActions(actions, engine.game(), turn->actions);
+  if (IsSameStep(engine) && !turn->final_obs) {
+    turn->final_obs = AllocateBlock(engine.num_envs() * engine.obs_bytes());
+  }
+  py::array obs = turn->obs.NewBatch();
+  py::array_t<float> reward(engine.num_envs());
+  py::array_t<bool> terminated(engine.num_envs());
+  py::array_t<bool> truncated(engine.num_envs());
+  const py::dict info =
+      StepBatch(turn, {.obs = BytesOf(obs),
+                       .reward = reward.mutable_data(),
+                       .terminated = terminated.mutable_data(),
+                       .truncated = truncated.mutable_data(),
+                       .final_obs = static_cast<uint8_t*>(turn->final_obs.get())});
+  if (IsSameStep(engine) && info.contains("final_info")) AddFinalObservations(turn, info);
+  return py::make_tuple(obs, reward, terminated, truncated, info);
+}
+
+py::dict StepInto(Environment& environment, py::handle actions, py::handle obs, py::handle reward,
+                  py::handle terminated, py::handle truncated, py::handle final_obs) {
+  const Turn turn(environment);
+  const Engine& engine = turn->engine;
+  if (IsSameStep(engine) == final_obs.is_none()) {
+    throw std::invalid_argument(final_obs.is_none()
+                                    ? "same-step mode needs final_obs, an array like obs"
+                                    : "final_obs is only written in same-step mode");
+  }
+  const std::vector<py::ssize_t> row = {engine.num_envs()};
+  std::vector<Buffer> buffers = {ReadBuffer(obs, "obs", turn->obs.dtype(), turn->obs.batch_shape()),
+                                 ReadBuffer(reward, "reward", py::dtype::of<float>(), row),
+                                 ReadBuffer(terminated, "terminated", py::dtype::of<bool>(), row),
+                                 ReadBuffer(truncated, "truncated", py::dtype::of<bool>(), row)};
+  Outputs out{.obs = buffers[0].data<uint8_t>(),
+              .reward = buffers[1].data<float>(),
+              .terminated = buffers[2].data<bool>(),
+              .truncated = buffers[3].data<bool>()};
+  if (IsSameStep(engine)) {
+    buffers.push_back(
+        ReadBuffer(final_obs, "final_obs", turn->obs.dtype(), turn->obs.batch_shape()));
+    out.final_obs = buffers.back().data<uint8_t>();
+  }
+  RefuseOverlap(buffers);
+  ReadActions(actions, engine.game(), turn->actions);
+  return StepBatch(turn, out);
+}
+
+py::array Observe(Environment& environment) {
+  const Turn turn(environment);
+  py::array obs = turn->obs.NewBatch();
+  const Outputs out{BytesOf(obs)};
+  {
+    const WithoutGil released;
+    turn->engine.Report(out);
+  }
+  return obs;
+}
+
+// Everything that one environment writes. Its step is too short to be worth releasing the GIL.
+struct Single {
+  explicit Single(const Turn& turn) : obs(turn->obs.NewSingle()) {
+    if (turn->engine.num_envs() != 1)
+      throw std::invalid_argument("this needs a single environment");
+  }
+
+  Outputs outputs() {
+    return {
+        BytesOf(obs), {&info[0], &info[1], &info[2], &info[3]}, &reward, &terminated, &truncated};
+  }
+
+  py::array obs;
+  std::array<int64_t, 4> info{};
+  float reward = 0;
+  bool terminated = false;
+  bool truncated = false;
+};
+
+py::tuple ResetSingle(Environment& environment, py::handle seed, py::handle level) {
+  const Turn turn(environment);
+  ResetRequest request;
+  if (!seed.is_none()) request.seeds = {ReadSeed(seed)};
+  if (!level.is_none()) request.level_ids = {ReadInt(level, "level_id")};
+  Single single(turn);
+  turn->engine.Reset(request, single.outputs());
+  return py::make_tuple(single.obs, SingleInfo(turn->engine, single.info));
+}
+
+py::tuple StepSingle(Environment& environment, py::handle given) {
+  const Turn turn(environment);
+  const Action action = ReadAction(given, turn->engine.game());
+  Single single(turn);
+  turn->engine.Step({&action, 1}, single.outputs());
+  return py::make_tuple(single.obs, single.reward, single.terminated, single.truncated,
+                        SingleInfo(turn->engine, single.info));
+}
+
+}  // namespace
+
+void BindStepping(EnvironmentClass& environment) {
+  environment.def("reset", Reset)
+      .def("step", Step)
+      .def("step_into", StepInto)
+      .def("observe", Observe)
+      .def("reset_single", ResetSingle)
+      .def("step_single", StepSingle);
+}
+
+}  // namespace gridcade::python
