@@ -100,6 +100,7 @@ Schedule Resolve(Schedule schedule) {
   schedule.game = trial.game().name;
   schedule.options = trial.settings().options;
   schedule.options.erase("autoreset_mode");
+  schedule.options.try_emplace("max_episode_steps", "none");
   return schedule;
 }
 

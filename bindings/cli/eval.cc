@@ -44,6 +44,35 @@ struct Row {
   PlayerFactory make_player;
 };
 
+// The rows of one game. A checkpoint brings the options that it was trained with, and then the
+// scripted agents play with those too, so that the rows can be compared.
+void AddRows(const Arguments& arguments, const std::string& game, std::vector<Row>& rows) {
+  Schedule schedule{.game = game,
+                    .episodes = arguments.Int("episodes", 1, kMaxEpisodes).value_or(100),
+                    .seed = arguments.Seed().value_or(0),
+                    .num_envs = arguments.Int("num-envs", 1, kMaxEnvs),
+                    .make_painter = kPainterIfBuilt};
+  const size_t first = rows.size();
+  std::optional<Options> trained;
+  for (const std::string& agent : AgentsIn(arguments)) {
+    const Entrant entrant = arguments.Enter(agent, game);
+    schedule.options = entrant.options;
+    rows.push_back({agent, schedule, entrant.make_player});
+    if (NamesAgent(agent)) continue;
+    const Options own = Resolve(schedule).options;
+    if (trained && PlayOptions(*trained) != PlayOptions(own)) {
+      throw std::invalid_argument(
+          "the checkpoints were trained with different options; choose with --set, or score each "
+          "on its own");
+    }
+    trained = own;
+  }
+  for (Row& row : std::span(rows).subspan(first)) {
+    if (trained && NamesAgent(row.agent)) row.schedule.options = *trained;
+    row.schedule = Resolve(row.schedule);
+  }
+}
+
 // Checks every row before any is played. A checkpoint brings its own game if none is named.
 std::vector<Row> RowsFor(const Arguments& arguments) {
   const std::vector<std::string> agents = AgentsIn(arguments);
@@ -52,19 +81,8 @@ std::vector<Row> RowsFor(const Arguments& arguments) {
   if (arguments.words.empty() && checkpoint != agents.end()) {
     games = {arguments.Enter(*checkpoint, std::nullopt).game};
   }
-  Schedule schedule{.episodes = arguments.Int("episodes", 1, kMaxEpisodes).value_or(100),
-                    .seed = arguments.Seed().value_or(0),
-                    .num_envs = arguments.Int("num-envs", 1, kMaxEnvs),
-                    .make_painter = kPainterIfBuilt};
   std::vector<Row> rows;
-  for (const std::string& game : games) {
-    for (const std::string& agent : agents) {
-      const Entrant entrant = arguments.Enter(agent, game);
-      schedule.game = entrant.game;
-      schedule.options = entrant.options;
-      rows.push_back({agent, Resolve(schedule), entrant.make_player});
-    }
-  }
+  for (const std::string& game : games) AddRows(arguments, game, rows);
   return rows;
 }
 

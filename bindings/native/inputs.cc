@@ -13,6 +13,8 @@ std::string Show(py::handle value) {
   return py::module_::import("reprlib").attr("repr")(value).cast<std::string>();
 }
 
+std::string NameOf(const py::dtype& dtype) { return py::str(dtype); }
+
 std::string Indexed(std::string_view what, size_t index) { return Concat(what, "[", index, "]"); }
 
 // Null if the value is not an integer.
@@ -141,7 +143,7 @@ std::vector<bool> ReadMask(py::handle mask, int count) {
   const py::array array = ReadRow(mask, "reset_mask", count);
   if (array.dtype().kind() != 'b') {
     throw py::type_error(
-        Concat("reset_mask has dtype ", py::str(array.dtype()), "; it must be bool"));
+        Concat("reset_mask has dtype ", NameOf(array.dtype()), "; it must be bool"));
   }
   const auto flags = array.unchecked<uint8_t, 1>();
   std::vector<bool> result(count);
@@ -213,7 +215,7 @@ Buffer ReadBuffer(py::handle given, const char* name, const py::dtype& dtype,
   const auto array = py::reinterpret_borrow<py::array>(object);
   if (!array.dtype().equal(dtype)) {
     throw py::type_error(
-        Concat(name, " has dtype ", py::str(array.dtype()), "; it must be ", py::str(dtype)));
+        Concat(name, " has dtype ", NameOf(array.dtype()), "; it must be ", NameOf(dtype)));
   }
   if (!std::equal(shape.begin(), shape.end(), array.shape(), array.shape() + array.ndim())) {
     py::list wanted;

@@ -2,6 +2,7 @@
 #include <pybind11/stl.h>
 
 #include <cstring>
+#include <set>
 
 #include "bindings/native/environment.h"
 #include "bindings/native/inputs.h"
@@ -64,6 +65,15 @@ PYBIND11_MODULE(_native, module) {
     return ids;
   });
   module.def("game_name", [](const std::string& game) { return FindGame(game).description.name; });
+  module.def("option_names", [] {
+    std::set<std::string> names;
+    for (const GameEntry& game : AllGames()) {
+      for (const OptionHelp& option : OptionsOf(game.description, game.has_levels())) {
+        names.insert(option.name);
+      }
+    }
+    return std::vector(names.begin(), names.end());
+  });
   module.def("play_options", PlayOptions);
 
   EnvironmentClass environment(module, "Environment");

@@ -58,7 +58,7 @@ std::vector<Option> OptionTable(const Description& game, bool has_levels, Settin
        [&](Text name, Text value) { to.obs.view = ParseView(name, value); }},
       {{"max_episode_steps", "none", "the step on which an episode is truncated"},
        [&](Text name, Text value) {
-         if (value != "none") to.max_episode_steps = ParseInt(name, value, 1, Status::kMaxSteps);
+         to.max_episode_steps = ParseInt(name, value, 1, Status::kMaxSteps);
        }},
       {{"reward", "points", "the points scored in the step, or their sign"},
        [&](Text name, Text value) {
@@ -111,7 +111,14 @@ std::vector<Option> OptionTable(const Description& game, bool has_levels, Settin
   return table;
 }
 
-void RefuseConflicts(const Settings& settings, const Options& options) {
+// These can be set to "none", which is their default.
+bool MayBeNone(Text name) {
+  return name == "view" || name == "max_episode_steps" || name == "num_threads" ||
+         name == "layout" || name == "layout_text" || name == "levels";
+}
+
+void RefuseConflicts(const Settings& settings) {
+  const Options& options = settings.options;
   const ObsOptions& obs = settings.obs;
   if (obs.kind == ObsKind::kPacked && (obs.channels_last || obs.floats)) {
     throw std::invalid_argument(
@@ -155,13 +162,18 @@ Settings ReadSettings(const Description& game, bool has_levels, const Options& o
   for (const auto& given : options) {
     const auto option = std::find_if(
         table.begin(), table.end(), [&](const Option& known) { return known.name == given.first; });
-    if (option == table.end()) {
+    const bool left_out = given.second == "none" && MayBeNone(given.first);
+    if (option == table.end() && !left_out) {
       throw std::invalid_argument(Concat(game.name, " has no option '", given.first,
                                          "'; its options are: ", ListOf(table)));
     }
-    option->read(given.first, given.second);
+    if (left_out) {
+      settings.options.erase(given.first);
+    } else {
+      option->read(given.first, given.second);
+    }
   }
-  RefuseConflicts(settings, options);
+  RefuseConflicts(settings);
   if (settings.options.erase("layout")) settings.options["layout_text"] = *settings.layout_text;
   return settings;
 }

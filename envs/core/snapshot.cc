@@ -25,6 +25,11 @@ void Expect(bool intact) {
 
 }  // namespace
 
+std::string WithChecksum(std::string body) {
+  body += Checksum(body);
+  return body;
+}
+
 SnapshotWriter::SnapshotWriter(const Description& game) : bytes_(kMagic) {
   Put(kSnapshotFormatVersion);
   Put(static_cast<int64_t>(game.name.size()));
@@ -39,10 +44,7 @@ void SnapshotWriter::Put(int64_t number) {
   bytes_ += static_cast<char>(bits);
 }
 
-std::string SnapshotWriter::Finish() && {
-  bytes_ += Checksum(bytes_);
-  return std::move(bytes_);
-}
+std::string SnapshotWriter::Finish() && { return WithChecksum(std::move(bytes_)); }
 
 SnapshotReader::SnapshotReader(const Description& game, std::string_view bytes) {
   if (!bytes.starts_with(kMagic) || bytes.size() > kMaxSnapshotBytes) {

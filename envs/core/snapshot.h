@@ -13,6 +13,9 @@ namespace gridcade {
 inline constexpr int kSnapshotFormatVersion = 1;
 inline constexpr size_t kMaxSnapshotBytes = 64 * 1024;
 
+// A snapshot ends in a checksum of what comes before.
+std::string WithChecksum(std::string body);
+
 class SnapshotWriter {
  public:
   explicit SnapshotWriter(const Description& game);

@@ -1,0 +1,5 @@
+import sys
+
+from gridcade.cli import main
+
+sys.exit(main())

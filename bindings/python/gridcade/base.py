@@ -1,0 +1,119 @@
+"""What a single environment and a batch have in common."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, SupportsIndex
+
+import gymnasium as gym
+
+from gridcade import _native
+from gridcade.aliases import Image
+from gridcade.options import as_text
+from gridcade.window import Window, tile
+
+RENDER_MODES = ["rgb_array", "ansi", "human"]
+_PICKLE_FORMAT_VERSION = 1
+
+
+class Base:
+    #: The game's name, such as ``"pacman"``.
+    game: str
+    #: The options as text, with a level file's content in place of its path.
+    options: dict[str, str]
+    action_names: tuple[str, ...]
+    #: The names of the planes. The rows of the last one are named in `gauges`.
+    channels: tuple[str, ...]
+    gauges: tuple[str, ...]
+    #: Cells in a row of the planes, which `gridcade.unpack` needs.
+    obs_width: int
+    #: How many frames `render_frames` gives for an ordinary step.
+    frames_per_step: int
+
+    metadata: dict[str, Any]
+    render_mode: str | None
+
+    def _open(
+        self,
+        game: str,
+        num_envs: SupportsIndex,
+        render_mode: str | None,
+        options: Mapping[str, Any],
+    ) -> None:
+        if not isinstance(game, str):
+            raise TypeError(f"game is {game!r}; it must be one of: {', '.join(_native.games())}")
+        if render_mode is not None and render_mode not in RENDER_MODES:
+            raise ValueError(
+                f"render_mode is {render_mode!r}; it must be one of: {', '.join(RENDER_MODES)}"
+            )
+        self._native = _native.Environment(game, num_envs, as_text(options))
+        self._about = about = self._native.describe()
+        self.game = about["game"]
+        self.options = about["options"]
+        self.action_names = about["action_names"]
+        self.channels = about["channels"]
+        self.gauges = about["gauges"]
+        self.obs_width = about["width"]
+        steps_per_second, self.frames_per_step = self._native.pace()
+        self.metadata = {"render_modes": list(RENDER_MODES), "render_fps": steps_per_second}
+        self.render_mode = render_mode
+        self._window = Window(self.game) if render_mode == "human" else None
+
+    def _spaces(self) -> tuple[gym.spaces.Box, gym.Space[Any]]:
+        about = self._about
+        box = gym.spaces.Box(0, about["high"], tuple(about["shape"]), about["dtype"].type)
+        return box, gym.spaces.Discrete(len(self.action_names))
+
+    def _draw(self, slot: SupportsIndex) -> Image | str:
+        return self._native.ansi(slot) if self.render_mode == "ansi" else self._native.frame(slot)
+
+    def _draws(self) -> bool:
+        """Whether `render` has anything to return."""
+        if self.render_mode is None:
+            gym.logger.warn("render() draws nothing without a render_mode, such as 'rgb_array'")
+        return self.render_mode in ("rgb_array", "ansi")
+
+    def _show(self, slots: Iterable[int]) -> None:
+        """Plays the last step in the window, at arcade speed."""
+        assert self._window is not None
+        clips = [self._native.frames(slot, False) for slot in slots]
+        longest = max(len(clip) for clip in clips)
+        # One slot's last explosion does not hold up the others.
+        for index in range(longest if len(clips) == 1 else min(longest, self.frames_per_step)):
+            frame = tile([clip[min(index, len(clip) - 1)] for clip in clips])
+            self._window.show(frame, self.metadata["render_fps"] * self.frames_per_step)
+            self._window.key_changes()
+
+    def _close(self) -> None:
+        self._native.close()
+        if self._window is not None:
+            self._window.close()
+
+    # A pickle holds what the constructor needs and a snapshot of each slot, and whatever else has
+    # been set on the object. What the constructor makes is left out, so it is free to change.
+
+    def _build(self, game: str, num_envs: int, render_mode: str | None, options: Any) -> None:
+        raise NotImplementedError
+
+    def _note_built(self) -> None:
+        self._built = {*vars(self), "_built", "observation_space"} - {"action_space"}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {
+            "format_version": _PICKLE_FORMAT_VERSION,
+            "id": self._about["id"],
+            "num_envs": self._about["num_envs"],
+            "render_mode": self.render_mode,
+            "options": self.options,
+            "snapshots": self._native.save(None) if self._native.started() else None,
+            "attributes": {k: v for k, v in vars(self).items() if k not in self._built},
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if state["format_version"] > _PICKLE_FORMAT_VERSION:
+            raise ValueError(
+                f"the pickle has format version {state['format_version']}, newer than the "
+                f"{_PICKLE_FORMAT_VERSION} read here; upgrade Gridcade"
+            )
+        self._build(state["id"], state["num_envs"], state["render_mode"], state["options"])
+        if state["snapshots"] is not None:
+            self._native.load(state["snapshots"], None, None)
+        vars(self).update(state["attributes"])

@@ -1,0 +1,66 @@
+"""One game, as a Gymnasium environment."""
+
+import operator
+from typing import Any, SupportsIndex
+
+import gymnasium as gym
+
+from gridcade.aliases import Array, Image, Info
+from gridcade.base import RENDER_MODES, Base
+from gridcade.options import refuse_unknown
+
+
+class Env(Base, gym.Env[Array, SupportsIndex]):
+    """One game. `gridcade.make` and `gymnasium.make` create it; docs/python.md has the options."""
+
+    metadata: dict[str, Any] = {"render_modes": RENDER_MODES}  # noqa: RUF012
+
+    def __init__(self, game: str, *, render_mode: str | None = None, **options: Any) -> None:
+        for name in ("num_threads", "autoreset_mode"):
+            if name in options:
+                raise ValueError(f"{name} is an option of a batch; use make_vec")
+        self._build(game, 1, render_mode, options)
+
+    def _build(self, game: str, num_envs: int, render_mode: str | None, options: Any) -> None:
+        self._open(game, num_envs, render_mode, {**options, "autoreset_mode": "Disabled"})
+        del self.options["autoreset_mode"]
+        self.observation_space, self.action_space = self._spaces()
+        self._note_built()
+
+    def reset(
+        self, *, seed: SupportsIndex | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Array, Info]:
+        """Starts an episode. ``options={"level_id": n}`` picks one of `levels`."""
+        level = refuse_unknown(options, ["level_id"]).get("level_id")
+        result = self._native.reset_single(seed, level)
+        super().reset(seed=None if seed is None else operator.index(seed))
+        if self._window:
+            self._show([0])
+        return result
+
+    def step(self, action: SupportsIndex) -> tuple[Array, float, bool, bool, Info]:
+        result = self._native.step_single(action)
+        if self._window:
+            self._show([0])
+        return result
+
+    def render(self) -> Any:
+        """An RGB array or terminal text, by `render_mode`. A window is drawn by `step`."""
+        return self._draw(0) if self._draws() else None
+
+    def render_frames(self) -> list[Image]:
+        """The last step's smooth frames, and after the game's end also its last explosion."""
+        return self._native.frames(0, False)
+
+    def get_state(self) -> bytes:
+        """A portable snapshot, which holds the level and the future's random draws too."""
+        return self._native.save(0)[0]
+
+    def set_state(self, data: bytes, *, seed: SupportsIndex | None = None) -> Array:
+        """Restores a snapshot and returns its observation. A seed replaces its future draws."""
+        self._native.load([data], 0, [seed])
+        obs: Array = self._native.observe()[0]
+        return obs
+
+    def close(self) -> None:
+        self._close()

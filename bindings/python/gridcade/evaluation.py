@@ -1,0 +1,97 @@
+"""Scores an agent on a fixed set of episodes. The schedule and the statistics are native."""
+
+import dataclasses
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any, SupportsIndex
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridcade import _native
+from gridcade.aliases import AgentLike
+from gridcade.players import enter
+
+
+@dataclasses.dataclass(frozen=True)
+class Schedule:
+    game: str
+    options: Mapping[str, str | bytes]
+    episodes: int
+    seed: SupportsIndex
+    num_envs: int | None
+    first_episode: int = 0
+
+
+class Evaluation:
+    """The result of `evaluate`. The arrays have one entry an episode, in the schedule's order."""
+
+    def __init__(self, schedule: Schedule, agent: str, episodes: NDArray[np.int64]) -> None:
+        self._schedule = schedule
+        self.game = schedule.game
+        self.agent = agent
+        #: The options that were played, as text. `gridcade.make` accepts them.
+        self.options = {k: v for k, v in schedule.options.items() if k != "num_threads"}
+        columns = episodes.T.copy()
+        #: With `options`, ``reset(seed=...)`` starts the same episode again.
+        self.seeds: NDArray[np.int64] = columns[0]
+        self.scores: NDArray[np.int64] = columns[1]
+        self.lengths: NDArray[np.int64] = columns[2]
+        self.stages_cleared: NDArray[np.int64] = columns[3]
+        #: Whether the step limit cut the episode off.
+        self.truncated: NDArray[np.bool_] = columns[4].astype(bool)
+        summary = _native.summarise(episodes)
+        self.mean: float = summary["mean"]
+        #: The mean of the middle half of the scores.
+        self.iqm: float = summary["iqm"]
+        #: The mean's 95% percentile bootstrap interval.
+        self.ci95: tuple[float, float] = summary["ci95"]
+        self.mean_length: float = summary["mean_length"]
+        self.mean_stages_cleared: float = summary["mean_stages_cleared"]
+        self.truncated_share: float = summary["truncated_share"]
+
+    @cached_property
+    def normalised(self) -> float | None:
+        """The mean, where 0 is ``random`` and 1 is ``expert``; None if the expert is no better.
+
+        On first use, both play the same episodes (up to 1,000) with the same options.
+        """
+        return _native.normalise(self._schedule, self.agent, self.mean)
+
+    def __repr__(self) -> str:
+        low, high = self.ci95
+        return (
+            f"Evaluation({self.game}, {self.agent}, {len(self.scores)} episodes: "
+            f"mean {self.mean:.1f} [{low:.1f}, {high:.1f}], iqm {self.iqm:.1f})"
+        )
+
+
+def evaluate(
+    game: str,
+    agent: AgentLike = "random",
+    episodes: int = 100,
+    seed: SupportsIndex = 0,
+    num_envs: int | None = None,
+    *,
+    ray_address: str | None = None,
+    **options: Any,
+) -> Evaluation:
+    """Plays whole episodes, each seeded from (``seed``, its number).
+
+    ``agent`` is a scripted agent's name, a checkpoint's path, or a function
+    ``policy(obs, episode_start) -> actions`` on batches. The batch keeps its size: near the end,
+    the actions of slots with no episode left are ignored. The scores depend on neither
+    ``num_envs`` nor threads. Episodes are cut off after 10,000 steps unless ``max_episode_steps``
+    says otherwise. ``ray_address`` spreads them over a Ray cluster.
+    """
+    game, text_options, player = enter(game, agent, options)
+    schedule = Schedule(game, text_options, episodes, seed, num_envs)
+    game, resolved = _native.resolve(schedule, player if isinstance(player, str) else None)
+    schedule = dataclasses.replace(schedule, game=game, options=resolved)
+    if ray_address is None:
+        table = _native.play(schedule, player)
+    else:
+        from gridcade.cluster import play_on_cluster
+
+        table = play_on_cluster(schedule, player, ray_address)
+    return Evaluation(schedule, player if isinstance(player, str) else "policy", table)

@@ -1,0 +1,41 @@
+"""Turns keyword options into the text that the engine reads and checks."""
+
+import os
+from collections.abc import Collection, Mapping
+from enum import Enum
+from typing import Any
+
+import numpy as np
+
+
+def as_text(options: Mapping[str, Any]) -> dict[str, str | bytes]:
+    """Where an option can be done without, None means so, as "none" does on the command line."""
+    return {name: _text_of(name, value) for name, value in options.items()}
+
+
+def _text_of(name: str, value: Any) -> str | bytes:
+    if value is None:
+        return "none"
+    if name == "layout":
+        return os.fsencode(value)
+    if isinstance(value, bytes):
+        return value
+    if isinstance(value, range):
+        return f"{value.start}:{value.stop}" + (f":{value.step}" if value.step != 1 else "")
+    if isinstance(value, Enum):
+        return str(value.value)
+    if name == "dtype" and isinstance(value, type):
+        return str(np.dtype(value))
+    return str(value).encode(errors="surrogatepass")
+
+
+def refuse_unknown(options: Mapping[str, Any] | None, known: Collection[str]) -> Mapping[str, Any]:
+    """Checks the options of a reset."""
+    if options is None:
+        return {}
+    if not isinstance(options, Mapping):
+        raise TypeError(f"options is {options!r}; it must be a dict")
+    for name in options:
+        if name not in known and name != "minari_autoseed":  # Minari passes its own along.
+            raise ValueError(f"reset has no option {name!r}; its options are: {', '.join(known)}")
+    return options

@@ -1,0 +1,51 @@
+"""Makes environments by name, and tells Gymnasium about them."""
+
+import dataclasses
+from typing import Any
+
+import gymnasium as gym
+from gymnasium.envs.registration import EnvSpec
+
+from gridcade import _native
+from gridcade.env import Env
+from gridcade.vector_env import VectorEnv
+
+
+def games() -> list[str]:
+    """The names of the games."""
+    return list(_native.games())
+
+
+def make(game: str, **options: Any) -> Env:
+    """One environment, like `gymnasium.make` but without wrappers. Takes a name or an id."""
+    env = Env(game, **options)
+    env.spec = _spec_of(env, order_enforce=False, disable_env_checker=True)
+    return env
+
+
+def make_vec(game: str, num_envs: int = 1, **options: Any) -> VectorEnv:
+    """A native batch, like `gymnasium.make_vec`. Takes a name or an id."""
+    envs = VectorEnv(game, num_envs, **options)
+    envs.spec = _spec_of(envs)
+    envs.spec.kwargs.update(num_envs=envs.num_envs, vectorization_mode="vector_entry_point")
+    return envs
+
+
+def _spec_of(env: Env | VectorEnv, **fields: Any) -> EnvSpec:
+    """A spec of plain values, which makes the same environment on any machine."""
+    registered = gym.spec(_native.games()[env.game])
+    kwargs: dict[str, Any] = {**registered.kwargs, **env.options}
+    if env.render_mode is not None:
+        kwargs["render_mode"] = env.render_mode
+    return dataclasses.replace(registered, kwargs=kwargs, **fields)
+
+
+def register_all() -> None:
+    # No step limit: Gymnasium's TimeLimit keeps a count that snapshots would not hold.
+    for name, env_id in _native.games().items():
+        gym.register(
+            env_id,
+            entry_point="gridcade:Env",
+            vector_entry_point="gridcade:VectorEnv",
+            kwargs={"game": name},
+        )

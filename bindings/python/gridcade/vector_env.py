@@ -1,0 +1,125 @@
+"""A native batch of one game, as a Gymnasium vector environment."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from numbers import Integral
+from typing import Any, SupportsIndex
+
+import gymnasium as gym
+import numpy as np
+from gymnasium.vector import AutoresetMode
+from gymnasium.vector.utils import batch_space
+
+from gridcade.aliases import Array, Image, Info, Seeds, Slots
+from gridcade.base import RENDER_MODES, Base
+from gridcade.options import refuse_unknown
+
+_SLOTS_IN_WINDOW = 4
+
+
+class VectorEnv(Base, gym.vector.VectorEnv[Array, Any, Array]):
+    """A batch. `gridcade.make_vec` and `gymnasium.make_vec` create it."""
+
+    metadata: dict[str, Any] = {  # noqa: RUF012
+        "render_modes": RENDER_MODES,
+        "autoreset_mode": AutoresetMode.NEXT_STEP,
+    }
+
+    def __init__(
+        self, game: str, num_envs: int = 1, *, render_mode: str | None = None, **options: Any
+    ) -> None:
+        self._build(game, num_envs, render_mode, options)
+
+    def _build(self, game: str, num_envs: int, render_mode: str | None, options: Any) -> None:
+        self._open(game, num_envs, render_mode, options)
+        self.num_envs = self._about["num_envs"]
+        #: How many threads share a step.
+        self.num_threads = self._about["num_threads"]
+        self.autoreset_mode = AutoresetMode(self.options.get("autoreset_mode", "NextStep"))
+        self.metadata["autoreset_mode"] = self.autoreset_mode
+        self.single_observation_space, self.single_action_space = self._spaces()
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self._shown = range(min(self.num_envs, _SLOTS_IN_WINDOW))
+        self._note_built()
+
+    @cached_property
+    def observation_space(self) -> gym.Space[Any]:  # type: ignore[override]
+        """Made on first use, since its bounds take four times the memory of the observations."""
+        return batch_space(self.single_observation_space, self.num_envs)
+
+    def reset(
+        self, *, seed: Seeds = None, options: dict[str, Any] | None = None
+    ) -> tuple[Array, Info]:
+        """Starts episodes.
+
+        With a list of seeds, slot ``i`` plays as a single environment seeded ``seed[i]``. One
+        integer gives every slot a stream of its own. ``options`` may hold ``reset_mask``, which
+        picks the slots, and ``level_id``: one of `levels`, for all slots or for each.
+        """
+        given = refuse_unknown(options, ["reset_mask", "level_id"])
+        result = self._native.reset(seed, given.get("reset_mask"), given.get("level_id"))
+        super().reset(seed=int(seed) if isinstance(seed, Integral) else None)
+        if self._window:
+            self._show(self._shown)
+        return result
+
+    def step(self, actions: Any) -> tuple[Array, Array, Array, Array, Info]:
+        """Takes a list, an integer array or a CPU tensor. No later call changes the result."""
+        result = self._native.step(actions)
+        if self._window:
+            self._show(self._shown)
+        return result
+
+    def step_into(
+        self,
+        actions: Any,
+        obs: Any,
+        reward: Any,
+        terminated: Any,
+        truncated: Any,
+        final_obs: Any = None,
+    ) -> Info:
+        """Steps, writing into contiguous arrays or CPU tensors of the caller's.
+
+        ``reward`` is float32 and the flags are bool. Same-step mode needs ``final_obs``, and
+        writes its rows only for the episodes that end.
+        """
+        info = self._native.step_into(actions, obs, reward, terminated, truncated, final_obs)
+        if self._window:
+            self._show(self._shown)
+        return info
+
+    def observe(self) -> Array:
+        """The present observations, as after `copy_state`."""
+        return self._native.observe()
+
+    def render(self, indices: Slots | None = None) -> tuple[Any, ...] | None:
+        """An RGB array or terminal text for each slot, or for those in ``indices``."""
+        return tuple(map(self._draw, self._each(indices))) if self._draws() else None
+
+    def render_frames(self, indices: Slots | None = None) -> tuple[list[Image], ...]:
+        """The last step's smooth frames for each slot, or for those in ``indices``."""
+        return tuple(self._native.frames(slot, False) for slot in self._each(indices))
+
+    def get_state(self, indices: Slots | None = None) -> list[bytes]:
+        return self._native.save(indices)
+
+    def set_state(
+        self, states: Sequence[bytes], indices: Slots | None = None, *, seeds: Seeds = None
+    ) -> Array:
+        """Restores snapshots and returns every slot's observation. Seeds replace future draws."""
+        self._native.load(states, indices, seeds)
+        return self.observe()
+
+    def copy_state(self, source: Slots, target: Slots, *, seeds: Seeds) -> None:
+        """Clones slots: one to many, or pairwise. Every source is read before any is written.
+
+        ``seeds=None`` makes exact clones, which know the future's random draws.
+        """
+        self._native.copy(source, target, seeds)
+
+    def close_extras(self, **kwargs: Any) -> None:
+        self._close()
+
+    def _each(self, indices: Slots | None) -> Sequence[SupportsIndex]:
+        return range(self.num_envs) if indices is None else np.ravel(np.asarray(indices)).tolist()

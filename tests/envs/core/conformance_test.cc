@@ -1,0 +1,289 @@
+// What holds for every game. A new game gets these tests by being in the list.
+#include <gmock/gmock.h>
+
+#include <atomic>
+#include <cstdlib>
+#include <new>
+#include <set>
+
+#include "envs/core/fields.h"
+#include "envs/core/hash.h"
+#include "envs/game_types.h"
+#include "envs/random_actions.h"
+#include "tests/support/batches.h"
+
+namespace {
+std::atomic<int64_t> allocations = 0;
+}  // namespace
+
+[[gnu::noinline]] void* operator new(size_t bytes) {
+  ++allocations;
+  if (void* block = std::malloc(bytes)) return block;
+  throw std::bad_alloc();
+}
+[[gnu::noinline]] void operator delete(void* block) noexcept { std::free(block); }
+[[gnu::noinline]] void operator delete(void* block, size_t /*bytes*/) noexcept { std::free(block); }
+
+namespace gridcade::testing {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::ThrowsMessage;
+
+class Conformance : public EveryGame {
+ protected:
+  // Options under which every source of chance is at work.
+  static Options Varied(Options options = {}) {
+    options["sticky_actions"] = "0.25";
+    options["max_episode_steps"] = "90";
+    if (entry().has_levels()) options["levels"] = "0:50";
+    return options;
+  }
+
+  static uint64_t HashOfPlay(Rig& rig, uint64_t seed) {
+    RandomActions actions(game(), rig.engine.num_envs());
+    rig.Reset(seed);
+    uint64_t hash = kEmptyHash;
+    for (int step = 0; step < 300; ++step) {
+      rig.Step(actions.Next());
+      hash = HashBytes(rig.Obs(), hash) + rig.At().score;
+    }
+    return hash;
+  }
+};
+
+TEST_P(Conformance, ASeedFixesTheTrajectoryEvenInAUsedEnvironment) {
+  Rig fresh(name(), 1, Varied());
+  Rig used(name(), 1, Varied());
+  const uint64_t other = HashOfPlay(used, 1);
+  const uint64_t expected = HashOfPlay(fresh, 0);
+  EXPECT_EQ(HashOfPlay(used, 0), expected);
+  EXPECT_NE(other, expected);
+}
+
+TEST_P(Conformance, EpisodesVaryWithTheSeed) {
+  Rig rig(name(), 1, {{"obs", "packed"}});
+  std::set<uint64_t> hashes;
+  for (uint64_t seed = 0; seed < 20; ++seed) hashes.insert(HashOfPlay(rig, seed));
+  EXPECT_EQ(hashes.size(), 20);
+}
+
+TEST_P(Conformance, ABatchEqualsSingleEnvironmentsAtAnyThreadCount) {
+  constexpr int kSlots = 37;
+  const Seeds seeds = SeedsFrom(5, kSlots);
+  for (const char* mode : {"NextStep", "SameStep"}) {
+    const Options options = Varied({{"autoreset_mode", mode}, {"obs", "packed"}});
+    std::vector<std::unique_ptr<Rig>> singles;
+    for (const auto& seed : seeds) {
+      singles.emplace_back(std::make_unique<Rig>(name(), 1, options))->Reset(Seeds{seed});
+    }
+    std::vector<std::unique_ptr<Rig>> batches;
+    for (const char* threads : {"1", "2", "5"}) {
+      Options threaded = options;
+      threaded["num_threads"] = threads;
+      batches.emplace_back(std::make_unique<Rig>(name(), kSlots, threaded))->Reset(seeds);
+    }
+    RandomActions random(game(), kSlots);
+    for (int step = 0; step < 200; ++step) {
+      const std::span<const Action> actions = random.Next();
+      for (const auto& batch : batches) batch->Step(actions);
+      for (int slot = 0; slot < kSlots; ++slot) {
+        singles[slot]->Step(actions[slot]);
+        for (const auto& batch : batches) {
+          ASSERT_TRUE(batch->At(slot) == singles[slot]->At()) << mode << " step " << step;
+        }
+      }
+    }
+  }
+}
+
+TEST_P(Conformance, ASnapshotOfAnyStepHasTheSameObservationAndFuture) {
+  constexpr int kSteps = 240;
+  Rig original(name(), 1, Varied());
+  original.Reset(3);
+  RandomActions random(game(), kSteps);
+  const std::span<const Action> actions = random.Next();
+  std::vector<std::string> snapshots;
+  std::vector<Shown> shown = {original.At()};
+  for (const Action action : actions) {
+    snapshots.push_back(original.engine.Save(0));
+    original.Step(action);
+    shown.push_back(original.At());
+  }
+  for (int from = 0; from < kSteps; ++from) {
+    Rig restored(name(), 1, Varied());
+    restored.Load(snapshots[from]);
+    ASSERT_EQ(restored.engine.Save(0), snapshots[from]);
+    ASSERT_TRUE(restored.Obs() == shown[from].obs) << from;
+    for (int step = from; step < std::min(from + 40, kSteps); ++step) {
+      restored.Step(actions[step]);
+      ASSERT_TRUE(restored.At() == shown[step + 1]) << from << " to " << step;
+    }
+  }
+}
+
+TEST_P(Conformance, ADamagedOrForeignSnapshotIsRefusedAndChangesNothing) {
+  Rig rig(name(), 1);
+  rig.Reset(0);
+  const std::string good = rig.engine.Save(0);
+  for (size_t at = 0; at < good.size(); at += 7) {
+    std::string flipped = good;
+    flipped[at] ^= 4;
+    EXPECT_THROW(rig.Load(flipped), std::invalid_argument);
+    EXPECT_THROW(rig.Load(good.substr(0, at)), std::invalid_argument);
+  }
+  for (const std::string& other : GameNames()) {
+    if (other == name()) continue;
+    Rig foreign(other, 1);
+    foreign.Reset(0);
+    EXPECT_THAT([&] { rig.Load(foreign.engine.Save(0)); },
+                ThrowsMessage<std::invalid_argument>(HasSubstr("it is of " + other)));
+  }
+  EXPECT_EQ(rig.engine.Save(0), good);
+}
+
+// One cell of an observation in any format but rgb.
+int CellOf(const Rig& rig, int slot, int channel, int y, int x) {
+  const ObsOptions& format = rig.engine.settings().obs;
+  const auto [first, second, third] = rig.engine.obs_shape();
+  const uint8_t* obs = rig.out().obs + slot * rig.engine.obs_bytes();
+  if (format.kind == ObsKind::kPacked)
+    return obs[(channel * second + y) * third + x / 8] >> x % 8 & 1;
+  const int at = format.channels_last ? (y * second + x) * third + channel
+                                      : (channel * second + y) * third + x;
+  if (!format.floats) return obs[at];
+  const float value = reinterpret_cast<const float*>(obs)[at];
+  return value == 1 ? 1 : value == 0 ? 0 : -1;
+}
+
+TEST_P(Conformance, EveryFormatShowsTheSamePicture) {
+  constexpr int kSlots = 3;
+  for (const char* view : {"none", "3", "17"}) {
+    Rig planes(name(), kSlots, Varied({{"view", view}}));
+    std::vector<std::unique_ptr<Rig>> others;
+    for (Options format : std::vector<Options>{{{"obs", "packed"}},
+                                               {{"channels_last", "true"}},
+                                               {{"dtype", "float32"}},
+                                               {{"dtype", "float32"}, {"channels_last", "true"}}}) {
+      format["view"] = view;
+      others.push_back(std::make_unique<Rig>(name(), kSlots, Varied(format)));
+    }
+    setenv("GRIDCADE_PORTABLE", "1", 1);
+    others.push_back(std::make_unique<Rig>(name(), kSlots, Varied({{"view", view}})));
+    unsetenv("GRIDCADE_PORTABLE");
+
+    planes.Reset(2);
+    for (const auto& other : others) other->Reset(2);
+    RandomActions random(game(), kSlots);
+    const auto [channels, height, width] = planes.engine.obs_shape();
+    for (int step = 0; step < 100; ++step) {
+      const std::span<const Action> actions = random.Next();
+      const int slot = step % kSlots;
+      planes.Step(actions);
+      for (const auto& other : others) {
+        other->Step(actions);
+        // A packed row's spare bits are zero.
+        const int cells = other == others[0] ? 8 * other->engine.obs_shape()[2] : width;
+        int differences = 0;
+        for (int row = 0; row < channels * height; ++row) {
+          for (int x = 0; x < cells; ++x) {
+            const int cell = x < width ? CellOf(planes, slot, row / height, row % height, x) : 0;
+            differences += cell > 1 || cell != CellOf(*other, slot, row / height, row % height, x);
+          }
+        }
+        ASSERT_EQ(differences, 0) << "view " << view << ", step " << step;
+      }
+    }
+  }
+}
+
+// A plane writer that notes only where the player is.
+struct FocusFinder {
+  void Cell(int /*channel*/, int /*x*/, int /*y*/) {}
+  void Rows(int /*channel*/, std::span<const BitRow> /*rows*/, int /*top*/ = 0) {}
+  void Gauge(int /*gauge*/, int /*value*/, int /*max*/) {}
+  void Focus(int x, int y) { at = {x, y}; }
+
+  std::array<int, 2> at{};
+};
+
+TEST_P(Conformance, AViewIsTheSquareAroundThePlayerWrappingWhereTheFieldDoes) {
+  for (const int side : {5, 15, 31}) {
+    Rig whole(name(), 1);
+    Rig view(name(), 1, {{"view", std::to_string(side)}});
+    whole.Reset(4);
+    view.Reset(4);
+    RandomActions random(game(), 1);
+    for (int step = 0; step < 150; ++step) {
+      const Action action = random.Next()[0];
+      whole.Step(action);
+      view.Step(action);
+      FocusFinder focus;
+      Field field;
+      VisitGame(game(), [&]<class G>(G) {
+        G::Observe(whole.engine.StateOf<G>(0), focus);
+        field = G::FieldOf(whole.engine.StateOf<G>(0));
+      });
+      int differences = 0;
+      for (int cell = 0; cell < side * side; ++cell) {
+        int x = focus.at[0] + cell % side - side / 2;
+        int y = focus.at[1] + cell / side - side / 2;
+        if (field.wraps_x) x = (x + 8 * field.width) % field.width;
+        if (field.wraps_y) y = (y + 8 * field.height) % field.height;
+        for (int channel = 0; channel < game().gauge_channel(); ++channel) {
+          const int expected = Contains(field, x, y) ? CellOf(whole, 0, channel, y, x) : 0;
+          differences += CellOf(view, 0, channel, cell / side, cell % side) != expected;
+        }
+      }
+      for (int gauge = 0; side > kMaxGauges && gauge < std::ssize(game().gauges); ++gauge) {
+        const int channel = game().gauge_channel();
+        differences += CellOf(view, 0, channel, gauge, 0) != CellOf(whole, 0, channel, gauge, 0);
+      }
+      ASSERT_EQ(differences, 0) << "side " << side << ", step " << step;
+    }
+  }
+}
+
+TEST_P(Conformance, AStepAllocatesNothing) {
+  for (const char* obs : {"planes", "packed"}) {
+    Rig rig(name(), 64,
+            Varied({{"obs", obs}, {"num_threads", "2"}, {"autoreset_mode", "SameStep"}}));
+    RandomActions random(game(), 64);
+    rig.Reset(0);
+    const int64_t before = allocations;
+    for (int step = 0; step < 300; ++step) rig.Step(random.Next());
+    EXPECT_EQ(allocations, before);
+  }
+}
+
+TEST_P(Conformance, InvariantsHoldAndRewardsAddUpToTheScoreUnderRandomPlay) {
+  constexpr int kSlots = 16;
+  for (const char* stage : {"1", "4", "99"}) {
+    Options options = {{"obs", "packed"}, {"start_stage", stage}, {"lives", "9"}};
+    if (entry().has_levels()) options["levels"] = "0:1000";
+    Rig rig(name(), kSlots, options);
+    RandomActions random(game(), kSlots);
+    rig.Reset(7);
+    std::vector<double> totals(kSlots);
+    int endings = 0;
+    for (int step = 0; step < 2500; ++step) {
+      rig.Step(random.Next());
+      for (int slot = 0; slot < kSlots; ++slot) {
+        totals[slot] += rig.out().reward[slot];
+        ASSERT_GE(rig.out().reward[slot], 0);
+        ASSERT_EQ(totals[slot], rig.out().info.score[slot]);
+        if (rig.out().terminated[slot]) totals[slot] = 0;
+        endings += rig.out().terminated[slot];
+        VisitGame(game(), [&]<class G>(G) { CheckState<G>(rig.engine.StateOf<G>(slot)); });
+      }
+    }
+    EXPECT_GT(endings, 0) << "stage " << stage;
+  }
+}
+
+TEST_P(Conformance, AnObservationIsUnder10KB) { EXPECT_LT(Engine(name(), 1).obs_bytes(), 10'000); }
+
+GRIDCADE_FOR_EVERY_GAME(Conformance);
+
+}  // namespace
+}  // namespace gridcade::testing

@@ -1,0 +1,187 @@
+// The episode logic and the pieces below it.
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <set>
+
+#include "envs/batch.h"
+#include "envs/core/expand.h"
+#include "envs/core/snapshot.h"
+#include "envs/random_actions.h"
+#include "tests/support/batches.h"
+
+namespace gridcade::testing {
+namespace {
+
+using ::testing::Each;
+using ::testing::HasSubstr;
+using ::testing::ThrowsMessage;
+
+auto Refuses(const char* cause) { return ThrowsMessage<std::invalid_argument>(HasSubstr(cause)); }
+
+class Episodes : public EveryGame {};
+
+TEST_P(Episodes, NextStepModeResetsOnTheStepAfterTheLimit) {
+  Rig rig(name(), 1, {{"max_episode_steps", "2"}});
+  rig.Reset(0);
+  rig.Step(1);
+  EXPECT_FALSE(rig.At().truncated);
+  rig.Step(1);
+  EXPECT_TRUE(rig.At().truncated);
+  EXPECT_FALSE(rig.At().terminated);
+  rig.Step(1);
+  EXPECT_FALSE(rig.At().truncated);
+  EXPECT_EQ(rig.At().reward, 0);
+  EXPECT_EQ(rig.engine.status(0).steps, 0);
+}
+
+TEST_P(Episodes, SameStepModeGivesTheFinalObservationBesideTheFirst) {
+  Rig next(name(), 1, {{"max_episode_steps", "1"}});
+  Rig same(name(), 1, {{"max_episode_steps", "1"}, {"autoreset_mode", "SameStep"}});
+  next.Reset(0);
+  same.Reset(0);
+  next.Step(1);
+  same.Step(1);
+  const std::string last = next.Obs();
+  EXPECT_EQ(std::memcmp(same.out().final_obs, last.data(), last.size()), 0);
+  EXPECT_TRUE(same.At().truncated);
+  next.Step(1);
+  EXPECT_TRUE(same.Obs() == next.Obs());
+}
+
+TEST_P(Episodes, DisabledModeWaitsForAMaskedResetWhichLeavesOtherSlots) {
+  Rig rig(name(), 2, {{"max_episode_steps", "1"}, {"autoreset_mode", "Disabled"}});
+  rig.Reset(0);
+  rig.Step(0);
+  const std::string second = rig.engine.Save(1);
+  rig.engine.Reset({.mask = {true, false}});
+  EXPECT_EQ(rig.engine.status(0).steps, 0);
+  EXPECT_THAT([&] { rig.Step(0); }, ThrowsMessage<ResetNeeded>(HasSubstr("slot 1")));
+  EXPECT_EQ(rig.engine.status(0).steps, 0);
+  EXPECT_EQ(rig.engine.Save(1), second);
+}
+
+TEST_P(Episodes, AnActionThatAlwaysSticksIsTheFirstOneWhichDoesNothing) {
+  Rig sticky(name(), 1, {{"sticky_actions", "1"}, {"max_episode_steps", "20"}});
+  Rig idle(name(), 1, {{"max_episode_steps", "20"}});
+  sticky.Reset(0);
+  idle.Reset(0);
+  for (int step = 0; step < 20 && !idle.engine.ended(0); ++step) {
+    sticky.Step(2);
+    idle.Step(0);
+    ASSERT_TRUE(sticky.At() == idle.At());
+  }
+}
+
+TEST_P(Episodes, SignRewardsLeaveTheScoreInPoints) {
+  Rig points(name(), 8);
+  Rig signs(name(), 8, {{"reward", "sign"}});
+  points.Reset(0);
+  signs.Reset(0);
+  RandomActions random(game(), 8);
+  int rewards = 0;
+  for (int step = 0; step < 1000; ++step) {
+    const auto actions = random.Next();
+    points.Step(actions);
+    signs.Step(actions);
+    ASSERT_EQ(signs.At().reward, points.At().reward > 0);
+    ASSERT_EQ(signs.At().score, points.At().score);
+    rewards += signs.At().reward > 0;
+  }
+  EXPECT_GT(rewards, 0);
+}
+
+TEST_P(Episodes, AWrongActionMovesNoSlot) {
+  Rig rig(name(), 4);
+  EXPECT_THROW(rig.Step(0), ResetNeeded);
+  rig.Reset(0);
+  EXPECT_THAT([&] { rig.Step(std::vector<Action>{0, 0, 99, 0}); }, Refuses("actions[2] is 99"));
+  EXPECT_THAT([&] { rig.Step(std::vector<Action>{0}); }, Refuses("1 actions for 4 slots"));
+  EXPECT_EQ(rig.engine.status(0).steps, 0);
+}
+
+TEST_P(Episodes, ACopyReadsEverySourceBeforeItWrites) {
+  Rig rig(name(), 2);
+  rig.Reset(0);
+  const std::array before = {rig.engine.Save(0), rig.engine.Save(1)};
+  rig.engine.Copy(std::array{0, 1}, std::array{1, 0}, {});
+  EXPECT_EQ(rig.engine.Save(0), before[1]);
+  EXPECT_EQ(rig.engine.Save(1), before[0]);
+}
+
+TEST_P(Episodes, ALevelIsTheSameWithAndWithoutTheCache) {
+  if (!entry().has_levels()) return;
+  Rig cached(name(), 1, {{"levels", "0:10"}});
+  Rig vast(name(), 1, {{"levels", "0:4000000000"}});
+  for (int repeat = 0; repeat < 2; ++repeat) {
+    for (Rig* rig : {&cached, &vast}) rig->engine.Reset({.seeds = {1}, .level_ids = {7}});
+    EXPECT_EQ(cached.engine.Save(0), vast.engine.Save(0));
+  }
+}
+
+TEST_P(Episodes, ABatchShowsItsOutputsThroughEigenMaps) {
+  Batch batch = MakeBatch(name(), 3);
+  Rig rig(name(), 3);
+  batch.Reset(9);
+  rig.Reset(9);
+  batch.actions().setConstant(1);
+  batch.Step();
+  rig.Step(1);
+  const std::string obs = rig.Obs(2);
+  EXPECT_EQ(batch.observations().row(2).cast<int>().sum(), std::count(obs.begin(), obs.end(), 1));
+  EXPECT_EQ(batch.lives()[2], game().default_lives);
+  batch.actions()[1] = -1;
+  EXPECT_THAT([&] { batch.Step(); }, Refuses("actions[1] is -1"));
+}
+
+GRIDCADE_FOR_EVERY_GAME(Episodes);
+
+TEST(Seeds, NeighbouringIntegersShareNoStream) {
+  std::set<uint64_t> streams;
+  for (uint64_t seed = 0; seed < 50; ++seed) {
+    for (const auto& stream : SeedsFrom(seed, 50)) streams.insert(*stream);
+  }
+  EXPECT_EQ(streams.size(), 2500);
+}
+
+TEST(Snapshots, ANewerFormatAsksForAnUpgrade) {
+  const Description& game = AllGames()[0].description;
+  std::string bytes = SnapshotWriter(game).Finish();
+  bytes.resize(bytes.size() - 8);
+  bytes[4] = 2 * (kSnapshotFormatVersion + 1);
+  EXPECT_THAT([&] { SnapshotReader(game, WithChecksum(bytes)); }, Refuses("upgrade Gridcade"));
+}
+
+TEST(Expand, TheFastestPathEqualsThePortableOneAndWritesNothingMore) {
+  Rng rng(0);
+  for (int width = 1; width <= kMaxSide; ++width) {
+    for (int height = 0; height <= kMaxSide; ++height) {
+      std::vector<BitRow> rows(height);
+      std::vector<uint8_t> expected;
+      for (BitRow& row : rows) {
+        row = rng.Next() & FirstBits(width);
+        for (int x = 0; x < width; ++x) expected.push_back(row >> x & 1);
+      }
+      expected.resize(expected.size() + 64, 7);
+      for (const ExpandRows expand : {ExpandRowsPortable, FastestExpandRows()}) {
+        std::vector<uint8_t> out(expected.size(), 7);
+        expand(rows, width, out.data());
+        ASSERT_EQ(out, expected) << width << " x " << height;
+      }
+    }
+  }
+}
+
+TEST(Threads, EveryIndexIsVisitedOnce) {
+  ThreadPool pool;
+  for (int round = 0; round < 500; ++round) {
+    std::vector<int> visits(1 + round);
+    pool.Run(1 + round % 5, 1 + round, 1 + round % 7, [&](int begin, int end) {
+      for (int i = begin; i < end; ++i) ++visits[i];
+    });
+    ASSERT_THAT(visits, Each(1));
+  }
+}
+
+}  // namespace
+}  // namespace gridcade::testing

@@ -1,0 +1,108 @@
+// Plays each game's golden trajectories, and names the first step that differs. It needs no test
+// library, so that it is quick to build with any compiler for any CPU.
+//
+// A golden file has a line that starts each episode, and then a word for each step: the action, and
+// three digits of a running hash of the planes, score, lives and stage. With --write-missing, a
+// rules version that has no file gets one. An existing file is never rewritten.
+#include <filesystem>
+#include <fstream>
+#include <iomanip>
+#include <iostream>
+
+#include "agents/agent.h"
+#include "agents/replay.h"
+#include "envs/core/text.h"
+
+namespace gridcade {
+namespace {
+
+constexpr int kStepsPerEpisode = 1200;
+constexpr int kStepsPerLine = 20;
+
+std::string WordFor(Action action, uint64_t hash) {
+  return Concat(static_cast<char>('a' + action), std::hex, std::setw(3), std::setfill('0'),
+                Mix(hash) & 0xfff);
+}
+
+uint64_t HashOfLevels(const GameEntry& game) {
+  uint64_t hash = kEmptyHash;
+  for (int number = 0; number < 1000; ++number) hash = HashBytes(game.level_text(number), hash);
+  return hash;
+}
+
+void Write(const GameEntry& game, const std::string& path) {
+  Options late = {{"start_stage", "6"}, {"lives", "9"}, {"sticky_actions", "0.05"}};
+  if (game.has_levels()) late["levels"] = "0:1000000";
+  std::ofstream file(path);
+  for (const Options& options : {Options(), late}) {
+    file << "episode";
+    for (const auto& [name, value] : options) file << ' ' << name << '=' << value;
+    Playthrough episode(game.id(), options, 0);
+    Agent agent("expert:epsilon=0.01", episode.engine(), 0);
+    for (int step = 0; step < kStepsPerEpisode && !episode.engine().ended(0); ++step) {
+      Action action = 0;
+      agent.Act({&action, 1});
+      episode.Step(action);
+      file << (step % kStepsPerLine == 0 ? '\n' : ' ') << WordFor(action, episode.hash());
+    }
+    file << '\n';
+  }
+  if (game.has_levels()) file << "levels " << HashOfLevels(game) << '\n';
+}
+
+// Empty if the game still plays as the file says.
+std::string Difference(const GameEntry& game, const std::string& path) {
+  std::ifstream file(path);
+  std::optional<Playthrough> episode;
+  int episodes = 0;
+  for (std::string line; std::getline(file, line);) {
+    const std::vector<std::string_view> words = Split(line, ' ');
+    if (words[0] == "episode") {
+      Options options;
+      for (const std::string_view setting : std::span(words).subspan(1)) {
+        options.emplace(Split(setting, '=').at(0), Split(setting, '=').at(1));
+      }
+      episode.emplace(game.id(), options, 0);
+      ++episodes;
+    } else if (words[0] == "levels") {
+      if (words.at(1) != Concat(HashOfLevels(game))) return "its generated levels differ";
+    } else {
+      for (const std::string_view word : words) {
+        const auto action = static_cast<Action>(word.at(0) - 'a');
+        const int64_t step = episode.value().engine().status(0).steps + 1;
+        if (!episode->engine().ended(0)) episode->Step(action);
+        if (word != WordFor(action, episode->hash())) {
+          return Concat("episode ", episodes, " first differs at step ", step);
+        }
+      }
+    }
+  }
+  return episodes > 0 ? "" : "there is no golden file; `make regenerate` writes one";
+}
+
+int Run(bool write_missing) {
+  int failures = 0;
+  for (const GameEntry& game : AllGames()) {
+    const Description& about = game.description;
+    const std::string path =
+        Concat(GRIDCADE_FIXTURES "/golden/", about.name, "-v", about.rules_version, ".txt");
+    if (write_missing && !std::filesystem::exists(path)) Write(game, path);
+    const std::string difference = Difference(game, path);
+    std::cout << game.id() << ": " << (difference.empty() ? "same" : difference) << '\n';
+    failures += !difference.empty();
+  }
+  if (failures > 0) std::cout << "Changed behaviour needs a new rules version: docs/stability.md\n";
+  return failures > 0;
+}
+
+}  // namespace
+}  // namespace gridcade
+
+int main(int argc, char** argv) {
+  try {
+    return gridcade::Run(argc > 1 && std::string_view(argv[1]) == "--write-missing");
+  } catch (const std::exception& error) {
+    std::cout << error.what() << '\n';
+    return 1;
+  }
+}
