@@ -34,7 +34,7 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-
 
 add_subdirectory(envs)
 add_subdirectory(agents)
-if(GRIDCADE_RENDER AND EXISTS ${PROJECT_SOURCE_DIR}/render/CMakeLists.txt)
+if(GRIDCADE_RENDER)
   add_subdirectory(render)
 endif()
 add_subdirectory(bindings)

@@ -1,12 +1,7 @@
 # Turns the list of games into headers and source lists, so that no other file names every game.
 
 if(NOT GRIDCADE_GAMES)
-  set(GRIDCADE_GAMES "")
-  foreach(game ${GRIDCADE_ALL_GAMES})
-    if(EXISTS ${PROJECT_SOURCE_DIR}/envs/${game}/${game}.h)
-      list(APPEND GRIDCADE_GAMES ${game})
-    endif()
-  endforeach()
+  set(GRIDCADE_GAMES ${GRIDCADE_ALL_GAMES})
 endif()
 set(GRIDCADE_GENERATED ${PROJECT_BINARY_DIR}/generated)
 

@@ -17,3 +17,8 @@ foreach(source ${sources})
   target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
 endforeach()
+
+add_executable(goldens goldens.cc)
+target_link_libraries(goldens PRIVATE gridcade_agents)
+target_compile_definitions(goldens PRIVATE GRIDCADE_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+add_test(NAME goldens COMMAND goldens)

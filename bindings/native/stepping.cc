@@ -61,7 +61,7 @@ py::dict StepBatch(const Turn& turn, Outputs out) {
 void AddFinalObservations(const Turn& turn, const py::dict& info) {
   const int count = turn->engine.num_envs();
   const size_t bytes = turn->engine.obs_bytes();
-  const py::array_t<bool> ended = info["_final_info"];
+  const auto ended = info["_final_info"].cast<py::array_t<bool>>();
   const py::object all = py::module_::import("numpy").attr("empty")(count, "object");
   for (int slot = 0; slot < count; ++slot) {
     if (!ended.data()[slot]) continue;
