@@ -1,0 +1,70 @@
+# Each target first installs what it lacks: Debian packages, and Python ones into .venv.
+
+PYTHON ?= python3
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+export CMAKE_BUILD_PARALLEL_LEVEL := $(JOBS)
+
+PACKAGES := g++ python3-dev python3-venv libeigen3-dev libcxxopts-dev nlohmann-json3-dev \
+            libutfcpp-dev libgtest-dev libgmock-dev libbenchmark-dev
+CXX_FILES = $(shell find agents bench bindings envs examples render tests -name '*.cc' -o -name '*.h')
+
+.PHONY: demo test lint test-training test-integrations bench regenerate release-check package build
+
+demo: package
+	$(BIN)/gridcade eval --agent random,expert --episodes 10
+	$(BIN)/gridcade bench --seconds 0.3
+
+test: build .venv/group-test
+	tools/install-packages xvfb xdotool
+	$(BIN)/ctest --test-dir build --parallel $(JOBS) --output-on-failure
+	$(BIN)/pytest
+
+lint: package .venv/group-lint .venv/group-training
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/clang-format --dry-run --Werror $(CXX_FILES)
+	printf '%s\n' $(filter %.cc,$(CXX_FILES)) | xargs -P $(JOBS) -n 1 $(BIN)/clang-tidy -p build --quiet
+
+# The part of test-integrations that CI runs.
+test-training: package .venv/group-test .venv/group-training
+	$(BIN)/pytest tests/training tests/integrations/test_sb3.py
+
+test-integrations: test-training
+	tools/test-integrations
+
+bench: build
+	build/gridcade_bench
+	$(BIN)/python bench/compare.py
+
+regenerate: build .venv/group-test
+	$(BIN)/python tools/regenerate.py
+
+release-check: build .venv/group-test
+	tools/release-check
+
+# The Python package, installed in place. Tests and benchmarks share its build folder.
+package: .venv/group-build
+	tools/install-packages $(PACKAGES)
+	@echo "Building. The first time takes a few minutes."
+	$(PIP) install --no-build-isolation --editable . -Cbuild-dir=build \
+	  $(foreach option,TESTS BENCHMARKS WERROR,-Ccmake.define.GRIDCADE_$(option)=$(or $($(option)),ON))
+
+build: package
+	$(BIN)/cmake --build build
+
+.venv/ready:
+	tools/install-packages $(PACKAGES)
+	$(PYTHON) -m venv .venv
+	$(PIP) install --upgrade 'pip>=25.1'
+	touch $@
+
+.venv/group-%: pyproject.toml .venv/ready
+	$(PIP) install --group $*
+	touch $@
+
+# PyTorch goes first, so that nothing else chooses its version.
+.venv/group-training: .venv/group-torch
