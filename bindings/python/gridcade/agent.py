@@ -19,6 +19,7 @@ class Agent:
         self, name: str, env: Any, seed: SupportsIndex | None = None, **settings: float
     ) -> None:
         inner = getattr(env, "unwrapped", env)
+        inner = getattr(inner, "batch", inner)  # The VecEnv of gridcade.sb3 holds a batch.
         if not isinstance(inner, Env | VectorEnv):
             raise TypeError(f"an Agent needs a Gridcade Env or VectorEnv, not {env!r}")
         if not isinstance(name, str):

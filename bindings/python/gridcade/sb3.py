@@ -1,0 +1,166 @@
+"""A native batch for Stable-Baselines3. It needs the ``[sb3]`` extra."""
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+from gridcade.aliases import Array, Image, Info
+from gridcade.extras import require
+from gridcade.options import refuse_unknown
+from gridcade.registry import make_vec
+
+require("stable_baselines3", "sb3")
+
+import torch  # noqa: E402
+from stable_baselines3.common.monitor import Monitor  # noqa: E402
+from stable_baselines3.common.torch_layers import BaseFeaturesExtractor  # noqa: E402
+from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices  # noqa: E402
+from torch import nn  # noqa: E402
+
+__all__ = ["NativeVecEnv", "SmallCNN", "make_vec_env"]
+
+_INFO_KEYS = ("score", "lives", "stage", "level_id")
+
+
+class NativeVecEnv(VecEnv):
+    """Plays as a ``DummyVecEnv`` of single environments in ``Monitor`` wrappers would."""
+
+    def __init__(self, game: str, num_envs: int = 1, **options: Any) -> None:
+        if "autoreset_mode" in options:
+            raise ValueError("autoreset_mode can't be set: a VecEnv always resets in the same step")
+        #: The `gridcade.VectorEnv` inside, for snapshots and clones.
+        self.batch = batch = make_vec(game, num_envs, autoreset_mode="SameStep", **options)
+        if batch.options.get("obs") == "packed":
+            raise ValueError(
+                "obs is 'packed', which Stable-Baselines3 would take for an image and divide "
+                "by 255; use 'planes' or 'rgb'"
+            )
+        super().__init__(batch.num_envs, batch.single_observation_space, batch.single_action_space)
+        self.metadata["render_fps"] = batch.metadata["render_fps"]
+        self._actions: Array | None = None
+        self._returns = np.zeros(self.num_envs)
+        self._lengths = np.zeros(self.num_envs, np.int64)
+        self._start_time = time.time()
+
+    def reset(self) -> Array:
+        levels = [refuse_unknown(given, ["level_id"]).get("level_id") for given in self._options]
+        options = {"level_id": levels} if any(level is not None for level in levels) else None
+        obs, info = self.batch.reset(seed=self._seeds, options=options)
+        self._reset_seeds()
+        self._reset_options()
+        self._returns[:] = self._lengths[:] = 0
+        self.reset_infos = [_info_of(info, slot) for slot in range(self.num_envs)]
+        return obs
+
+    def step_async(self, actions: Array) -> None:
+        self._actions = actions
+
+    def step_wait(self) -> tuple[Array, Array, Array, list[Info]]:
+        obs, rewards, terminated, truncated, info = self.batch.step(self._actions)
+        dones = terminated | truncated
+        self._returns += rewards
+        self._lengths += 1
+        infos = _step_infos(info)
+        for slot in dones.nonzero()[0].tolist():
+            self.reset_infos[slot] = _info_of(info, slot)
+            infos[slot] = {
+                **_info_of(info["final_info"], slot),
+                "TimeLimit.truncated": not terminated[slot],
+                "terminal_observation": info["final_obs"][slot],
+                "episode": self._end_episode(slot),
+            }
+        return obs, rewards, dones, infos
+
+    def _end_episode(self, slot: int) -> Info:
+        seconds = round(time.time() - self._start_time, 6)
+        episode = {"r": self._returns.item(slot), "l": self._lengths.item(slot), "t": seconds}
+        self._returns[slot] = self._lengths[slot] = 0
+        return episode
+
+    def close(self) -> None:
+        self.batch.close()
+
+    def get_images(self) -> Sequence[Image | None]:
+        if self.render_mode != "rgb_array":
+            raise ValueError(f"render_mode is {self.render_mode!r}; images need 'rgb_array'")
+        return self.batch.render() or ()
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        """Every slot has the batch's attributes, and the spaces of one environment."""
+        is_space = attr_name in ("observation_space", "action_space")
+        value = getattr(self.batch, f"single_{attr_name}" if is_space else attr_name)
+        return [value for _ in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        if set(self._get_indices(indices)) != set(range(self.num_envs)):
+            raise ValueError(f"the slots share their attributes; set {attr_name} for all of them")
+        setattr(self.batch, attr_name, value)
+
+    def env_method(
+        self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
+    ) -> list[Any]:
+        """Calls one of the methods that read a slot."""
+        readers = ("get_state", "render", "render_frames")
+        if method_name not in readers:
+            raise AttributeError(
+                f"a slot has no method {method_name!r}; its methods are: {', '.join(readers)}"
+            )
+        slots = list(self._get_indices(indices))
+        results = getattr(self.batch, method_name)(slots, *args, **kwargs)
+        return list(results or [None] * len(slots))
+
+    def env_is_wrapped(
+        self, wrapper_class: type[gym.Wrapper[Any, Any, Any, Any]], indices: VecEnvIndices = None
+    ) -> list[bool]:
+        """True for ``Monitor``, so that ``evaluate_policy`` reads the episodes' own returns."""
+        return [wrapper_class is Monitor for _ in self._get_indices(indices)]
+
+
+def make_vec_env(game: str, num_envs: int = 1, **options: Any) -> NativeVecEnv:
+    """Takes the options of `gridcade.make_vec`, except ``obs="packed"`` and ``autoreset_mode``."""
+    return NativeVecEnv(game, num_envs, **options)
+
+
+def _info_of(info: Info, slot: int) -> Info:
+    return {key: column.item(slot) for key, column in info.items() if key in _INFO_KEYS}
+
+
+def _step_infos(info: Info) -> list[Info]:
+    # Dict displays over lists, since this loop is most of a step's cost.
+    rows = zip(info["score"].tolist(), info["lives"].tolist(), info["stage"].tolist(), strict=True)
+    infos = [
+        {"score": score, "lives": lives, "stage": stage, "TimeLimit.truncated": False}
+        for score, lives, stage in rows
+    ]
+    if "level_id" in info:
+        for one, level in zip(infos, info["level_id"].tolist(), strict=True):
+            one["level_id"] = level
+    return infos
+
+
+class SmallCNN(BaseFeaturesExtractor):
+    """Two 3 x 3 convolutions and a linear layer, for channels-first planes of any size.
+
+    The default extractor needs at least 36 x 36 cells. Pass this one in ``policy_kwargs``, as
+    ``features_extractor_class``.
+    """
+
+    def __init__(self, observation_space: gym.spaces.Box, features_dim: int = 128) -> None:
+        super().__init__(observation_space, features_dim)
+        convolutions = nn.Sequential(
+            nn.Conv2d(observation_space.shape[0], 16, 3, padding=1),
+            nn.ReLU(),
+            nn.Conv2d(16, 32, 3, stride=2, padding=1),
+            nn.ReLU(),
+            nn.Flatten(),
+        )
+        with torch.no_grad():
+            width = convolutions(torch.zeros(1, *observation_space.shape)).shape[1]
+        self.layers = nn.Sequential(*convolutions, nn.Linear(width, features_dim), nn.ReLU())
+
+    def forward(self, observations: torch.Tensor) -> torch.Tensor:
+        features: torch.Tensor = self.layers(observations)
+        return features
