@@ -23,7 +23,7 @@ struct Case {
   }
 
   static Options OnOneThread(Options options) {
-    options["num_threads"] = "1";
+    options.emplace("num_threads", "1");
     return options;
   }
 
@@ -79,7 +79,9 @@ void RegisterCases(const GameEntry& entry) {
       {"float32", {{"dtype", "float32"}}},
       {"packed_view15", {{"obs", "packed"}, {"view", "15"}}},
       {"planes_view15", {{"view", "15"}}}};
-  if (kPainterIfBuilt != nullptr) formats.push_back({"rgb", {{"obs", "rgb"}}});
+#ifdef GRIDCADE_HAS_RENDERER
+  formats.push_back({"rgb", {{"obs", "rgb"}}});
+#endif
   for (const auto& [format, options] : formats) {
     benchmark::RegisterBenchmark(Concat(game, '/', format, "/step").c_str(), Step, game, options);
     benchmark::RegisterBenchmark(Concat(game, '/', format, "/fill").c_str(), Fill, game, options);

@@ -82,8 +82,17 @@ TEST(PacmanAttacks, NoCellIsAHidingPlace) {
   maze.Corridors().ForEach([&](Cell refuge) {
     // Stands still there if a wall lets it, and otherwise steps off and back.
     const auto hide = [&](const State& state) -> Action {
-      const auto way = maze::FirstStep(maze, state.player.at, refuge);
-      return way ? maze::ActionFor(*way) : Action{kNoop};
+      maze::Cells near;
+      near.Add(refuge);
+      for (; !near.Has(state.player.at); near = maze::Spread(maze, near)) {
+        for (const maze::Direction way : maze::kDirections) {
+          if (maze.HasExit(state.player.at, way) &&
+              near.Has(maze.Neighbour(state.player.at, way))) {
+            return maze::ActionFor(way);
+          }
+        }
+      }
+      return kNoop;
     };
     const Result result = Evaluate(hide, {.episodes = 2});
     EXPECT_EQ(result.cut_off, 0);

@@ -29,14 +29,11 @@ class Joystick:
             self._tapped.append(control)
 
     def take_action(self) -> int:
-        """The action that uses the most of the controls, and of those the latest pressed."""
-        rank = {control: order for order, control in enumerate(self._held + self._tapped)}
+        """The action that uses the latest control pressed, then the one before, and so on."""
+        weights = {control: 2**order for order, control in enumerate(self._held + self._tapped)}
         self._tapped = []
-        possible = [i for i, controls in enumerate(self._actions) if controls <= rank.keys()]
-        return max(
-            possible,
-            key=lambda i: (len(self._actions[i]), sum(map(rank.__getitem__, self._actions[i]))),
-        )
+        possible = [i for i, controls in enumerate(self._actions) if controls <= weights.keys()]
+        return max(possible, key=lambda i: sum(weights[control] for control in self._actions[i]))
 
 
 def play(
@@ -88,7 +85,7 @@ def play(
                 play_episode(actions)
             finally:  # Ctrl-C keeps the episode too.
                 replay = Replay.from_actions(env.game, episode_seed, actions, **env.options)
-                if actions and (best is None or replay.score > best.score):
+                if actions and (best is None or replay.score >= best.score):
                     best = replay
                     if path is not None:
                         best.save(path)

@@ -119,7 +119,7 @@ def _record(parser: argparse.ArgumentParser, words: list[str]) -> None:
 
 
 def _play(parser: argparse.ArgumentParser, words: list[str]) -> None:
-    """Play in a window: arrows move, space fires, S starts again and Esc leaves."""
+    """Play in a window: arrows move, space fires, B bombs, S starts again and Esc leaves."""
     parser.add_argument("game")
     parser.add_argument("--seed", type=int, help="every try's seed (default: a new one each time)")
     parser.add_argument("-o", "--output", metavar="FILE", help="keep the best try as a .replay")

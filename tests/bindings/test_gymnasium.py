@@ -1,0 +1,120 @@
+import warnings
+
+import gymnasium as gym
+import numpy as np
+import pytest
+from gymnasium.envs.registration import EnvSpec
+from gymnasium.utils.env_checker import check_env
+from gymnasium.vector import AutoresetMode, SyncVectorEnv
+
+import gridcade
+
+
+def id_of(game):
+    return gridcade.make(game).spec.id
+
+
+def assert_same(ours, theirs):
+    if isinstance(theirs, dict):
+        assert ours.keys() == theirs.keys()
+        for key in theirs:
+            assert_same(ours[key], theirs[key])
+    elif isinstance(theirs, tuple) or getattr(theirs, "dtype", None) == np.dtype(object):
+        for one, other in zip(ours, theirs, strict=True):
+            assert_same(one, other)
+    else:
+        assert np.array_equal(ours, theirs)
+
+
+def test_the_games_and_their_ids():
+    assert gridcade.games() == ["breakout", "crush_roller", "pacman", "shooter", "twinbee"]
+    titles = ["Breakout", "CrushRoller", "PacMan", "Shooter", "TwinBee"]
+    assert [id_of(game) for game in gridcade.games()] == [f"Gridcade/{t}-v0" for t in titles]
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"obs": "packed", "view": 9}, {"obs": "rgb"}, {"dtype": "float32"}]
+)
+def test_check_env_has_nothing_to_say(game, options, monkeypatch):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        check_env(gym.make(id_of(game), **options).unwrapped, skip_render_check=bool(options))
+
+
+@pytest.mark.parametrize("mode", list(AutoresetMode))
+def test_a_batch_equals_sync_vector_env(game, mode):
+    options = {"sticky_actions": 0.25, "max_episode_steps": 70, "lives": 1}
+    if game in ("breakout", "crush_roller", "pacman"):
+        options["levels"] = range(20)
+    ours = gym.make_vec(id_of(game), 5, autoreset_mode=mode, **options)
+    theirs = SyncVectorEnv([lambda: gym.make(id_of(game), **options)] * 5, autoreset_mode=mode)
+    assert isinstance(ours, gridcade.VectorEnv)
+    assert ours.metadata["autoreset_mode"] is ours.autoreset_mode is mode
+    assert ours.observation_space == theirs.observation_space
+    assert ours.action_space == theirs.action_space
+    seeds = [0, 1, 2**64 - 1, 2**80, 7]
+    assert_same(ours.reset(seed=seeds), theirs.reset(seed=seeds))
+    ours.action_space.seed(0)
+    endings = 0
+    for _ in range(200):
+        actions = ours.action_space.sample()
+        result = ours.step(actions)
+        assert_same(result, theirs.step(actions))
+        ended = result[2] | result[3]
+        endings += ended.sum()
+        if mode is AutoresetMode.DISABLED and ended.any():
+            options = {"reset_mask": ended}
+            assert_same(ours.reset(options=options), theirs.reset(options=dict(options)))
+            assert "reset_mask" in options
+    assert endings >= 10
+
+
+def test_a_single_environment_returns_python_scalars(game):
+    env = gridcade.make(game)
+    env.reset(seed=0)
+    _, reward, terminated, truncated, info = env.step(np.int64(0))
+    assert [type(x) for x in (reward, terminated, truncated)] == [float, bool, bool]
+    assert {key: type(value) for key, value in info.items()} == dict.fromkeys(
+        ("score", "lives", "stage"), int
+    )
+
+
+def test_an_id_works_without_a_prior_import_and_brings_no_torch(python):
+    source = """
+import sys, gymnasium as gym
+print(gym.make("gridcade:Gridcade/PacMan-v0").reset()[0].shape[1:], "torch" in sys.modules)
+"""
+    assert python(source) == "(24, 21) False"
+
+
+def test_a_spec_saved_as_json_makes_the_same_environment():
+    env = gridcade.make("pacman", levels=range(5, 50, 5), dtype=np.float32, channels_last=True)
+    again = gym.make(EnvSpec.from_json(env.spec.to_json()))
+    assert_same(again.reset(seed=1), env.reset(seed=1))
+    envs = gridcade.make_vec("pacman", 3, autoreset_mode=AutoresetMode.SAME_STEP)
+    again = gym.make_vec(EnvSpec.from_json(envs.spec.to_json()))
+    assert (again.num_envs, again.autoreset_mode) == (3, AutoresetMode.SAME_STEP)
+
+
+def test_episode_statistics_add_up_to_the_score():
+    envs = gym.wrappers.vector.RecordEpisodeStatistics(gridcade.make_vec("pacman", 8, lives=1))
+    envs.reset(seed=0)
+    agent = gridcade.Agent("random", envs, seed=0)
+    ended = 0
+    for _ in range(200):
+        info = envs.step(agent.act())[4]
+        if "episode" in info:
+            mask = info["_episode"]
+            assert np.array_equal(info["episode"]["r"][mask], info["score"][mask])
+            ended += mask.sum()
+    assert ended > 0
+
+
+def test_unpack_gives_the_planes(game):
+    planes, _ = gridcade.make_vec(game, 3).reset(seed=0)
+    envs = gridcade.make_vec(game, 3, obs="packed")
+    packed, _ = envs.reset(seed=0)
+    assert packed.shape[-1] == (2 if envs.obs_width <= 16 else 4)
+    assert np.array_equal(gridcade.unpack(packed, envs.obs_width), planes)
+    assert planes.shape[1] == len(envs.channels)
