@@ -24,12 +24,14 @@ function(gridcade_download name url folder)
 endfunction()
 
 # Makes `target` available for a header-only library, whose headers are in `headers` of a release.
+# If it is downloaded, GRIDCADE_DOWNLOADED_<package> is its folder.
 macro(gridcade_header_library package target url headers)
   find_package(${package} CONFIG QUIET)
   if(NOT TARGET ${target})
     gridcade_download(${package} ${url} gridcade_folder SOURCE_SUBDIR headers-only)
     add_library(${target} INTERFACE IMPORTED GLOBAL)
     target_include_directories(${target} INTERFACE ${gridcade_folder}/${headers})
+    set(GRIDCADE_DOWNLOADED_${package} ${gridcade_folder})
   endif()
 endmacro()
 

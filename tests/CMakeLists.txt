@@ -1,3 +1,16 @@
+# These two need no test library, and can be built by name even when the tests are off.
+add_executable(goldens goldens.cc)
+target_link_libraries(goldens PRIVATE gridcade_agents)
+target_compile_definitions(goldens PRIVATE GRIDCADE_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+add_executable(soak EXCLUDE_FROM_ALL soak.cc)
+target_link_libraries(soak PRIVATE gridcade_agents)
+
+if(NOT GRIDCADE_TESTS)
+  return()
+endif()
+
+add_test(NAME goldens COMMAND goldens)
+
 # One program for each file: tests/envs/breakout/rules_test.cc is envs_breakout_rules_test.
 gridcade_sources(sources *_test.cc)
 if(NOT TARGET gridcade_render)
@@ -18,7 +31,10 @@ foreach(source ${sources})
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
 endforeach()
 
-add_executable(goldens goldens.cc)
-target_link_libraries(goldens PRIVATE gridcade_agents)
-target_compile_definitions(goldens PRIVATE GRIDCADE_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
-add_test(NAME goldens COMMAND goldens)
+if(TARGET gridcade_render)
+  add_subdirectory(fuzz EXCLUDE_FROM_ALL)
+endif()
+
+# The example is a project of its own. It is declared here so that clang-tidy can compile it.
+add_executable(example EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/cpp/main.cc)
+target_link_libraries(example PRIVATE gridcade::gridcade)

@@ -1,0 +1,105 @@
+#include "tests/fuzz/fuzzing.h"
+
+#include <cstdlib>
+#include <iostream>
+#include <vector>
+
+#include "agents/agent.h"
+#include "envs/buffers.h"
+#include "envs/core/fields.h"
+#include "envs/core/text.h"
+#include "envs/game_types.h"
+#include "render/renderer.h"
+
+namespace gridcade::fuzz {
+namespace {
+
+// The expert and drawing cost a hundred steps or more, so they get few turns.
+constexpr int kPlaysPerExpertPlay = 8;
+constexpr int kStepsPerDrawing = 64;
+constexpr int kStepsPerCheck = 8;
+constexpr int kStepsPerNewAction = 4;
+
+std::vector<Arena> FindArenas() {
+  const std::string page = ReadFile(GRIDCADE_DOCS "/level-files.md", 1 << 20);
+  std::vector<Arena> arenas;
+  for (const GameEntry& game : AllGames()) {
+    arenas.push_back({&game});
+    const std::string fence = Concat("```", game.description.name, '\n');
+    for (size_t at = page.find(fence); at != std::string::npos; at = page.find(fence, at)) {
+      at += fence.size();
+      arenas.push_back({&game, page.substr(at, page.find("```", at) - at)});
+    }
+  }
+  return arenas;
+}
+
+}  // namespace
+
+std::span<const Arena> Arenas() {
+  static const std::vector<Arena> arenas = FindArenas();
+  return arenas;
+}
+
+size_t ReplaceBody(std::string_view body, uint8_t* data, size_t max_size) {
+  return 1 + body.copy(reinterpret_cast<char*>(data) + 1, max_size - 1);
+}
+
+void Demand(bool holds, std::string_view what) {
+  if (holds) return;
+  std::cerr << "expected that " << what << '\n';
+  std::abort();
+}
+
+std::span<const Options> Formats() {
+  static const std::vector<Options> formats = {
+      {{"obs", "packed"}},
+      {{"obs", "packed"}, {"view", "31"}},
+      {{"obs", "planes"}},
+      {{"obs", "planes"}, {"view", "3"}, {"channels_last", "true"}},
+      {{"obs", "planes"}, {"view", "11"}, {"dtype", "float32"}},
+      {{"obs", "rgb"}},
+      {{"obs", "rgb"}, {"channels_last", "true"}, {"dtype", "float32"}},
+  };
+  return formats;
+}
+
+std::unique_ptr<Engine> MakeEngine(std::string_view game, Options options, const Options& format) {
+  options.insert(format.begin(), format.end());
+  return std::make_unique<Engine>(game, 1, ForWholeEpisodes(std::move(options)), MakePainter);
+}
+
+void Draw(const Engine& engine, Rng& rng) {
+  Renderer renderer(engine);
+  const int frames =
+      renderer.frames_per_step() + (engine.status(0).over() ? renderer.frames_after_end() : 0);
+  const std::unique_ptr<uint8_t[]> pixels(new uint8_t[renderer.width() * renderer.height()]);
+  renderer.DrawIndexed(0, rng.Below(frames), pixels.get());
+  Demand(!renderer.Ansi(0).empty(), "a state has text");
+}
+
+void Check(const Engine& engine) {
+  VisitGame(engine.game(), [&]<class G>(G) { CheckState<G>(engine.StateOf<G>(0)); });
+}
+
+void Play(Engine& engine, int steps, Rng& rng) {
+  const Buffers shown(engine);
+  const Buffers unseen(engine, Buffers::Obs::kLeftOut);
+  Agent expert(HasExpert(engine.game()) ? "expert" : "random", engine, rng.Next());
+  const int expert_steps = rng.Chance(1, kPlaysPerExpertPlay) ? steps : 1;
+  engine.Report(shown.outputs());
+  Draw(engine, rng);
+
+  Action action = 0;
+  for (int step = 0; step < steps && !engine.ended(0); ++step) {
+    if (step < expert_steps) expert.Act({&action, 1});
+    // Held actions get further than a new one on each step.
+    if (rng.Chance(1, kStepsPerNewAction)) action = rng.Below(engine.game().num_actions());
+    const bool checked = step % kStepsPerCheck == 0;
+    engine.Step({&action, 1}, (checked ? shown : unseen).outputs());
+    if (checked) Check(engine);
+    if (engine.ended(0) || rng.Chance(1, kStepsPerDrawing)) Draw(engine, rng);
+  }
+}
+
+}  // namespace gridcade::fuzz

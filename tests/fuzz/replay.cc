@@ -1,0 +1,65 @@
+// An input is the text of a replay file.
+#include "agents/replay.h"
+
+#include <nlohmann/json.hpp>
+#include <optional>
+
+#include "tests/fuzz/fuzzing.h"
+
+namespace gridcade::fuzz {
+namespace {
+
+constexpr int kStepsAfterwards = 16;
+
+std::optional<Replay> Accepted(std::string_view text) {
+  try {
+    return ParseReplay(text);
+  } catch (const std::invalid_argument&) {
+    return std::nullopt;
+  }
+}
+
+// Hardly any change leaves the score and the hash right, so this works them out afresh.
+std::optional<Replay> Repaired(std::string_view text) {
+  try {
+    const auto file = nlohmann::json::parse(text);
+    const auto game = file.at("game").get<std::string>();
+    auto options = file.at("options").get<Options>();
+    options.erase("layout");  // It would open a file.
+    std::vector<Action> actions;
+    for (const char digit : file.at("actions").get<std::string>()) {
+      const int number = digit <= '9' ? digit - '0' : digit - 'a' + 10;
+      actions.push_back(static_cast<unsigned>(number) % FindGame(game).description.num_actions());
+    }
+    return MakeReplay(game, options, file.at("seed").get<uint64_t>(), std::move(actions));
+  } catch (const nlohmann::json::exception&) {
+    return std::nullopt;
+  } catch (const std::invalid_argument&) {
+    return std::nullopt;
+  }
+}
+
+void Watch(const Replay& replay) {
+  Rng rng(replay.hash);
+  const auto engine =
+      MakeEngine(replay.game, replay.options, Formats()[rng.Below(Formats().size())]);
+  const Buffers buffers(*engine, Buffers::Obs::kLeftOut);
+  engine->Reset({.seeds = {replay.seed}});
+  for (const Action action : replay.actions) engine->Step({&action, 1}, buffers.outputs());
+  Demand(engine->status(0).score == replay.score, "a replay gets its score");
+  Check(*engine);
+  Play(*engine, kStepsAfterwards, rng);
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  if (const auto replay = Accepted(AsText(data, size))) {
+    Watch(*replay);
+  } else if (const auto repaired = Repaired(AsText(data, size))) {
+    Watch(ParseReplay(FormatReplay(*repaired)));
+  }
+  return 0;
+}
+
+}  // namespace gridcade::fuzz

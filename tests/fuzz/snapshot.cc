@@ -1,0 +1,124 @@
+// An input is an arena's number, and a snapshot without its checksum.
+#include "envs/core/snapshot.h"
+
+#include <map>
+#include <vector>
+
+#include "envs/core/fields.h"
+#include "envs/core/hash.h"
+#include "envs/game_types.h"
+#include "tests/fuzz/fuzzing.h"
+
+namespace gridcade::fuzz {
+namespace {
+
+constexpr int kSteps = 48;
+constexpr int kMostChanges = 4;
+
+// The numbers of one member, which are many if it is in an array.
+struct Member {
+  int64_t min;
+  int64_t max;
+  std::vector<int> places;  // Among the state's numbers.
+};
+
+struct Layout {
+  std::vector<Member> members;
+  int numbers = 0;
+};
+
+Layout LayoutOf(const Description& game) {
+  Layout layout;
+  std::map<std::tuple<std::string_view, int64_t, int64_t>, size_t> known;
+  FieldWalker walker([&](const char* name, int64_t number, int64_t min, int64_t max) {
+    const auto [entry, is_new] = known.try_emplace({name, min, max}, layout.members.size());
+    if (is_new) layout.members.push_back({min, max});
+    layout.members[entry->second].places.push_back(layout.numbers++);
+    return number;
+  });
+  VisitGame(game, [&]<class G>(G) { typename G::State().Fields(walker); });
+  return layout;
+}
+
+// Mostly within the member's range, since anything else is refused at once.
+int64_t Changed(int64_t number, const Member& member, Rng& rng) {
+  const auto bits = static_cast<uint64_t>(number);
+  const uint64_t span = static_cast<uint64_t>(member.max) - static_cast<uint64_t>(member.min);
+  const std::array<uint64_t, 6> choices = {
+      static_cast<uint64_t>(member.min),
+      static_cast<uint64_t>(member.max),
+      member.min + (span == UINT64_MAX ? rng.Next() : rng.Next() % (span + 1)),
+      bits + 1,
+      bits - 1,
+      bits ^ uint64_t{1} << rng.Below(std::bit_width(span | 1)),
+  };
+  return static_cast<int64_t>(choices[rng.Below(choices.size())]);
+}
+
+// Picks members evenly, so that a timer is changed as often as a whole maze.
+std::string WithChangedMembers(const Description& game, std::string_view body, Rng& rng) {
+  static std::map<const Description*, Layout> layouts;
+  if (!layouts.contains(&game)) layouts[&game] = LayoutOf(game);
+  const Layout& layout = layouts[&game];
+
+  constexpr int kSlotNumbers = 3;  // These come before the state's.
+  const std::string snapshot = WithChecksum(std::string(body));
+  SnapshotReader reader(game, snapshot);
+  std::vector<int64_t> numbers(kSlotNumbers + layout.numbers);
+  for (int64_t& number : numbers) number = reader.Take();
+
+  for (int changes = rng.Between(1, kMostChanges); changes > 0; --changes) {
+    const Member& member = layout.members[rng.Below(layout.members.size())];
+    // Lists fill from the front, so early places matter most.
+    const int place = member.places[rng.Below(rng.Between(1, member.places.size()))];
+    int64_t& number = numbers[kSlotNumbers + place];
+    number = Changed(number, member, rng);
+  }
+  SnapshotWriter writer(game);
+  for (const int64_t number : numbers) writer.Put(number);
+  const std::string changed = std::move(writer).Finish();
+  return changed.substr(0, changed.size() - WithChecksum("").size());
+}
+
+// Engines are kept, since making one takes longer than all else.
+Engine& EngineFor(const Arena& arena, const Options& format) {
+  static std::map<std::pair<const Arena*, const Options*>, std::unique_ptr<Engine>> engines;
+  std::unique_ptr<Engine>& engine = engines[{&arena, &format}];
+  if (!engine) engine = MakeEngine(arena.game->description.name, arena.options(), format);
+  return *engine;
+}
+
+void Load(Engine& engine, std::string_view snapshot) {
+  const int slot = 0;
+  engine.Load({&snapshot, 1}, {&slot, 1});
+}
+
+}  // namespace
+
+extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t max_size,
+                                          unsigned seed) {
+  Rng rng(seed);
+  if (size == 0 || rng.Chance(1, 8)) return LLVMFuzzerMutate(data, size, max_size);
+  try {
+    const Description& game = Arenas()[data[0] % Arenas().size()].game->description;
+    return ReplaceBody(WithChangedMembers(game, AsText(data + 1, size - 1), rng), data, max_size);
+  } catch (const std::invalid_argument&) {
+    return LLVMFuzzerMutate(data, size, max_size);
+  }
+}
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  if (size == 0) return 0;
+  Rng rng(HashBytes(AsText(data, size)));
+  Engine& engine =
+      EngineFor(Arenas()[data[0] % Arenas().size()], Formats()[rng.Below(Formats().size())]);
+  try {
+    Load(engine, WithChecksum(std::string(AsText(data + 1, size - 1))));
+  } catch (const std::invalid_argument&) {
+    return 0;
+  }
+  Play(engine, kSteps, rng);
+  return 0;
+}
+
+}  // namespace gridcade::fuzz
