@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+import pickle
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -14,22 +15,23 @@ from gridcade.aliases import Policy
 from gridcade.evaluation import Schedule
 from gridcade.extras import require
 
-# Several tasks for each CPU even out long episodes, and keep a retry cheap.
-_TASKS_PER_CPU = 4
+# Several tasks in each place even out long episodes, and keep a retry cheap.
+_TASKS_PER_PLACE = 4
 
 
 def play_on_cluster(schedule: Schedule, player: str | Policy, address: str) -> NDArray[np.int64]:
     """An episode depends only on its number, so Ray may run a task anywhere, and again."""
     with _connected(address) as ray:
-        cpus = max(1, int(ray.cluster_resources().get("CPU", 1)))
-        size = math.ceil(schedule.episodes / (cpus * _TASKS_PER_CPU))
-        one_thread = {"num_threads": "1", **schedule.options}
-        task = ray.remote(num_cpus=int(one_thread["num_threads"]))(_play_part)
-        shared_player = ray.put(player)
+        options = {"num_threads": "1", **schedule.options}
+        threads = int(options["num_threads"])
+        size = math.ceil(schedule.episodes / (_places(ray, threads) * _TASKS_PER_PLACE))
+        task = ray.remote(num_cpus=threads)(_play_part)
+        # As bytes, since Ray would hand a policy its own arrays read-only.
+        shared_player = ray.put(ray.cloudpickle.dumps(player))
         parts = [
             dataclasses.replace(
                 schedule,
-                options=one_thread,
+                options=options,
                 first_episode=first,
                 episodes=min(size, schedule.episodes - first),
             )
@@ -50,9 +52,17 @@ def play_on_cluster(schedule: Schedule, player: str | Policy, address: str) -> N
         return np.concatenate(ray.get(tasks))
 
 
-def _play_part(part: Schedule, player: str | Policy, ids: dict[str, str]) -> NDArray[np.int64]:
+def _places(ray: Any, threads: int) -> int:
+    """How many tasks can run at once. A cluster with no CPUs yet may still be scaling up."""
+    cpus = [int(node["Resources"].get("CPU", 0)) for node in ray.nodes() if node["Alive"]]
+    if 0 < max(cpus) < threads:
+        raise ValueError(f"num_threads is {threads}, but no node has more than {max(cpus)} CPUs")
+    return max(1, sum(count // threads for count in cpus))
+
+
+def _play_part(part: Schedule, player: bytes, ids: dict[str, str]) -> NDArray[np.int64]:
     # By id, so that a worker with other rules refuses the task.
-    return _native.play(dataclasses.replace(part, game=ids[part.game]), player)
+    return _native.play(dataclasses.replace(part, game=ids[part.game]), pickle.loads(player))
 
 
 @contextmanager

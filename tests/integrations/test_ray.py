@@ -1,0 +1,134 @@
+"""Runs on a cluster of two nodes: tools/loopback-only pytest tests/integrations/test_ray.py"""
+
+import os
+import signal
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+import ray
+from ray.cluster_utils import Cluster
+
+import gridcade
+
+NODE = {"num_cpus": 1, "object_store_memory": 100 << 20}
+QUICK_TO_MISS_A_NODE = {"health_check_initial_delay_ms": 0, "health_check_period_ms": 500}
+
+
+@pytest.fixture(scope="module")
+def cluster(offline_ray):
+    head = {**NODE, "include_dashboard": False, "_system_config": QUICK_TO_MISS_A_NODE}
+    cluster = Cluster(initialize_head=True, head_node_args=head)
+    try:
+        cluster.add_node(**NODE)
+        yield cluster
+    finally:
+        ray.shutdown()
+        cluster.shutdown()
+
+
+@pytest.fixture
+def connected(cluster):
+    with ray.init(cluster.address):
+        yield
+
+
+def assert_same(spread, alone):
+    for column in ("seeds", "scores", "lengths", "stages_cleared", "truncated"):
+        np.testing.assert_array_equal(getattr(spread, column), getattr(alone, column))
+    assert (spread.ci95, spread.options) == (alone.ci95, alone.options)
+    assert len(set(alone.scores)) > 1
+
+
+def assert_same_on_cluster(*arguments, **options):
+    spread = gridcade.evaluate(*arguments, ray_address="auto", **options)
+    assert_same(spread, gridcade.evaluate(*arguments, **options))
+
+
+def make_policy():
+    """A closure, since workers can't import this file. It writes to an array of its own."""
+    steps = np.zeros(256, np.int64)
+
+    def policy(obs, episode_start):
+        age = steps[: len(obs)]
+        age[:] = np.where(episode_start, 0, age + 1)
+        return (obs.reshape(len(obs), -1).sum(1, dtype=np.int64) + age // 4) % 5
+
+    return policy
+
+
+def test_scripted_agents_score_as_on_one_machine(connected):
+    for game in gridcade.games():
+        for agent in ("random", "expert:epsilon=0.2", "planner:budget=32"):
+            assert_same_on_cluster(game, agent, 11, seed=3, max_episode_steps=400)
+    assert_same_on_cluster("pacman", "random", 3, num_envs=1, num_threads=1, levels=range(9))
+    assert ray.is_initialized()
+
+
+def test_a_policy_scores_as_on_one_machine_and_uses_both_nodes(connected, tmp_path):
+    policy = make_policy()
+
+    def meet_then_play(obs, episode_start):
+        (tmp_path / ray.get_runtime_context().get_node_id()).touch()
+        deadline = time.monotonic() + 60
+        while len(os.listdir(tmp_path)) < 2:
+            assert time.monotonic() < deadline, "the other node got no task"
+            time.sleep(0.05)
+        return policy(obs, episode_start)
+
+    spread = gridcade.evaluate("pacman", meet_then_play, 21, ray_address="auto", lives=1)
+    assert_same(spread, gridcade.evaluate("pacman", policy, 21, lives=1))
+
+
+def test_a_worker_that_dies_midway_changes_no_score(connected, tmp_path):
+    policy, calls, died = make_policy(), [], tmp_path / "died"
+
+    def die_once(obs, episode_start):
+        calls.append(None)
+        if len(calls) == 10 and not died.exists():
+            died.touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        return policy(obs, episode_start)
+
+    spread = gridcade.evaluate("pacman", die_once, 21, ray_address="auto")
+    assert died.exists()
+    assert_same(spread, gridcade.evaluate("pacman", policy, 21))
+
+
+def test_a_node_that_dies_midway_changes_no_score(cluster, connected):
+    arguments, options = ("pacman", "planner:budget=8192", 16), {"max_episode_steps": 500}
+    (node,) = cluster.worker_nodes
+    with ThreadPoolExecutor(1) as pool:
+        spread = pool.submit(gridcade.evaluate, *arguments, ray_address="auto", **options)
+        while ray.available_resources().get("CPU") and not spread.done():
+            time.sleep(0.01)
+        assert not spread.done(), "both nodes should be at work"
+        cluster.remove_node(node, allow_graceful=False)
+        assert_same(spread.result(), gridcade.evaluate(*arguments, **options))
+    cluster.add_node(**NODE)
+
+
+def test_mistakes_are_named(connected):
+    with pytest.raises(ValueError, match="is 99"):
+        gridcade.evaluate("pacman", lambda obs, _: [99] * len(obs), ray_address="auto")
+    with pytest.raises(ValueError, match="no node has more than 1"):
+        gridcade.evaluate("pacman", ray_address="auto", num_threads=2)
+    with pytest.raises(ValueError, match="Ray is connected to"):
+        gridcade.evaluate("pacman", ray_address="local")
+
+
+def test_the_evaluation_example_connects_and_disconnects(cluster, example):
+    spread = example("ray_evaluate")(cluster.address, episodes=5, budget=32)
+    assert not ray.is_initialized()
+    assert_same(spread, gridcade.evaluate("pacman", "planner:budget=32", 5))
+
+
+def test_the_sweep_makes_checkpoints_that_score_as_on_one_machine(cluster, example, tmp_path):
+    scores = example("ray_sweep")(cluster.address, tmp_path, ["pacman"], [0, 1], steps=20_000)
+    assert sorted(os.listdir(tmp_path)) == ["pacman-0", "pacman-1"]
+
+    alone = gridcade.evaluate("pacman", tmp_path / "pacman-1")
+    spread = gridcade.evaluate("pacman", tmp_path / "pacman-1", ray_address=cluster.address)
+    assert_same(spread, alone)
+    assert scores["pacman"][1] == alone.mean

@@ -1,0 +1,51 @@
+import numpy as np
+import pytest
+from torchrl.collectors import Collector
+from torchrl.envs import GymWrapper
+from torchrl.envs.utils import check_env_specs
+
+import gridcade
+
+
+def wrapped(game, **options):
+    envs = gridcade.make_vec(game, 4, autoreset_mode="Disabled", **options)
+    return GymWrapper(envs, categorical_action_encoding=True)
+
+
+@pytest.mark.parametrize("game", gridcade.games())
+def test_a_batch_meets_its_specs(game):
+    env = wrapped(game, max_episode_steps=2)
+    assert env.batch_size == (4,)
+    check_env_specs(env, break_when_any_done="both")
+
+
+def test_a_single_environment_meets_its_specs():
+    check_env_specs(GymWrapper(gridcade.make("pacman")))
+
+
+def test_collected_steps_are_those_of_single_environments():
+    options = {"lives": 1, "view": 9, "max_episode_steps": 60}
+    env = wrapped("pacman", **options)
+    env.set_seed(0)
+    collector = Collector(env, env.rand_action, frames_per_batch=2000, total_frames=2000)
+    states = env.unwrapped.get_state()
+    (batch,) = collector
+    collector.shutdown()
+    assert batch["next", "terminated"].any()
+    assert batch["next", "truncated"].any()
+
+    single = gridcade.make("pacman", **options)
+    for state, steps in zip(states, batch, strict=True):
+        obs = single.set_state(state)
+        for step in steps:
+            np.testing.assert_array_equal(step["observation"], obs)
+            obs, *outcome, _ = single.step(step["action"].item())
+            after = step["next"]
+            np.testing.assert_array_equal(after["observation"], obs)
+            assert [after[key].item() for key in ("reward", "terminated", "truncated")] == outcome
+            if after["done"]:
+                obs, _ = single.reset()
+
+
+def test_the_example_collects_rewards(example):
+    assert example("torchrl_collector")(num_envs=4, frames=400) > 0
