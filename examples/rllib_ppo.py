@@ -8,8 +8,8 @@ from ray.rllib.core.rl_module.default_model_config import DefaultModelConfig
 
 def configure(env_id: str, num_env_runners: int, batch_size: int) -> PPOConfig:
     options = {"dtype": "float32", "channels_last": True, "view": 11, "reward": "sign"}
-    # RLlib has default filters only for a few sizes of image. Each is [channels, kernel, stride].
-    model = DefaultModelConfig(conv_filters=[[16, 3, 1], [32, 3, 2]], head_fcnet_hiddens=[128])
+    # RLlib has default filters only for a few sizes of image. Each is (channels, kernel, stride).
+    model = DefaultModelConfig(conv_filters=[(16, 3, 1), (32, 3, 2)], head_fcnet_hiddens=[128])
     config = PPOConfig()
     # The prefix makes each worker import gridcade, which registers the id.
     config.environment(f"gridcade:{env_id}", env_config=options)

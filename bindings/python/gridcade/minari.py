@@ -117,7 +117,7 @@ def _play(schedule: Schedule, player: str | Policy, seeds: list[int]) -> list[Ep
         actions = policy(obs, np.full(len(seeds), not steps))
         obs, rewards, terminated, truncated, _ = envs.step(actions)
         steps.append((np.asarray(actions).astype(np.int64), rewards, terminated, truncated))
-        for slot in playing.nonzero()[0]:
+        for slot in playing.nonzero()[0].tolist():
             observations[slot].append(obs[slot].copy())
         playing &= ~(terminated | truncated)
     envs.close()
