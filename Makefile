@@ -36,11 +36,11 @@ test-training: package .venv/group-test .venv/group-training
 test-integrations: test-training
 	tools/test-integrations
 
-bench: build
+bench: build .venv/group-plots
 	build/gridcade_bench
 	$(BIN)/python bench/compare.py
 
-regenerate: build .venv/group-test
+regenerate: build .venv/group-test .venv/group-plots
 	$(BIN)/python tools/regenerate.py
 
 release-check: build .venv/group-test

@@ -11,8 +11,9 @@
 namespace gridcade {
 namespace {
 
-using Lane [[gnu::vector_size(32), gnu::aligned(4), gnu::may_alias]] = float;
-constexpr int kLanes = kSlabWidth * sizeof(float) / sizeof(Lane);
+using Lane [[gnu::vector_size(32)]] = float;
+constexpr int kLaneWidth = sizeof(Lane) / sizeof(float);
+constexpr int kLanes = kSlabWidth / kLaneWidth;
 
 enum class Pass { kForward, kBackward };
 
@@ -47,20 +48,25 @@ template <Pass Way>
     const int64_t sums_at = (sample * batch.slabs + slab) * kSlabWidth;
     const int count = ListSetBits(batch.bits + sample * batch.bytes, batch.bytes, list);
     Lane sums[kLanes] = {};
-    if constexpr (Way == Pass::kForward) {
-      for (int i = 0; i < count; ++i) {
-        const auto* row = reinterpret_cast<const Lane*>(from + rows_at + list[i] * kSlabWidth);
-        for (int lane = 0; lane < kLanes; ++lane) sums[lane] += row[lane];
+    for (int lane = 0; Way == Pass::kBackward && lane < kLanes; ++lane) {
+      std::memcpy(&sums[lane], from + sums_at + lane * kLaneWidth, sizeof(Lane));
+    }
+    for (int i = 0; i < count; ++i) {
+      for (int lane = 0; lane < kLanes; ++lane) {
+        const int64_t at = rows_at + int64_t{list[i]} * kSlabWidth + lane * kLaneWidth;
+        Lane weights;
+        std::memcpy(&weights, (Way == Pass::kForward ? from : to) + at, sizeof(Lane));
+        if constexpr (Way == Pass::kForward) {
+          sums[lane] += weights;
+        } else {
+          weights += sums[lane];
+          std::memcpy(to + at, &weights, sizeof(Lane));
+        }
       }
-      auto* out = reinterpret_cast<Lane*>(to + sums_at);
-      for (int lane = 0; lane < kLanes; ++lane) out[lane] = sums[lane];
-    } else {
-      const auto* in = reinterpret_cast<const Lane*>(from + sums_at);
-      for (int lane = 0; lane < kLanes; ++lane) sums[lane] = in[lane];
-      for (int i = 0; i < count; ++i) {
-        auto* row = reinterpret_cast<Lane*>(to + rows_at + list[i] * kSlabWidth);
-        for (int lane = 0; lane < kLanes; ++lane) row[lane] += sums[lane];
-      }
+    }
+    for (int lane = 0; Way == Pass::kForward && lane < kLanes; ++lane) {
+      const Lane sum = sums[lane];
+      std::memcpy(to + sums_at + lane * kLaneWidth, &sum, sizeof(Lane));
     }
   }
 }

@@ -99,7 +99,7 @@ constexpr void Rebound(Ball& ball, Heading heading, int gear) {
 }
 
 // How many moves ahead each point of the ball's course is. All are too few to cross the field.
-inline constexpr std::array kCourseMoves = {2, 4, 6};
+inline constexpr std::array<int, 3> kCourseMoves = {2, 4, 6};
 using Course = std::array<Pixel, kCourseMoves.size()>;
 
 // Where the ball would go if there were no bricks: off the walls, and no further than the paddle's

@@ -1,4 +1,4 @@
-// Reads and writes a wall of bricks as text. docs/levels.md gives the notation.
+// Reads and writes a wall of bricks as text. docs/level-files.md gives the notation.
 #include <string>
 #include <vector>
 

@@ -90,6 +90,7 @@ constexpr std::array<Window, 12> kWindows = {{
     {Draw("..#/.#/#"), 3, 3},
 }};
 constexpr int kWindowTries = 4;
+constexpr int kLoopholeTries = 6;  // Single cells, which make nearly every wall one of a kind.
 
 constexpr BitRow RowOf(Shape shape, int y) {
   return static_cast<BitRow>(shape >> (y * kRowBits)) & FirstBits(kHalfColumns);
@@ -132,6 +133,11 @@ Shape DesignHalf(Rng& rng) {
     const int x = rng.Between(1, kHalfColumns - window.width);
     const int y = rng.Between(1, kBrickRows - 1 - window.height);
     cut(window.shape << (y * kRowBits + x));
+  }
+  for (int i = 0; i < kLoopholeTries; ++i) {
+    const int x = rng.Below(kHalfColumns);
+    const int y = rng.Below(kBrickRows);
+    cut(Shape{1} << (y * kRowBits + x));
   }
   return kWholeHalf & ~gaps;
 }

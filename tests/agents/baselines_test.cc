@@ -96,6 +96,7 @@ TEST_P(Baselines, EveryChannelAndGaugeCarriesInformation) {
   std::array<Action, 8> actions{};
   for (int step = 0; step < 1500; ++step) {
     agent.Act(actions);
+    actions[7] = 0;  // One slot loses lives.
     rig.Step(actions);
     const std::string obs = rig.Obs(step % 8);
     for (size_t at = 0; at < obs.size(); ++at) changed[at] = changed[at] || obs[at] != first[at];

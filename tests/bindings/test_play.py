@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -30,42 +31,35 @@ def display():
             server.terminate()
 
 
-def play(command, display, path, keys):
-    """Plays the shooter, where a still ship soon dies, and returns the replay that is kept."""
-    words = [
-        *command,
-        "play",
-        "shooter",
-        "--seed",
-        "1",
-        "--set",
-        "max_episode_steps=24",
-        "-o",
-        path,
-    ]
-    with subprocess.Popen(words, env=display, stdout=subprocess.PIPE) as process:
+@needs_x
+def test_arrows_and_space_play_s_starts_again_and_escape_leaves(command, display, tmp_path):
+    path = tmp_path / "a.replay"
+    names = gridcade.make("shooter").action_names
+
+    def keys(words):
+        subprocess.run(["xdotool", *words.split()], env=display, check=True, timeout=60)
+
+    def wait_for_an_episode_with(action):
+        for _ in range(600):
+            if path.exists() and names.index(action) in gridcade.Replay.load(path).actions:
+                return
+            time.sleep(0.1)
+        pytest.fail(f"no episode had {action}")
+
+    words = ["play", "shooter", "--seed", "1", "--set", "max_episode_steps=6", "-o", path]
+    with subprocess.Popen([*command, *words], env=display, stdout=subprocess.PIPE) as process:
         try:
-            focus = ["xdotool", "search", "--sync", "--onlyvisible", "--name", "Gridcade"]
-            subprocess.run([*focus, "windowfocus", "--sync"], env=display, check=True, timeout=60)
-            subprocess.run(["xdotool", *keys.split()], env=display, check=True)
-            assert process.wait(60) == 0
+            keys("search --sync --onlyvisible --class . windowfocus --sync")
+            wait_for_an_episode_with("noop")
+            keys("keydown Right key s")
+            wait_for_an_episode_with("right")
+            keys("keyup Right keydown Left keydown space key s")
+            wait_for_an_episode_with("left_fire")
+            keys("key Escape")
+            assert b"saved in" in process.communicate(timeout=60)[0]
+            assert process.returncode == 0
         finally:
             process.kill()
-    return gridcade.Replay.load(path)
-
-
-@needs_x
-def test_arrows_and_space_play_and_escape_leaves(command, display, tmp_path):
-    keys = "keydown Left keydown space sleep 0.6 keyup Left keyup space key Escape"
-    replay = play(command, display, tmp_path / "a.replay", keys)
-    assert "left_fire" in [gridcade.make("shooter").action_names[a] for a in replay.actions]
-
-
-@needs_x
-def test_s_starts_again_after_the_end(command, display, tmp_path):
-    keys = "sleep 3 key s keydown Right sleep 0.6 keyup Right key Escape"
-    replay = play(command, display, tmp_path / "a.replay", keys)
-    assert "right" in [gridcade.make("shooter").action_names[a] for a in replay.actions]
 
 
 @needs_x
@@ -77,7 +71,7 @@ for env, action in ((gridcade.make("pacman", render_mode="human"), 0),
     env.reset(seed=0)
     env.step(action)
     assert env.render() is None
-    subprocess.run(["xdotool", "search", "--name", "Gridcade", "getwindowname"], check=True)
+    subprocess.run(["xdotool", "search", "--sync", "--onlyvisible", "--class", ".", "getwindowname"], check=True)
     env.close()
 """
     names = subprocess.check_output([sys.executable, "-c", source], env=display, text=True)

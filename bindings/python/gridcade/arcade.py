@@ -1,10 +1,11 @@
 """Lets a person play, in a window."""
 
+import contextlib
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from gridcade.aliases import PathLike
+from gridcade.aliases import Image, PathLike
 from gridcade.files import writable
 from gridcade.registry import make
 from gridcade.replay import Replay
@@ -36,6 +37,41 @@ class Joystick:
         return max(possible, key=lambda i: sum(weights[control] for control in self._actions[i]))
 
 
+class _Cabinet:
+    """The game, its window and its keys."""
+
+    def __init__(self, game: str, options: dict[str, Any]) -> None:
+        self.env = make(game, **options)
+        self.window = Window(self.env.game)
+        self._joystick = Joystick(self.env.action_names)
+        self._retry = False
+
+    def actions(self, seed: int) -> Iterator[int]:
+        """Plays an episode until it ends, or until S or Esc."""
+        self.env.reset(seed=seed)
+        self._retry = ended = False
+        while self._show(self.env.render_frames()) and not ended:
+            action = self._joystick.take_action()
+            ended = any(self.env.step(action)[2:4])
+            yield action
+
+    def wait_for_retry(self) -> None:
+        last_frame = self.env.render_frames()[-1:]
+        while self._show(last_frame):
+            self._joystick.take_action()  # Taps made meanwhile don't carry over.
+
+    def _show(self, frames: list[Image]) -> bool:
+        """Returns whether to go on."""
+        for frame in frames:
+            self.window.show(frame, self.env.metadata["render_fps"] * self.env.frames_per_step)
+            for key, down in self.window.key_changes():
+                self._joystick.change(key, down)
+                self._retry |= down and key == "s"
+                if down and key == "escape":
+                    self.window.close()
+        return not (self._retry or self.window.closed)
+
+
 def play(
     game: str, seed: int | None = None, path: PathLike | None = None, **options: Any
 ) -> Replay | None:
@@ -47,48 +83,19 @@ def play(
         if not str(path).endswith(".replay"):
             raise ValueError(f"can't save to {path}: it must end in .replay")
         writable(path)
-    env = make(game, **options)
-    rate = env.metadata["render_fps"] * env.frames_per_step
-    joystick = Joystick(env.action_names)
-    window = Window(env.game)
+    cabinet = _Cabinet(game, options)
     best: Replay | None = None
-
-    def play_episode(actions: list[int]) -> None:
-        frames = env.render_frames()
-        ended = False
-        while True:
-            for frame in frames:
-                window.show(frame, rate)
-                for key, down in window.key_changes():
-                    joystick.change(key, down)
-                    if down and key == "escape":
-                        window.close()
-                    if down and key == "s":
-                        return
-                if window.closed:
-                    return
-            if ended:
-                frames = frames[-1:]
-                continue
-            action = joystick.take_action()
-            _, _, terminated, truncated, _ = env.step(action)
-            actions.append(action)
-            ended = terminated or truncated
-            frames = env.render_frames()
-
-    try:
-        while not window.closed:
+    with contextlib.closing(cabinet.window):
+        while not cabinet.window.closed:
             episode_seed = secrets.randbits(32) if seed is None else seed
-            env.reset(seed=episode_seed)
             actions: list[int] = []
             try:
-                play_episode(actions)
+                actions.extend(cabinet.actions(episode_seed))
             finally:  # Ctrl-C keeps the episode too.
-                replay = Replay.from_actions(env.game, episode_seed, actions, **env.options)
+                replay = Replay.from_actions(game, episode_seed, actions, **cabinet.env.options)
                 if actions and (best is None or replay.score >= best.score):
                     best = replay
                     if path is not None:
                         best.save(path)
-    finally:
-        window.close()
+            cabinet.wait_for_retry()
     return best

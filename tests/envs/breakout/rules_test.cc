@@ -166,7 +166,7 @@ TEST(BreakoutLevels, TenThousandAreValidVariedAndReadBack) {
     ASSERT_GE(Bricks(state), 30) << number;
     walls.insert(level.bricks);
   }
-  EXPECT_GT(walls.size(), 9'000);
+  EXPECT_GT(walls.size(), 9'900);
 }
 
 TEST(BreakoutLevels, AWrongFileGetsItsLineColumnAndCause) {

@@ -1,0 +1,153 @@
+"""Steps other suites for compare.py, in an environment of their own.
+
+It reads one request a line, ``[name, seconds]``, and answers each with one line of JSON.
+"""
+
+import importlib.metadata
+import json
+import os
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from timing import Loop, random_actions, vector_loop
+
+JAX_BATCHES = (256, 1024, 4096)
+ATARI_BATCHES = (8, 64)
+
+
+def jax_loop(start: Callable[..., Any], advance: Callable[..., Any], num_envs: int) -> Loop:
+    """``start(key)`` and ``advance(key, state)`` give one environment's observation and state."""
+    import jax
+
+    @jax.jit
+    def advance_all(key: Any, state: Any) -> tuple[Any, ...]:
+        key, step_key = jax.random.split(key)
+        return key, *jax.vmap(advance)(jax.random.split(step_key, num_envs), state)
+
+    key = jax.random.PRNGKey(0)
+    carried = [key, *jax.jit(jax.vmap(start))(jax.random.split(key, num_envs))]
+
+    def step() -> None:
+        carried[:] = advance_all(carried[0], carried[2])
+        carried[1].block_until_ready()
+
+    return Loop(step, num_envs, carried[1].nbytes // num_envs)
+
+
+def pgx_loop(game: str, num_envs: int) -> Loop:
+    import jax
+    import pgx
+    from pgx.experimental import auto_reset
+
+    env = pgx.make(f"minatar-{game}")
+
+    def start(key: Any) -> tuple[Any, Any]:
+        state = env.init(key)
+        return state.observation, state
+
+    def advance(key: Any, state: Any) -> tuple[Any, Any]:
+        action_key, step_key = jax.random.split(key)
+        action = jax.random.randint(action_key, (), 0, env.num_actions)
+        state = auto_reset(env.step, env.init)(state, action, step_key)
+        return state.observation, state
+
+    return jax_loop(start, advance, num_envs)
+
+
+def gymnax_loop(game: str, num_envs: int) -> Loop:
+    import gymnax
+    import jax
+
+    env, params = gymnax.make(f"{game}-MinAtar")
+
+    def advance(key: Any, state: Any) -> Any:
+        action_key, step_key = jax.random.split(key)
+        action = jax.random.randint(action_key, (), 0, env.num_actions)
+        return env.step(step_key, state, action, params)[:2]
+
+    return jax_loop(lambda key: env.reset(key, params), advance, num_envs)
+
+
+def minatar_loop(game: str, num_envs: int) -> Loop:
+    from minatar import Environment
+
+    env = Environment(game)
+    actions = random_actions(env.num_actions(), num_envs)
+
+    def step() -> None:
+        if env.act(actions()[0])[1]:
+            env.reset()
+        env.state()
+
+    return Loop(step, num_envs, env.state().nbytes)
+
+
+def envpool_loop(game: str, num_envs: int) -> Loop:
+    import envpool
+
+    envs = envpool.make(f"{game}-v5", env_type="gymnasium", num_envs=num_envs)
+    return vector_loop(envs, envs.action_space.n, num_envs)
+
+
+def ale_loop(game: str, num_envs: int) -> Loop:
+    from ale_py.vector_env import AtariVectorEnv
+
+    envs = AtariVectorEnv(game, num_envs)
+    return vector_loop(envs, envs.single_action_space.n, num_envs)
+
+
+@dataclass
+class Peer:
+    package: str
+    make: Callable[[int], Loop]
+    batches: tuple[int, ...]
+    frames_per_step: int
+
+
+PEERS = {
+    **{
+        f"Pgx MinAtar {game}": Peer("pgx", partial(pgx_loop, game), JAX_BATCHES, 1)
+        for game in ("breakout", "asterix", "freeway", "seaquest", "space_invaders")
+    },
+    **{
+        f"gymnax {game}": Peer("gymnax", partial(gymnax_loop, game), JAX_BATCHES, 1)
+        for game in ("Breakout", "SpaceInvaders")
+    },
+    "MinAtar breakout": Peer("minatar", partial(minatar_loop, "breakout"), (1,), 1),
+    **{
+        f"EnvPool {game}": Peer("envpool", partial(envpool_loop, game), ATARI_BATCHES, 4)
+        for game in ("Breakout", "MsPacman")
+    },
+    "ale-py breakout": Peer("ale-py", partial(ale_loop, "breakout"), ATARI_BATCHES, 4),
+}
+
+
+def serve() -> None:
+    answers = os.fdopen(os.dup(1), "w", buffering=1)
+    os.dup2(2, 1)  # Some peers print banners.
+    print(json.dumps(list(PEERS)), file=answers)
+    best: dict[str, Loop] = {}
+    for line in sys.stdin:
+        name, seconds = json.loads(line)
+        peer = PEERS[name]
+        try:
+            if name not in best:
+                loops = map(peer.make, peer.batches)
+                best[name] = max(loops, key=lambda loop: max(loop.rate(0.15) for _ in range(3)))
+            answer = {
+                "rate": best[name].rate(seconds),
+                "num_envs": best[name].num_envs,
+                "obs_bytes": best[name].obs_bytes,
+                "frames_per_step": peer.frames_per_step,
+                "version": importlib.metadata.version(peer.package),
+            }
+        except Exception as error:  # A peer that fails is reported, and the others go on.
+            answer = {"error": f"{type(error).__name__}: {error}".splitlines()[0]}
+        print(json.dumps(answer), file=answers)
+
+
+if __name__ == "__main__":
+    serve()

@@ -1,0 +1,92 @@
+"""Times stepping loops. Both this environment and the peers' own import it."""
+
+import itertools
+import statistics
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+
+@dataclass
+class Loop:
+    """One call of `step` advances `num_envs` environments and produces their observations."""
+
+    step: Callable[[], object]
+    num_envs: int
+    obs_bytes: int = 0
+
+    def rate(self, seconds: float) -> float:
+        """Environment steps a second."""
+        step = self.step
+        step()  # Brings the loop's memory back into cache after another's turn.
+        calls, burst, start = 0, 1, time.perf_counter()
+        while (elapsed := time.perf_counter() - start) < seconds:
+            for _ in range(burst):
+                step()
+            calls += burst
+            burst = 1 + calls // 8
+        return calls * self.num_envs / elapsed
+
+
+@dataclass
+class Rates:
+    samples: list[float] = field(default_factory=list)
+
+    @property
+    def median(self) -> float:
+        return statistics.median(self.samples)
+
+    @property
+    def nanoseconds(self) -> float:
+        return 1e9 / self.median
+
+    @property
+    def spread(self) -> float:
+        """Half of the interquartile range, as a share of the median."""
+        low, _, high = statistics.quantiles(self.samples, method="inclusive")
+        return (high - low) / 2 / self.median
+
+
+def interleaved(loops: Mapping[Any, Any], rounds: int, seconds: float) -> dict[Any, Rates]:
+    """Gives each loop a short turn in every round, so that a noisy spell hits all alike."""
+    rates = {name: Rates() for name in loops}
+    for _ in range(rounds):
+        for name, loop in loops.items():
+            rates[name].samples.append(loop.rate(seconds))
+    return rates
+
+
+def random_actions(num_actions: int, num_envs: int) -> Callable[[], Any]:
+    """Batches of actions, drawn ahead so that drawing them is not timed."""
+    places = 4099
+    row = np.random.default_rng(0).integers(num_actions, size=num_envs + places)
+    starts = np.random.default_rng(1).permutation(places)
+    return itertools.cycle([row[start : start + num_envs] for start in starts]).__next__
+
+
+def vector_loop(envs: Any, num_actions: int, num_envs: int, warm_up_steps: int = 0) -> Loop:
+    """For a batch with Gymnasium's interface that resets by itself."""
+    actions = random_actions(num_actions, num_envs)
+    kept = [envs.reset()[0]]
+
+    def step() -> None:
+        kept[0] = envs.step(actions())[0]  # As in a real loop, the last observation is alive.
+
+    for _ in range(warm_up_steps):
+        step()
+    return Loop(step, num_envs, kept[0][0].nbytes)
+
+
+def single_loop(env: Any) -> Loop:
+    drawn = np.random.default_rng(0).integers(env.action_space.n, size=4099).tolist()
+    action = itertools.cycle(drawn).__next__
+
+    def step() -> None:
+        _, _, terminated, truncated, _ = env.step(action())
+        if terminated or truncated:
+            env.reset()
+
+    return Loop(step, 1, env.reset(seed=0)[0].nbytes)
