@@ -8,7 +8,9 @@ make --silent .venv/group-build
 PATH=$root/.venv/bin:$PATH
 JOBS=${JOBS:-$(getconf _NPROCESSORS_ONLN)}
 export CMAKE_BUILD_PARALLEL_LEVEL="$JOBS" CMAKE_GENERATOR=Ninja PIP_DISABLE_PIP_VERSION_CHECK=1
-if command -v ccache >/dev/null; then export CMAKE_CXX_COMPILER_LAUNCHER=ccache; fi
+if command -v ccache >/dev/null; then
+  export CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_BASEDIR="$root"
+fi
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT

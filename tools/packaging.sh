@@ -2,7 +2,7 @@
 
 # Each build unpacks into a new folder. These let ccache see that the sources are the same.
 export TMPDIR="$scratch" CCACHE_BASEDIR="$scratch" SKBUILD_BUILD_DIR=build
-export SKBUILD_CMAKE_DEFINE=GRIDCADE_WERROR=ON
+export CMAKE_ARGS=-DGRIDCADE_WERROR=ON
 unset PYTHONPATH
 
 # new_environment NAME [PYTHON]: makes an empty one outside the checkout, and sets `bin`.
