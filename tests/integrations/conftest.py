@@ -28,5 +28,6 @@ def offline_ray():
     ):
         patch.setenv("RAY_TMPDIR", folder)
         patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+        patch.setenv("RAY_worker_niceness", "0")  # Or other programs starve the workers.
         patch.delenv("RAY_ADDRESS", raising=False)
         yield
