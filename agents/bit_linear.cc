@@ -72,10 +72,8 @@ template <Pass Way>
 }
 
 template <Pass Way>
-#ifdef __x86_64__
-[[gnu::target("avx2,bmi,popcnt")]]
-#endif
-void RunSlabAvx2(const BitBatch& batch, int slab, const float* from, float* to, int* list) {
+GRIDCADE_AVX2 void RunSlabAvx2(const BitBatch& batch, int slab, const float* from, float* to,
+                               int* list) {
   RunSlab<Way>(batch, slab, from, to, list);
 }
 

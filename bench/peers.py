@@ -4,6 +4,7 @@ It reads one request a line, ``[name, seconds]``, and answers each with one line
 """
 
 import importlib.metadata
+import itertools
 import json
 import os
 import sys
@@ -18,27 +19,30 @@ JAX_BATCHES = (256, 1024, 4096)
 ATARI_BATCHES = (8, 64)
 
 
-def jax_loop(start: Callable[..., Any], advance: Callable[..., Any], num_envs: int) -> Loop:
-    """``start(key)`` and ``advance(key, state)`` give one environment's observation and state."""
+def jax_loop(
+    start: Callable[..., Any], advance: Callable[..., Any], num_actions: int, num_envs: int
+) -> Loop:
+    """``start(key)`` and ``advance(key, state, action)`` give an observation and a state."""
     import jax
 
     @jax.jit
-    def advance_all(key: Any, state: Any) -> tuple[Any, ...]:
+    def advance_all(key: Any, state: Any, actions: Any) -> tuple[Any, ...]:
         key, step_key = jax.random.split(key)
-        return key, *jax.vmap(advance)(jax.random.split(step_key, num_envs), state)
+        return key, *jax.vmap(advance)(jax.random.split(step_key, num_envs), state, actions)
 
     key = jax.random.PRNGKey(0)
     carried = [key, *jax.jit(jax.vmap(start))(jax.random.split(key, num_envs))]
+    draw = random_actions(num_actions, num_envs)
+    actions = itertools.cycle([jax.numpy.asarray(draw(), "int32") for _ in range(257)])
 
     def step() -> None:
-        carried[:] = advance_all(carried[0], carried[2])
+        carried[:] = advance_all(carried[0], carried[2], next(actions))
         carried[1].block_until_ready()
 
     return Loop(step, num_envs, carried[1].nbytes // num_envs)
 
 
 def pgx_loop(game: str, num_envs: int) -> Loop:
-    import jax
     import pgx
     from pgx.experimental import auto_reset
 
@@ -48,27 +52,23 @@ def pgx_loop(game: str, num_envs: int) -> Loop:
         state = env.init(key)
         return state.observation, state
 
-    def advance(key: Any, state: Any) -> tuple[Any, Any]:
-        action_key, step_key = jax.random.split(key)
-        action = jax.random.randint(action_key, (), 0, env.num_actions)
-        state = auto_reset(env.step, env.init)(state, action, step_key)
+    def advance(key: Any, state: Any, action: Any) -> tuple[Any, Any]:
+        state = auto_reset(env.step, env.init)(state, action, key)
         return state.observation, state
 
-    return jax_loop(start, advance, num_envs)
+    return jax_loop(start, advance, env.num_actions, num_envs)
 
 
 def gymnax_loop(game: str, num_envs: int) -> Loop:
     import gymnax
-    import jax
 
     env, params = gymnax.make(f"{game}-MinAtar")
-
-    def advance(key: Any, state: Any) -> Any:
-        action_key, step_key = jax.random.split(key)
-        action = jax.random.randint(action_key, (), 0, env.num_actions)
-        return env.step(step_key, state, action, params)[:2]
-
-    return jax_loop(lambda key: env.reset(key, params), advance, num_envs)
+    return jax_loop(
+        lambda key: env.reset(key, params),
+        lambda key, state, action: env.step(key, state, action, params)[:2],
+        env.num_actions,
+        num_envs,
+    )
 
 
 def minatar_loop(game: str, num_envs: int) -> Loop:

@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <vector>
 
+#include "envs/core/cpu.h"
 #include "envs/core/fields.h"
 #include "envs/core/level_source.h"
 #include "envs/core/slots.h"
@@ -39,7 +40,10 @@ class GameSlots final : public Slots {
   void Step(int begin, int end, const Action* actions, const Outputs& out) override {
     for (int first = begin; first < end; first += group_size_) {
       const int last = std::min(first + group_size_, end);
-      for (int i = first; i < last; ++i) StepSlot(i, actions[i], out);
+      for (int i = first; i < last; ++i) {
+        if (i + kPrefetchSlots < end) Prefetch(&slots_[i + kPrefetchSlots], sizeof(Slot));
+        StepSlot(i, actions[i], out);
+      }
       WriteReport(first, last, out.obs, out.info);
     }
   }
@@ -90,8 +94,12 @@ class GameSlots final : public Slots {
  private:
   using State = typename G::State;
 
-  // States are stepped and then observed in groups this large, which stay in the first-level cache.
-  static constexpr size_t kGroupBytes = 16 * 1024;
+  // States are stepped and then observed in groups this large, which stay in the second-level
+  // cache.
+  static constexpr size_t kGroupBytes = 64 * 1024;
+
+  // While the rules run, memory brings in the state this many slots ahead.
+  static constexpr int kPrefetchSlots = 2;
 
   // An autoreset is pending exactly when the episode has ended, so it needs no flag.
   struct Slot {

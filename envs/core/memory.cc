@@ -4,10 +4,11 @@
 
 #include <new>
 
+#include "envs/core/cpu.h"
+
 namespace gridcade {
 
 Block AllocateBlock(size_t bytes) {
-  constexpr size_t kCacheLineBytes = 64;
   constexpr size_t kHugePageBytes = size_t{2} << 20;
   const size_t alignment = bytes >= kHugePageBytes / 2 ? kHugePageBytes : kCacheLineBytes;
   const size_t rounded = (bytes + alignment - 1) / alignment * alignment;

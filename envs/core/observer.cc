@@ -28,8 +28,8 @@ Observer::Observer(const Description& game, const Field& field, const ObsOptions
     : game_(game), options_(options) {
   shape_ = {game.num_channels(), field.height, field.width};
   if (options.view != 0) shape_[1] = shape_[2] = options.view;
-  const bool direct = options.view == 0 && !options.channels_last && !options.floats &&
-                      static_cast<int>(game.gauges.size()) <= field.height;
+  const bool direct = !options.channels_last && !options.floats &&
+                      static_cast<int>(game.gauges.size()) <= shape_[1];
   switch (options.kind) {
     case ObsKind::kPlanes:
       if (direct) route_ = Route::kPlanes;
@@ -51,7 +51,6 @@ Observer::Observer(const Description& game, const Field& field, const ObsOptions
 }
 
 void Observer::Convert(Picture& picture, uint8_t* out) const {
-  if (options_.view != 0) picture.Crop(options_.view);
   picture.DrawGauges();
   auto* floats = reinterpret_cast<float*>(out);
   if (options_.channels_last) {

@@ -9,6 +9,7 @@
 
 #include "envs/core/options.h"
 #include "envs/core/painter.h"
+#include "envs/core/view.h"
 #include "envs/core/writers.h"
 
 namespace gridcade {
@@ -26,36 +27,65 @@ class Observer {
   // Writes the observations of `count` states, which `state_at(i)` gives, one after another.
   template <AnyGame G>
   void Write(int count, const auto& state_at, uint8_t* out) const {
-    const auto each = [&, bytes = bytes_](const auto& write) {
-      for (int i = 0; i < count; ++i) write(state_at(i), out + i * bytes);
-    };
     switch (route_) {
       case Route::kPlanes:
-        std::memset(out, 0, count * bytes_);
-        return each([expand = expand_](const auto& state, uint8_t* to) {
-          ObserveWith<G>(state, [&](const Field& field) {
-            return PlanesWriter(G::kDescription, field, expand, to);
-          });
+        return WriteDirectly<G>(count, state_at, out, [expand = expand_](Field field, uint8_t* to) {
+          return PlanesWriter(G::kDescription, field, expand, to);
         });
       case Route::kPacked:
-        std::memset(out, 0, count * bytes_);
-        return each([](const auto& state, uint8_t* to) {
-          ObserveWith<G>(
-              state, [&](const Field& field) { return PackedWriter(G::kDescription, field, to); });
+        return WriteDirectly<G>(count, state_at, out, [](Field field, uint8_t* to) {
+          return PackedWriter(G::kDescription, field, to);
         });
       case Route::kPicture:
-        return each([&](const auto& state, uint8_t* to) {
-          Picture picture(G::kDescription, G::FieldOf(state));
-          G::Observe(state, picture);
-          Convert(picture, to);
-        });
+        for (int i = 0; i < count; ++i) WriteByPicture<G>(state_at(i), out + i * bytes_);
+        return;
       case Route::kPainter:
-        return each([&](const auto& state, uint8_t* to) { painter_->Paint(&state, to); });
+        for (int i = 0; i < count; ++i) painter_->Paint(&state_at(i), out + i * bytes_);
+        return;
     }
   }
 
  private:
   enum class Route { kPlanes, kPacked, kPicture, kPainter };
+
+  // `make_writer(field, out)` returns a plane writer.
+  template <class G>
+  void WriteDirectly(int count, auto state_at, uint8_t* out, auto make_writer) const {
+    // Copies, since the compiler must assume that each byte written may change a member.
+    const int view = options_.view;
+    const size_t bytes = bytes_;
+    std::memset(out, 0, count * bytes);
+    for (int i = 0; view == 0 && i < count; ++i)
+      ObserveWhole<G>(state_at(i), out + i * bytes, make_writer);
+    for (int i = 0; view != 0 && i < count; ++i) {
+      auto writer = make_writer({view, view}, out + i * bytes);
+      ObserveView<G>(state_at(i), view, writer);
+    }
+  }
+
+  // A game whose field varies may name its usual one as kStandardField, and gets a faster writer
+  // whose sizes are constants.
+  template <class G>
+  [[gnu::flatten]] static void ObserveWhole(const typename G::State& state, uint8_t* out,
+                                            auto make_writer) {
+    const Field field = G::FieldOf(state);
+    if constexpr (requires { G::kStandardField; }) {
+      if (field.width == G::kStandardField.width && field.height == G::kStandardField.height) {
+        auto writer = make_writer(G::kStandardField, out);
+        return G::Observe(state, writer);
+      }
+    }
+    auto writer = make_writer(field, out);
+    G::Observe(state, writer);
+  }
+
+  template <class G>
+  void WriteByPicture(const typename G::State& state, uint8_t* out) const {
+    const int view = options_.view;
+    Picture picture(G::kDescription, view != 0 ? Field{view, view} : G::FieldOf(state));
+    view != 0 ? ObserveView<G>(state, view, picture) : G::Observe(state, picture);
+    Convert(picture, out);
+  }
 
   void Convert(Picture& picture, uint8_t* out) const;
 

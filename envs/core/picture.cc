@@ -1,48 +1,12 @@
 #include "envs/core/picture.h"
 
 namespace gridcade {
-namespace {
-
-int Wrap(int value, int size) { return ((value % size) + size) % size; }
-
-}  // namespace
 
 Picture::Picture(const Description& game, const Field& field)
     : field_(field),
       num_channels_(game.num_channels()),
       num_gauges_(static_cast<int>(game.gauges.size())) {
   std::fill_n(planes_.begin(), num_channels_, std::array<BitRow, kMaxSide>{});
-}
-
-void Picture::Crop(int side) {
-  const int left = focus_.x - side / 2;
-  const int top = focus_.y - side / 2;
-
-  // Multiplying a row by `tiling` lays copies of it side by side, wherever the view shows one.
-  uint64_t tiling = 0;
-  int shift = 0;
-  if (field_.wraps_x) {
-    for (int x = 0; x < 2 * kMaxSide; x += field_.width) tiling |= uint64_t{1} << x;
-    shift = Wrap(left, field_.width);
-  } else if (left > -side && left < field_.width) {
-    tiling = uint64_t{1} << std::max(-left, 0);
-    shift = std::max(left, 0);
-  }
-
-  std::array<int, kMaxSide> source_row;
-  std::array<BitRow, kMaxSide> mask;
-  for (int y = 0; y < side; ++y) {
-    source_row[y] = Wrap(top + y, field_.height);
-    mask[y] = field_.wraps_y || source_row[y] == top + y ? FirstBits(side) : 0;
-  }
-
-  for (int channel = 0; channel < num_channels_; ++channel) {
-    const std::array<BitRow, kMaxSide> whole = planes_[channel];
-    for (int y = 0; y < side; ++y) {
-      planes_[channel][y] = static_cast<BitRow>((whole[source_row[y]] * tiling) >> shift) & mask[y];
-    }
-  }
-  field_ = {side, side};
 }
 
 void Picture::DrawGauges() {

@@ -1,4 +1,4 @@
-// The plane writer that records a whole observation as bit rows. Views and the less common formats
+// The plane writer that records a whole observation as bit rows. The less common formats
 // are converted from it; writers.h has the writers that go straight to the output.
 #pragma once
 
@@ -41,13 +41,11 @@ class Picture {
   // Shows `value` out of `max` as a bar in row `gauge` of the last channel.
   void Gauge(int gauge, int value, int max) { gauges_[gauge] = {value, max}; }
   // Says where the player is, which is the centre of a view.
-  void Focus(int x, int y) { focus_ = {x, y}; }
+  void Focus(int /*x*/, int /*y*/) {}
 
   // What the core does with the result.
 
-  // Keeps only the square of `side` cells around the focus.
-  void Crop(int side);
-  // Draws the gauges at the present size.
+  // Call it once, after Observe.
   void DrawGauges();
 
   int num_channels() const { return num_channels_; }
@@ -58,10 +56,6 @@ class Picture {
   bool At(int channel, int x, int y) const { return (planes_[channel][y] >> x) & 1; }
 
  private:
-  struct Point {
-    int x = 0;
-    int y = 0;
-  };
   struct Reading {
     int value = 0;
     int max = 0;
@@ -70,7 +64,6 @@ class Picture {
   Field field_;
   int num_channels_;
   int num_gauges_;
-  Point focus_;
   std::array<Reading, kMaxGauges> gauges_;
   std::array<std::array<BitRow, kMaxSide>, kMaxChannels> planes_;
 };

@@ -13,6 +13,7 @@
 #include <thread>
 #include <vector>
 
+#include "envs/core/cpu.h"
 #include "envs/core/options.h"
 
 namespace gridcade {
@@ -20,7 +21,6 @@ namespace {
 
 // Long enough to bridge the Python between two steps, and too short to matter to a learner.
 constexpr std::chrono::microseconds kSpinTime{60};
-constexpr size_t kCacheLineBytes = 64;
 
 // Rises in the child of every fork.
 int ForkDepth() {

@@ -88,19 +88,4 @@ class PackedWriter {
   uint8_t* out_;
 };
 
-// Observes a state through the writer that `make_writer(field)` returns. A game whose field varies
-// may name its usual one as kStandardField, and gets a faster writer whose sizes are constants.
-template <class G>
-[[gnu::flatten]] void ObserveWith(const typename G::State& state, const auto& make_writer) {
-  const Field field = G::FieldOf(state);
-  if constexpr (requires { G::kStandardField; }) {
-    if (field.width == G::kStandardField.width && field.height == G::kStandardField.height) {
-      auto writer = make_writer(G::kStandardField);
-      return G::Observe(state, writer);
-    }
-  }
-  auto writer = make_writer(field);
-  G::Observe(state, writer);
-}
-
 }  // namespace gridcade

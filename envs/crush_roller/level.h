@@ -25,7 +25,7 @@ inline constexpr int kMinDeckCells = 2;  // So that a roller has room to go.
 
 // Each axis has one bridge, so an Axis also says which bridge or roller is meant.
 enum Axis : uint8_t { kNorthSouth, kEastWest };
-inline constexpr std::array kAxes = {kNorthSouth, kEastWest};
+inline constexpr std::array<Axis, 2> kAxes = {kNorthSouth, kEastWest};
 
 constexpr Axis AxisOf(Direction direction) { return static_cast<Axis>(direction & 1); }
 constexpr Axis Across(Axis axis) { return static_cast<Axis>(axis ^ 1); }

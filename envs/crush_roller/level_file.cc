@@ -1,4 +1,4 @@
-// Reads and writes a level as text. docs/games/crush_roller.md gives the marks.
+// Reads and writes a level as text. docs/level-files.md gives the marks.
 #include <string>
 #include <utility>
 #include <vector>

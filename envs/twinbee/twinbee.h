@@ -164,9 +164,10 @@ struct Game {
     Mover body = boss.body;
     for (const Channel channel : {kBossChannel, kEnemiesNextChannel, kEnemiesLaterChannel}) {
       const Cell cell = body.cell();
-      std::array<BitRow, kBossRows> rows;
+      std::array<BitRow, kBossRows> rows{};
       rows.fill(Layer::Span(cell.x, kBossReach));
-      out.Rows(channel, std::span(rows).first(cell.y + 1 - BossTopRow(cell)), BossTopRow(cell));
+      const int shown = std::min(cell.y + 1, kBossRows);
+      out.Rows(channel, std::span(rows).first(shown), cell.y + 1 - shown);
       body = BossCourse(body).After(1);
     }
   }

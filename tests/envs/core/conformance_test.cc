@@ -197,16 +197,6 @@ TEST_P(Conformance, EveryFormatShowsTheSamePicture) {
   }
 }
 
-// A plane writer that notes only where the player is.
-struct FocusFinder {
-  void Cell(int /*channel*/, int /*x*/, int /*y*/) {}
-  void Rows(int /*channel*/, std::span<const BitRow> /*rows*/, int /*top*/ = 0) {}
-  void Gauge(int /*gauge*/, int /*value*/, int /*max*/) {}
-  void Focus(int x, int y) { at = {x, y}; }
-
-  std::array<int, 2> at{};
-};
-
 TEST_P(Conformance, AViewIsTheSquareAroundThePlayerWrappingWhereTheFieldDoes) {
   for (const int side : {5, 15, 31}) {
     Rig whole(name(), 1);
@@ -226,8 +216,8 @@ TEST_P(Conformance, AViewIsTheSquareAroundThePlayerWrappingWhereTheFieldDoes) {
       });
       int differences = 0;
       for (int cell = 0; cell < side * side; ++cell) {
-        int x = focus.at[0] + cell % side - side / 2;
-        int y = focus.at[1] + cell / side - side / 2;
+        int x = focus.x + cell % side - side / 2;
+        int y = focus.y + cell / side - side / 2;
         if (field.wraps_x) x = (x + 8 * field.width) % field.width;
         if (field.wraps_y) y = (y + 8 * field.height) % field.height;
         for (int channel = 0; channel < game().gauge_channel(); ++channel) {
