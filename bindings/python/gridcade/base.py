@@ -83,6 +83,9 @@ class Base:
             self._window.key_changes()
 
     def _close(self) -> None:
+        # Older Gymnasium closes a batch when it is freed, even if its constructor failed.
+        if not hasattr(self, "_window"):
+            return
         self._native.close()
         if self._window is not None:
             self._window.close()
