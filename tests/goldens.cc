@@ -33,6 +33,7 @@ uint64_t HashOfLevels(const GameEntry& game) {
 void Write(const GameEntry& game, const std::string& path) {
   Options late = {{"start_stage", "6"}, {"lives", "9"}, {"sticky_actions", "0.05"}};
   if (game.has_levels()) late["levels"] = "0:1000000";
+  std::filesystem::create_directories(std::filesystem::path(path).parent_path());
   std::ofstream file(path);
   for (const Options& options : {Options(), late}) {
     file << "episode";

@@ -31,21 +31,6 @@ quietly() {
   }
 }
 
-# run_steps ALL [STEP]...: calls the functions named, or all of them.
-run_steps() {
-  all_steps=$1
-  shift
-  for step in "$@"; do
-    printf '%s\n' $all_steps | grep -qxF -- "$step" ||
-      fail "there is no step '$step'; the steps are: $all_steps"
-  done
-  for step in ${*:-$all_steps}; do
-    started=$(date +%s)
-    "$step"
-    echo "Passed $step in $(($(date +%s) - started)) s."
-  done
-}
-
 # configure FOLDER [CMAKE OPTION]...
 configure() { quietly cmake -S "$root" -DGRIDCADE_WERROR=ON -B "$@"; }
 

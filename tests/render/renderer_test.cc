@@ -229,6 +229,17 @@ void ExpectSafeToDraw(const typename G::State& state, int frame) {
   EXPECT_EQ(image.back(), kUntouched);
 }
 
+// Not inlined: under ASan, Clang 14 leaks the argument's stack space until the catcher returns.
+template <class G>
+[[gnu::noinline]] bool IsValid(const typename G::State& state) {
+  try {
+    CheckState<G>(state);
+    return true;
+  } catch (const std::invalid_argument&) {
+    return false;
+  }
+}
+
 TYPED_TEST(RendererTest, AnyValidStateIsSafeToDraw) {
   using G = TypeParam;
   constexpr Timing kTiming = Scene<G>::kTiming;
@@ -243,12 +254,7 @@ TYPED_TEST(RendererTest, AnyValidStateIsSafeToDraw) {
         return choices[rng.Below(choices.size())];
       });
       changed.Fields(change);
-      try {
-        CheckState<G>(changed);
-      } catch (const std::invalid_argument&) {
-        continue;
-      }
-      state = changed;
+      if (IsValid<G>(changed)) state = changed;
     }
     // Events show only while they are recent.
     auto shown = state;
