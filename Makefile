@@ -40,7 +40,7 @@ bench: build .venv/group-plots
 	build/gridcade_bench
 	$(BIN)/python bench/compare.py
 
-regenerate: build .venv/group-test .venv/group-plots
+regenerate: build .venv/group-training
 	$(BIN)/python tools/regenerate.py
 
 release-check: build .venv/group-test

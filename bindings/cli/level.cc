@@ -25,7 +25,7 @@ void Level(const Arguments& arguments) {
     std::cout << game.level_text(ParseInt("the level's number", level, 0, INT64_MAX - 1));
     return;
   }
-  const Engine engine(game.description.name, 1, {{"layout", level}});
+  const Engine engine(game.description.name, 1, {{"layout", level == "none" ? "./none" : level}});
   std::cout << level << " is a good " << game.description.name << " level, on a field of "
             << engine.field().width << " x " << engine.field().height << " cells\n";
 }

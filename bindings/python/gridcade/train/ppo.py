@@ -140,7 +140,7 @@ class PPO:
         history = []
         for _ in range(settings.epochs):
             order = torch.randperm(len(samples[0]), generator=self.random).to(self.device)
-            for rows in order.split(settings.minibatch_size):
+            for rows in torch.split(order, settings.minibatch_size):
                 history.append(self._descend(*(column.index_select(0, rows) for column in samples)))
         means = torch.stack(history).mean(0).tolist()
         return dict(zip(("policy_loss", "value_loss", "entropy"), means, strict=True))

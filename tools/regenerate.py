@@ -1,0 +1,85 @@
+"""Regenerates what the repository derives from the games: goldens, fixtures, tables and pictures.
+
+It stops first if a game no longer plays as its golden file says. Goldens and fixtures are only ever
+added, since they stand for what users have stored.
+"""
+
+import argparse
+import pickle
+import subprocess
+import sys
+from pathlib import Path
+
+import pictures
+import tables
+
+import gridcade
+from gridcade.train import Settings, train
+
+ROOT = Path(__file__).parents[1]
+FIXTURES = ROOT / "tests" / "fixtures"
+
+
+def check_goldens() -> None:
+    deleted = ["git", "diff", "HEAD", "--name-only", "--diff-filter=DM", "--", FIXTURES]
+    if changed := subprocess.check_output(deleted, cwd=ROOT, text=True):
+        sys.exit(f"Committed fixtures must stay as they are:\n{changed}")
+    if subprocess.run([ROOT / "build" / "tests" / "goldens", "--write-missing"]).returncode != 0:
+        sys.exit(1)
+
+
+def add_fixtures() -> None:
+    """A file's name holds its rules version, and its folder the release that first wrote it."""
+    folder = FIXTURES / "stored" / gridcade.__version__
+    folder.mkdir(parents=True, exist_ok=True)
+    for game in gridcade.games():
+        env = gridcade.make(game, sticky_actions=0.05)
+        assert env.spec is not None
+        stem = f"{game}-v{env.spec.version}"
+        if (folder / f"{stem}.replay").exists():
+            continue
+        replay = gridcade.Replay.play(game, "expert", 1, 600, **env.options)
+        replay.save(folder / f"{stem}.replay")
+        # The snapshot and the pickle are from the middle of the replay, whose end checks them.
+        env.reset(seed=replay.seed)
+        for action in replay.actions[: len(replay.actions) // 2]:
+            env.step(action)
+        (folder / f"{stem}.snapshot").write_bytes(env.get_state())
+        env._np_random = None  # NumPy's own pickles don't open in older releases of NumPy.
+        (folder / f"{stem}.pickle").write_bytes(pickle.dumps(env))
+        level = subprocess.run(
+            [ROOT / "build" / "gridcade", "level", game, "7"], capture_output=True
+        )
+        if level.returncode == 0:
+            (folder / f"{stem}-level-7.txt").write_bytes(level.stdout)
+    if not (folder / "run").exists():
+        small = Settings(num_envs=64, minibatch_size=512, width=64)
+        train("breakout", folder / "run", steps=300_000, settings=small, view=5)
+        for name in ("curve.png", "log.csv"):
+            (folder / "run" / name).unlink()
+
+
+STEPS = {
+    "fixtures": add_fixtures,
+    "tables": tables.write_game_tables,
+    "baselines": tables.write_baselines,
+    "levels": tables.write_levels,
+    "attacks": tables.write_attacks,
+    "pictures": pictures.write_all,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("steps", nargs="*", help=f"only these, of: {', '.join(STEPS)}")
+    steps = parser.parse_args().steps or list(STEPS)
+    if unknown := set(steps) - STEPS.keys():
+        parser.error(f"there is no step {', '.join(unknown)}")
+    check_goldens()
+    for name in steps:
+        print(name, flush=True)
+        STEPS[name]()
+
+
+if __name__ == "__main__":
+    main()

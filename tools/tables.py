@@ -1,0 +1,121 @@
+"""Fills the tables in docs/ that lie between ``<!-- table: NAME -->`` and ``<!-- end table -->``."""
+
+import json
+import re
+import subprocess
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import attack
+
+import gridcade
+
+DOCS = Path(__file__).parents[1] / "docs"
+BASELINES = "eval --agent random,noop,planner,expert:epsilon=0.1,expert --episodes 100"
+
+
+def ask(words: str) -> Any:
+    return json.loads(
+        subprocess.check_output([sys.executable, "-m", "gridcade", *words.split(), "--json"])
+    )
+
+
+def markdown(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [header, ["---"] * len(header), *rows]
+    return "".join(f"| {' | '.join(map(str, line))} |\n" for line in lines)
+
+
+def filled(page: Path, tables: dict[str, str]) -> str:
+    text = page.read_text(encoding="utf-8")
+    for name, table in tables.items():
+        match = re.search(rf"<!-- table: {name} -->\n(.*?)<!-- end table -->", text, re.DOTALL)
+        if match is None:
+            raise ValueError(f"{page} has no place for the table {name!r}")
+        text = text[: match.start(1)] + table + text[match.end(1) :]
+    return text
+
+
+def game_pages() -> dict[Path, str]:
+    """Each page that describes the code, as it should be."""
+
+    def numbered(kind: str, items: list[dict[str, str]], meaning: str) -> str:
+        rows = ([i, f"`{item['name']}`", item["meaning"]] for i, item in enumerate(items))
+        return markdown([kind, "name", meaning], rows)
+
+    def options(items: list[dict[str, str]]) -> str:
+        rows = ([f"`{item['name']}`", item["default"], item["meaning"]] for item in items)
+        return markdown(["option", "default", "meaning"], rows)
+
+    games = ask("list")["games"]
+    common = [o for o in games[0]["options"] if all(o in game["options"] for game in games)]
+    common = [option for option in common if option["name"] != "lives"]
+    pages = {DOCS / "python.md": filled(DOCS / "python.md", {"options": options(common)})}
+    for game in games:
+        page = DOCS / "games" / f"{game['name']}.md"
+        shape = " x ".join(map(str, game["shape"]))
+        pages[page] = filled(
+            page,
+            {
+                "actions": numbered("action", game["actions"], "does"),
+                "channels": f"`{game['id']}` has planes of shape {shape}.\n\n"
+                + numbered("channel", game["channels"], "shows"),
+                "gauges": numbered("gauge row", game["gauges"], "shows"),
+                "options": "Beside the [common options](../python.md#options):\n\n"
+                + options([option for option in game["options"] if option not in common]),
+            },
+        )
+    return pages
+
+
+def write_game_tables() -> None:
+    for page, text in game_pages().items():
+        page.write_text(text, encoding="utf-8")
+
+
+def write_baselines() -> None:
+    rows = [
+        [
+            result["game"],
+            f"`{result['agent']}`",
+            f"{result['mean']:,.1f}",
+            "{:,.1f} - {:,.1f}".format(*result["ci95"]),
+            f"{result['iqm']:,.1f}",
+            f"{result['mean_length']:,.0f}",
+            f"{result['mean_stages_cleared']:.1f}",
+            f"{sum(stages > 0 for stages in result['stages_cleared']) / result['episodes']:.0%}",
+            f"{result['truncated_share']:.0%}",
+            f"{result['normalised']:.3f}",
+        ]
+        for result in ask(BASELINES)["results"]
+    ]
+    header = "game,agent,mean,95% interval,IQM,steps,stages,clears one,cut off,normalised".split(
+        ","
+    )
+    table = f"```sh\ngridcade {BASELINES}\n```\n\n{markdown(header, rows)}"
+    page = DOCS / "baselines.md"
+    page.write_text(filled(page, {"baselines": table}), encoding="utf-8")
+
+
+def write_levels() -> None:
+    rows = []
+    for game in ask("list")["games"]:
+        if any(option["name"] == "levels" for option in game["options"]):
+            results = [
+                gridcade.evaluate(game["name"], "expert", levels=levels)
+                for levels in (None, range(10_000))
+            ]
+            cells = [f"{r.mean:,.0f} points, {r.mean_stages_cleared:.1f} stages" for r in results]
+            rows.append([game["name"], *cells])
+    page = DOCS / "levels.md"
+    table = markdown(["game", "built in", "generated"], rows)
+    page.write_text(filled(page, {"levels": table}), encoding="utf-8")
+
+
+def write_attacks() -> None:
+    columns = [attack.attack(game) for game in gridcade.games()]
+    rows = [[name, *(column[name] for column in columns)] for name in columns[0]]
+    page = DOCS / "baselines.md"
+    table = markdown(["", *gridcade.games()], rows)
+    page.write_text(filled(page, {"attacks": table}), encoding="utf-8")
