@@ -39,7 +39,7 @@ class PlanesWriter {
       return bar;
     }();
     std::memcpy(Row(gauge_channel_, gauge), &kBar[kMaxSide - GaugeCells(value, max, field_.width)],
-                field_.width);
+                std::min(field_.width, kMaxSide));
   }
   void Focus(int /*x*/, int /*y*/) {}
 
