@@ -42,7 +42,7 @@ class Deadline(BaseCallback):
 
 
 def sb3(file: Path, game: str, seed: int) -> dict[str, float]:
-    """Default PPO with an MLP on the default observation. It gets the better of its two policies."""
+    """Default PPO with an MLP on the default observation. Its better policy counts."""
     if not file.exists():
         envs = VecNormalize(make_vec_env(game, SB3_ENVS), norm_obs=False)
         model = PPO("MlpPolicy", envs, seed=seed, device="cpu").learn(10**9, Deadline())

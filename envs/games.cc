@@ -20,6 +20,7 @@ GameEntry EntryFor() {
                   }};
   if constexpr (GameWithLevels<G>) {
     entry.level_text = [](uint64_t number) { return G::FormatLevel(G::GenerateLevel(number)); };
+    entry.reread_level = [](std::string_view text) { return G::FormatLevel(G::ParseLevel(text)); };
     entry.built_in_level = G::BuiltInLevel();
   }
   return entry;

@@ -17,6 +17,8 @@ struct GameEntry {
   std::unique_ptr<Slots> (*make_slots)(const Settings& settings, PainterFactory make_painter);
   // The text of a generated level. Null for a game without levels.
   std::string (*level_text)(uint64_t number) = nullptr;
+  // The text of the level that a file holds, as it was understood.
+  std::string (*reread_level)(std::string_view text) = nullptr;
   std::string_view built_in_level;
 
   bool has_levels() const { return level_text != nullptr; }

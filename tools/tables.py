@@ -1,4 +1,4 @@
-"""Fills the tables in docs/ that lie between ``<!-- table: NAME -->`` and ``<!-- end table -->``."""
+"""Fills the tables in docs/, between ``<!-- table: NAME -->`` and ``<!-- end table -->``."""
 
 import json
 import re
@@ -90,9 +90,18 @@ def write_baselines() -> None:
         ]
         for result in ask(BASELINES)["results"]
     ]
-    header = "game,agent,mean,95% interval,IQM,steps,stages,clears one,cut off,normalised".split(
-        ","
-    )
+    header = [
+        "game",
+        "agent",
+        "mean",
+        "95% interval",
+        "IQM",
+        "steps",
+        "stages",
+        "clears one",
+        "cut off",
+        "normalised",
+    ]
     table = f"```sh\ngridcade {BASELINES}\n```\n\n{markdown(header, rows)}"
     page = DOCS / "baselines.md"
     page.write_text(filled(page, {"baselines": table}), encoding="utf-8")

@@ -99,6 +99,10 @@ void ForecastEnemies(const State& state, Forecast& targets, Outlook& outlook) {
   }
 }
 
+void AddBoss(Layer& layer, Cell boss) {
+  for (int y = BossTopRow(boss); y <= boss.y; ++y) layer.AddSpan({boss.x, y}, kBossReach);
+}
+
 void ForecastBoss(Mover boss, Forecast& targets, Outlook& outlook) {
   for (int step = 0; step < std::ssize(targets); ++step) {
     if (step < kStepsAhead) AddBoss(outlook.danger(step), boss.cell());

@@ -43,8 +43,8 @@ std::optional<Arguments> Parse(const Command& command, const std::vector<std::st
     }
     return arguments;
   } catch (const cxxopts::exceptions::exception& error) {
-    throw std::invalid_argument(
-        Concat(error.what(), "; ", command.name, " takes: ", ListOf(command.flags)));
+    throw std::invalid_argument(Concat(error.what(), "; ", command.name, " takes: ",
+                                       command.flags.empty() ? "no flags" : ListOf(command.flags)));
   }
 }
 

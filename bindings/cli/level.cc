@@ -26,8 +26,9 @@ void Level(const Arguments& arguments) {
     return;
   }
   const Engine engine(game.description.name, 1, {{"layout", level == "none" ? "./none" : level}});
-  std::cout << level << " is a good " << game.description.name << " level, on a field of "
-            << engine.field().width << " x " << engine.field().height << " cells\n";
+  std::cout << "// This is a good " << game.description.name << " level, on a field of "
+            << engine.field().width << " x " << engine.field().height << " cells. It was read as:\n"
+            << game.reread_level(*engine.settings().layout_text);
 }
 
 }  // namespace

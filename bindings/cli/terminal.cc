@@ -45,6 +45,17 @@ TerminalSize SizeOfTerminal(int descriptor) {
   return {size.ws_col, size.ws_row};
 }
 
+int ColumnsOf(std::string_view line) {
+  int columns = 0;
+  bool in_escape = false;
+  for (const char byte : line) {
+    in_escape |= byte == '\x1b';
+    columns += !in_escape && (byte & 0xc0) != 0x80;
+    in_escape &= byte != 'm';
+  }
+  return columns;
+}
+
 Screen::Screen()
     : size_(SizeOfTerminal(STDOUT_FILENO)),
       has_keyboard_(tcgetattr(STDIN_FILENO, &saved_mode) == 0) {

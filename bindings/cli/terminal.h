@@ -19,6 +19,9 @@ struct TerminalSize {
 
 TerminalSize SizeOfTerminal(int descriptor);
 
+// The width of UTF-8 text whose only escapes set colours, and whose characters are narrow.
+int ColumnsOf(std::string_view line);
+
 // Takes over stdout's terminal, and gives it back when it is destroyed or a signal ends the
 // process. At most one may exist.
 class Screen {

@@ -119,6 +119,20 @@ struct Controls {
   }
 };
 
+// Keeps the last row for the keys, and says so if the terminal cuts the frame off.
+std::string Fitted(const std::string& frame, const std::string& keys) {
+  const TerminalSize size = SizeOfTerminal(STDOUT_FILENO);
+  const std::vector<std::string_view> lines = Split(frame, '\n');
+  TerminalSize needed = {0, static_cast<int>(lines.size()) + 1};
+  std::string text;
+  for (int row = 0; row < std::ssize(lines); ++row) {
+    needed.columns = std::max(needed.columns, ColumnsOf(lines[row]));
+    if (row < size.rows - 1) text += Concat(lines[row], '\n');
+  }
+  if (needed.columns <= size.columns && needed.rows <= size.rows) return text + keys;
+  return Concat(text, "needs a terminal of ", needed.columns, " x ", needed.rows, "  ", keys);
+}
+
 void PlayOnScreen(Showing& showing, Controls controls) {
   using Clock = std::chrono::steady_clock;
   constexpr std::chrono::milliseconds kFrameTime{16};
@@ -131,9 +145,10 @@ void PlayOnScreen(Showing& showing, Controls controls) {
   Clock::time_point last_frame = Clock::now();
   Clock::time_point last_played = last_frame;
   while (!controls.quit && last_frame - last_played < kLastFrameTime) {
-    screen.Show(Concat(showing.renderer().Ansi(0),
-                       "\nspace pause  n step  +/- speed  q quit   step ", showing.status().steps,
-                       "  ", controls.speed, "x", controls.paused ? "  paused" : ""));
+    screen.Show(
+        Fitted(showing.renderer().Ansi(0),
+               Concat("space pause  n step  +/- speed  q quit   step ", showing.status().steps,
+                      "  ", controls.speed, "x", controls.paused ? "  paused" : "")));
     steps_due += controls.Press(screen.ReadKeys(kFrameTime));
     const Clock::time_point now = Clock::now();
     const double seconds = std::chrono::duration<double>(now - last_frame).count();

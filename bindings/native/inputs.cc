@@ -64,10 +64,19 @@ std::vector<std::optional<T>> ReadEach(py::handle items, const char* what, int c
   return values;
 }
 
+py::array AsArray(py::handle given, const char* what, py::ssize_t count) {
+  if (py::isinstance<py::array>(given)) return py::reinterpret_borrow<py::array>(given);
+  try {
+    return py::module_::import("numpy").attr("asarray")(given);
+  } catch (const py::error_already_set& error) {
+    if (!error.matches(PyExc_ValueError)) throw;
+    throw std::invalid_argument(
+        Concat(what, " is ", Show(given), "; it must be one value for each of ", count, " slots"));
+  }
+}
+
 py::array ReadRow(py::handle given, const char* what, py::ssize_t count) {
-  py::array array = py::isinstance<py::array>(given)
-                        ? py::reinterpret_borrow<py::array>(given)
-                        : py::array(py::module_::import("numpy").attr("asarray")(given));
+  py::array array = AsArray(given, what, count);
   if (array.ndim() != 1 || array.shape(0) != count) {
     throw std::invalid_argument(Concat(what, " has shape ", Show(array.attr("shape")),
                                        "; it must be (", count, ",), one for each slot"));

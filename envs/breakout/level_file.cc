@@ -19,7 +19,9 @@ BitRow ParseRow(const LevelRow& row) {
     const char32_t mark = row.cells[x];
     const bool is_brick = kBrickMarks.find(mark) != kBrickMarks.npos;
     if (!is_brick && kGapMarks.find(mark) == kGapMarks.npos) {
-      FailAt(row, x, Quoted(mark) + " is neither a brick ('#') nor a gap ('.' or a space)");
+      FailAt(row, x,
+             Quoted(mark) +
+                 " is neither a brick ('#') nor a gap ('.' or a space); a comment starts with //");
     }
     if (x >= kColumns) {
       FailAt(row, x,

@@ -6,6 +6,7 @@
 #include <array>
 #include <charconv>
 #include <cstdio>
+#include <cstdlib>
 #include <iterator>
 #include <stdexcept>
 
@@ -52,9 +53,39 @@ bool HasWord(std::u32string_view line) {
          }) != line.end();
 }
 
+std::u32string_view Trimmed(std::u32string_view line) {
+  line.remove_prefix(std::min(line.find_first_not_of(kBlanks), line.size()));
+  return line.substr(0, line.find_last_not_of(kBlanks) + 1);
+}
+
+bool IsHashComment(std::u32string_view line) {
+  if (line.rfind(U'#') == 0) return HasWord(line);
+  if (line.ends_with(U'#') || !(line.starts_with(U"# ") || line.starts_with(U"## "))) return false;
+  line.remove_prefix(line.find(U' ') + 1);
+  return HasWord(line.substr(0, line.find_first_of(U" #")));
+}
+
 bool IsComment(std::u32string_view line) {
-  const bool only_hash_is_first = line.rfind(U'#') == 0;
-  return line.starts_with(U"//") || line.starts_with(U';') || (only_hash_is_first && HasWord(line));
+  return line.starts_with(U"//") || line.starts_with(U';') || IsHashComment(line);
+}
+
+// Whether a line that is only '#' is part of a block of such comments. Between one of those and
+// the picture it could as well be a row, so it is refused.
+bool IsEmptyComment(const std::vector<LevelRow>& lines, int index) {
+  constexpr int kLongestRun = 64;  // Longer than any picture, and it bounds the search.
+  const auto neighbour = [&](int step) {
+    for (int at = index + step;
+         at >= 0 && at < std::ssize(lines) && std::abs(at - index) < kLongestRun; at += step) {
+      if (Trimmed(lines[at].cells) != U"#") return Trimmed(lines[at].cells);
+    }
+    return std::u32string_view();
+  };
+  const std::array sides = {neighbour(-1), neighbour(1)};
+  if (std::ranges::none_of(sides, IsHashComment)) return false;
+  if (std::ranges::all_of(sides, [](auto side) { return side.empty() || IsComment(side); }))
+    return true;
+  FailAt(lines[index], 0,
+         "a lone '#' beside a comment could be a comment or a row; write '//' or '#.'");
 }
 
 // Any comment that is not exactly of the header's form is just a comment.
@@ -113,12 +144,13 @@ std::vector<LevelRow> ReadLevelRows(std::string_view text, std::string_view game
                                 std::to_string(kMaxLevelBytes) + " bytes");
   }
   std::vector<LevelRow> rows;
-  for (LevelRow& row : SplitLines(text)) {
+  const std::vector<LevelRow> lines = SplitLines(text);
+  for (int index = 0; index < std::ssize(lines); ++index) {
+    LevelRow row = lines[index];
     std::u32string& cells = row.cells;
     cells.erase(cells.find_last_not_of(kBlanks) + 1);
-    const std::u32string_view content =
-        std::u32string_view(cells).substr(std::min(cells.find_first_not_of(kBlanks), cells.size()));
-    if (IsComment(content)) {
+    const std::u32string_view content = Trimmed(cells);
+    if (IsComment(content) || (content == U"#" && IsEmptyComment(lines, index))) {
       CheckHeader(row.line, ToUtf8(content), game);
     } else if (const size_t tab = cells.find(U'\t'); tab != cells.npos) {
       FailAt(row, static_cast<int>(tab), "a tab has no fixed width; use spaces");

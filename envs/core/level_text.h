@@ -24,7 +24,8 @@ struct LevelRow {
 //
 // A comment is a line that starts with "//" or ';', or one that starts with its only '#' and holds
 // a word. A word has two different letters side by side, other than a maze's marks G, o and P. So
-// "# my maze" is a comment, and "#P.o G#", "#.typo.#" and "##### top wall" are rows.
+// "# my maze" is a comment, as are "## my maze" and "# maze #1", whose first word follows at once.
+// "#P.o G#", "#.typo.#" and "##### top wall" are rows.
 std::vector<LevelRow> ReadLevelRows(std::string_view text, std::string_view game);
 
 // Throws std::invalid_argument as "line 3, column 7: cause". `x` is an index into row.cells.

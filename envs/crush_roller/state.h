@@ -15,7 +15,7 @@
 namespace gridcade::crush_roller {
 
 inline constexpr int kMaxRoads = kMaxSide * (kMaxSide + 2);  // Every cell, and the crossings.
-inline constexpr int kCellParts = 32;  // Enemies' speeds are in these parts of a cell, each step.
+using maze::kCellParts;
 inline constexpr int kMinFishSpeed = 18;
 inline constexpr int kMaxFishSpeed = 48;
 inline constexpr int kPushCellsPerStep = 2;

@@ -5,6 +5,8 @@
 
 namespace gridcade::maze {
 
+inline constexpr int kCellParts = 32;  // Enemies' speeds are in these parts of a cell, each step.
+
 struct Mover {
   Cell at;
   Cell previous;  // Where it was when the step began. Frames are drawn between the two.

@@ -102,7 +102,7 @@ std::string KnownCharacters(std::span<const MarkKind> kinds) {
   for (const MarkKind& kind : kinds) {
     if (kind.letter != 0) known += ", " + Quoted(kind.letter) + " (" + std::string(kind.name) + ")";
   }
-  return known;
+  return known + ", and a comment starts with //";
 }
 
 // Whether the corridors reach all four edges, so that reading finds the size from them alone.
@@ -132,11 +132,16 @@ MazeText::MazeText(std::string_view text, std::string_view game, std::span<const
   if (picture_.empty()) FailAt(mark_lines.front(), 0, "there are marks but no maze");
   while (!is_drawn(picture_.back())) picture_.pop_back();
 
-  const bool walled = std::ranges::none_of(picture_, HasStrokes);
+  walled_ = std::ranges::none_of(picture_, HasStrokes);
+  for (const LevelRow& row : picture_) {
+    if (walled_ && !is_drawn(row)) {
+      FailAt(row, 0, "a blank line splits the maze; remove it, or draw an open row with '.'");
+    }
+  }
   Measure();
-  ReadLetters(kinds, walled);
+  ReadLetters(kinds);
   JoinStrokes();
-  JoinLetters(walled);
+  JoinLetters();
   for (const LevelRow& row : mark_lines) ReadMarkLine(row, kinds);
   CheckMarks(kinds);
 }
@@ -177,7 +182,7 @@ void MazeText::Measure() {
   }
 }
 
-void MazeText::ReadLetters(std::span<const MarkKind> kinds, bool walled) {
+void MazeText::ReadLetters(std::span<const MarkKind> kinds) {
   ForEachCell(maze_, [&](Cell cell) {
     const char32_t character = At(cell);
     const auto kind = std::ranges::find(kinds, character, &MarkKind::letter);
@@ -187,10 +192,10 @@ void MazeText::ReadLetters(std::span<const MarkKind> kinds, bool walled) {
     } else if (character == kPlainCorridor) {
       letters_.Add(cell);
     } else if (character == U' ') {
-      if (walled) spaces_.Add(cell);
+      if (walled_) spaces_.Add(cell);
     } else if (character == kWall) {
-      if (!walled) FailAtCell(cell, "'#' walls and box-drawing strokes can't be mixed");
-    } else if (StrokesOf(character) == 0 && (walled || character != kMargin)) {
+      if (!walled_) FailAtCell(cell, "'#' walls and box-drawing strokes can't be mixed");
+    } else if (StrokesOf(character) == 0 && (walled_ || character != kMargin)) {
       FailAtCell(cell, "unknown character " + Quoted(character) + "; " + KnownCharacters(kinds));
     }
   });
@@ -211,14 +216,14 @@ void MazeText::JoinStrokes() {
   });
 }
 
-void MazeText::JoinLetters(bool walled) {
+void MazeText::JoinLetters() {
   const auto is_open = [&](Cell cell) { return letters_.Has(cell) || spaces_.Has(cell); };
   ForEachCell(maze_, [&](Cell cell) {
     for (const Direction direction : {kDown, kRight}) {
       const Cell next = maze_.Neighbour(cell, direction);
       // Among strokes, letters that happen to lie on opposite edges don't make a tunnel.
       const bool wraps = next.x + next.y <= cell.x + cell.y;
-      if (wraps && (!walled || IsShortTunnel(maze_, cell, direction))) continue;
+      if (wraps && (!walled_ || IsShortTunnel(maze_, cell, direction))) continue;
       if (is_open(cell) && is_open(next)) maze_.Join(cell, direction);
     }
   });

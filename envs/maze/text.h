@@ -44,6 +44,8 @@ class MazeText {
   MazeText(std::string_view text, std::string_view game, std::span<const MarkKind> kinds);
 
   const Maze& maze() const { return maze_; }
+  // Whether it is drawn with '#' walls rather than strokes.
+  bool walled() const { return walled_; }
   // The cells typed as spaces between '#' walls.
   const Cells& spaces() const { return spaces_; }
   // The cells with a mark: letters in reading order, then those in lines, as written.
@@ -63,13 +65,14 @@ class MazeText {
 
   char32_t At(Cell cell) const;
   void Measure();
-  void ReadLetters(std::span<const MarkKind> kinds, bool walled);
+  void ReadLetters(std::span<const MarkKind> kinds);
   void JoinStrokes();
-  void JoinLetters(bool walled);
+  void JoinLetters();
   void ReadMarkLine(const LevelRow& row, std::span<const MarkKind> kinds);
   void CheckMarks(std::span<const MarkKind> kinds) const;
 
   std::vector<LevelRow> picture_;
+  bool walled_ = false;
   int indent_ = 0;
   Maze maze_;
   Cells letters_;  // Corridors that are not drawn with strokes.

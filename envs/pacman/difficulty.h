@@ -32,7 +32,8 @@ inline constexpr std::array<uint8_t, kLastPhase + 1> kPhaseSteps = {52, 150, 52,
                                                                     38, 150, 38, 0};
 
 // Steps from the start of a life until each ghost hunts, before a random delay below kWaitSpread.
-inline constexpr std::array<uint8_t, kMaxGhosts> kWaitSteps = {3, 8, 16, 24};
+// They are at least that far apart, so the ghosts always leave one by one.
+inline constexpr std::array<uint8_t, kMaxGhosts> kWaitSteps = {3, 11, 19, 27};
 inline constexpr int kWaitSpread = 8;
 inline constexpr int kRestSteps = 8;  // From when an eaten ghost gets home until it hunts.
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <climits>
 #include <string>
-#include <utility>
+#include <tuple>
 #include <vector>
 
 #include "envs/maze/flood.h"
@@ -42,11 +42,32 @@ Cell Nearest(const Cells& cells, int x, int y) {
   return nearest;
 }
 
+// The corridors from which some straight line reaches the picture's edge without meeting a wall.
+Cells Exposed(const Maze& maze) {
+  const Cells corridors = maze.Corridors();
+  const auto sees_edge = [&](Cell cell, Direction way) {
+    for (int x = cell.x, y = cell.y; Contains({maze.width, maze.height}, x, y);
+         x += maze::StepX(way), y += maze::StepY(way)) {
+      if (!corridors.Has({static_cast<int8_t>(x), static_cast<int8_t>(y)})) return false;
+    }
+    return true;
+  };
+  Cells exposed;
+  corridors.ForEach([&](Cell cell) {
+    for (const Direction way : maze::kDirections) {
+      if (sees_edge(cell, way)) exposed.Add(cell);
+    }
+  });
+  return exposed;
+}
+
 // Spaces outside '#' walls are corridors too, so the maze proper is the connected part with the
-// most drawn cells, or failing that the most cells.
+// most drawn cells, or failing that the most cells between walls, or the most cells.
 Cells MainPart(const MazeText& text) {
+  const Cells exposed = Exposed(text.maze());
   const auto weight = [&](const Cells& part) {
-    return std::pair(part.Without(text.spaces()).Count(), part.Count());
+    return std::tuple(part.Without(text.spaces()).Count(), part.Without(exposed).Count(),
+                      part.Count());
   };
   Cells main_part;
   Cells seen;
@@ -81,7 +102,9 @@ Maze ReadMaze(const MazeText& text, Cell start) {
   }
   Cells lost_dots = cut_off.Without(text.spaces());
   for (const Cell cell : text.Marked(kEmptyMark)) lost_dots.Remove(cell);
-  lost_dots.ForEach([&](Cell cell) { text.FailAtCell(cell, "this dot" + cause); });
+  const char* hint =
+      text.walled() ? "" : " (strokes are corridors, each with a dot; for walls use '#')";
+  lost_dots.ForEach([&](Cell cell) { text.FailAtCell(cell, "this dot" + cause + hint); });
   for (Cells& exits : maze.exits) exits = exits.Without(cut_off);
   return maze;
 }

@@ -54,7 +54,7 @@ inline constexpr std::array<Named, 13> kChannels = {{
     {"fruit", "the fruit, while it is there"},
     {"player", "the player's cell"},
     {"player_next", "where the player will be after a step with no turn"},
-    {"ghosts", "ghosts that hunt, or will within two steps"},
+    {"ghosts", "ghosts that hunt, or are leaving the house"},
     {"frightened", "ghosts that can be eaten"},
     {"harmless", "ghosts that have been eaten, or wait at home"},
     {"ghosts_next", "the cell that each hunting or frightened ghost will enter next"},

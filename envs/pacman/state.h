@@ -15,6 +15,7 @@ namespace gridcade::pacman {
 using maze::Cell;
 using maze::Cells;
 using maze::Direction;
+using maze::kCellParts;
 using maze::Maze;
 using maze::Mover;
 
@@ -27,7 +28,6 @@ inline constexpr int kHouseWidth = 5;
 inline constexpr int kHouseHeight = 3;
 inline constexpr int kHouseDepth = 2;  // Cells from the door down to the middle.
 
-inline constexpr int kCellParts = 32;  // Ghosts' speeds are in these parts of a cell, each step.
 inline constexpr int kMaxFrightSteps = 45;
 inline constexpr int kFrightWarningSteps = 14;  // Ghosts are drawn flashing for the last of them.
 inline constexpr int kFruitSteps = 70;

@@ -119,9 +119,8 @@ Points Game::Step(State& state, Action action) {
     LoseShield(state);
   }
   if (shmup::PullTrigger(state.reload, action)) state.shots.Fire(state.ship.to);
-  const Points points = MoveShotsAndKill(state);
   if (state.clock % kEntrySteps == 0) SendEnemies(state);
-  return points;
+  return MoveShotsAndKill(state);
 }
 
 void Game::Check(const State& state) {

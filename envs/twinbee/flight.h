@@ -94,8 +94,4 @@ constexpr bool BossCovers(Cell boss, Cell cell) {
          cell.x <= boss.x + kBossReach;
 }
 
-constexpr void AddBoss(Layer& layer, Cell boss) {
-  for (int y = BossTopRow(boss); y <= boss.y; ++y) layer.AddSpan({boss.x, y}, kBossReach);
-}
-
 }  // namespace gridcade::twinbee

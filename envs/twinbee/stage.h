@@ -46,6 +46,8 @@ inline void SendMember(State& state) {
   SetCourse(enemy, formation);
   enemy.body = Mover::From({formation.mirrored ? kWidth - 1 - column : column, 0}, enemy.next_dx,
                            enemy.next_dy);
+  // One that enters straight down starts on the mirror image of the other side's point.
+  enemy.body.x -= formation.mirrored && enemy.next_dx == 0;
   state.enemies.Add(enemy);
 }
 

@@ -143,6 +143,7 @@ Points Game::Step(State& state, Action action) {
   points += MoveShots(state);
   points += MoveBomb(state, action == kBomb);
   AdvanceStage(state);
+  if (state.shots.rows[0] != 0) points += HitEnemies(state);  // One may have entered on a shot.
   return points;
 }
 

@@ -138,7 +138,7 @@ struct Game {
     ObserveGauges(state, out);
     show(kShipChannel, state.ship());
     for (int k = 1; k <= state.options; ++k) {
-      show(kOptionsChannel, state.history.Ago(k * kOptionLagSteps));
+      show(kOptionsChannel, state.history.Option(k).to);
       show(kTrailChannel, state.history.Ago(k * kOptionLagSteps - 1));
     }
     for (const Enemy& enemy : state.enemies) {

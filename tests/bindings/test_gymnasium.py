@@ -118,3 +118,11 @@ def test_unpack_gives_the_planes(game):
     assert packed.shape[-1] == (2 if envs.obs_width <= 16 else 4)
     assert np.array_equal(gridcade.unpack(packed, envs.obs_width), planes)
     assert planes.shape[1] == len(envs.channels)
+
+
+def test_the_spec_has_the_step_limit():
+    env = gridcade.make("pacman", max_episode_steps=2)
+    assert env.spec.max_episode_steps == 2
+    again = gym.make(env.spec)
+    again.reset(seed=0)
+    assert [again.step(0)[3] for _ in range(2)] == [False, True]

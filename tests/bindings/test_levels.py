@@ -49,7 +49,9 @@ def test_a_reset_picks_a_level_for_each_slot(game):
 def test_a_printed_level_is_that_level(game, cli, tmp_path):
     path = tmp_path / "mon niveau é, 1.txt"
     path.write_text(cli("level", game, 42), encoding="utf-8")
-    assert "is a good" in cli("level", game, path)
+    verdict, as_read = cli("level", game, path).split("\n", 1)
+    assert "is a good" in verdict
+    assert as_read == path.read_text("utf-8")
     assert game in cli("eval", game, "--episodes", 1, "--set", f"layout={path}", "--csv")
     from_file, _ = gridcade.make(game, layout=path).reset(seed=0)
     assert np.array_equal(from_file, gridcade.make(game, levels=range(42, 43)).reset(seed=0)[0])
@@ -87,3 +89,29 @@ def test_snapshots_pickles_and_replays_outlive_the_file(game, cli, tmp_path):
     assert np.array_equal(gridcade.make(game).set_state(env.get_state()), obs)
     assert np.array_equal(pickle.loads(pickled).reset(seed=0)[0], obs)
     assert gridcade.Replay.load(tmp_path / "a.replay") == replay
+
+
+def test_a_bare_maze_of_any_outline_is_played_inside_its_walls():
+    text = "#####\n#   #\n# # #########\n#           #\n#############\n"
+    env = gridcade.make("pacman", layout_text=text)
+    dots = env.reset(seed=0)[0][env.channels.index("dots")]
+    assert dots[3].any()
+    assert not dots[:2, 5:].any()
+
+
+def test_a_block_of_hash_comments_changes_nothing(game, cli):
+    block = "#\n## My level\n#\n# Try #2, by me\n#\n\n"
+    assert first_state(game, layout_text=block + cli("level", game)) == first_state(game)
+
+
+@pytest.mark.parametrize(
+    ("game", "text", "message"),
+    [
+        ("breakout", "# my wall\n#\n####\n", "line 2, column 1: a lone '#'"),
+        ("pacman", "#####\n#P.G#\n\n#...#\n#####\n", "line 3, column 1: a blank line"),
+        ("pacman", "┌───┐\n│P.G│\n└───┘\n", "strokes are corridors"),
+    ],
+)
+def test_a_file_that_could_mean_two_things_is_refused(game, text, message):
+    with pytest.raises(ValueError, match=message):
+        gridcade.make(game, layout_text=text)

@@ -71,7 +71,7 @@ for env, action in ((gridcade.make("pacman", render_mode="human"), 0),
     env.reset(seed=0)
     env.step(action)
     assert env.render() is None
-    subprocess.run(["xdotool", "search", "--sync", "--onlyvisible", "--class", ".", "getwindowname"], check=True)
+    subprocess.run("xdotool search --sync --onlyvisible --class . getwindowname".split())
     env.close()
 """
     names = subprocess.check_output([sys.executable, "-c", source], env=display, text=True)

@@ -135,3 +135,10 @@ def test_a_cut_altered_or_newer_replay_gets_its_cause(change, cause, cli, tmp_pa
     file = json.loads(path.read_text())
     path.write_text(change(file) if callable(change) else json.dumps(file | change))
     assert cause in cli("replay", path, status=1)
+
+
+@pytest.mark.parametrize("name", ["b.png", "b.replay"])
+def test_a_replay_takes_no_other_options(name, tmp_path):
+    gridcade.record("pacman", "noop", tmp_path / "a.replay", steps=3)
+    with pytest.raises(ValueError, match="lives can't be set"):
+        gridcade.film(tmp_path / "a.replay", tmp_path / name, lives=1)

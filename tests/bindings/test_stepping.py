@@ -56,6 +56,7 @@ def test_runs_0_and_1_share_no_slot(game):
         (["up"] * 4, TypeError, r"actions\[0\] is 'up'"),
         ([0, 0, 0], ValueError, r"shape \(3,\); it must be \(4,\)"),
         (np.zeros((4, 1), int), ValueError, r"shape \(4, 1\)"),
+        (([0] * 4, None), ValueError, "one value for each of 4 slots"),
         (0, ValueError, r"shape \(\)"),
     ],
 )
@@ -80,7 +81,9 @@ def test_a_single_environment_refuses_a_wrong_action(game, action):
 def test_actions_may_be_a_list_any_integer_dtype_or_a_strided_view(game):
     values = [2, 0, 1, 2]
     forms = [values, tuple(values), np.repeat(values, 2)[::2], np.array(values[::-1])[::-1]]
-    forms += [np.array(values, dtype) for dtype in "i1 u1 i2 u2 i4 u4 i8 u8 >i4".split()]
+    forms += [
+        np.array(values, dtype) for dtype in ["i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", ">i4"]
+    ]
     states = set()
     for actions in forms:
         envs = started(game)

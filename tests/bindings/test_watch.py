@@ -76,3 +76,8 @@ def test_a_long_evaluation_shows_progress_and_stops_at_ctrl_c(terminal):
     run.expect(rb"pacman expert \[[#.]+\] \d+%")
     run.process.send_signal(signal.SIGINT)
     assert run.process.wait(30) == -signal.SIGINT
+
+
+def test_a_level_that_is_too_large_says_what_it_needs(terminal):
+    watch = terminal("watch", "pacman", "--set", "layout_text=" + ("." * 32 + "\n") * 32)
+    assert int(watch.expect(rb"needs a terminal of \d+ x (\d+)")[1]) > 24

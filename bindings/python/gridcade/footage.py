@@ -1,29 +1,21 @@
 """The frames of a replay, as indices into one palette."""
 
 import math
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 from PIL import Image as Pillow
 from PIL import ImageDraw
 
-from gridcade import _native
 from gridcade.aliases import Array, Image
-from gridcade.options import as_text
 from gridcade.registry import make
 from gridcade.replay import Replay
 
 
 class Footage:
-    def __init__(
-        self, replay: Replay, show_obs: bool = False, options: Mapping[str, Any] | None = None
-    ) -> None:
-        """``options`` may say how the observation is seen, such as its ``view``."""
-        if fixed := _native.play_options(as_text(options or {})):
-            raise ValueError(f"a replay has its own options, so {', '.join(fixed)} can't be set")
+    def __init__(self, replay: Replay, show_obs: bool = False, view: int | None = None) -> None:
         self._replay = replay
-        self._env = env = make(replay.game, **replay.options, view=(options or {}).get("view"))
+        self._env = env = make(replay.game, **replay.options, view=view)
         self.palette = env._native.palette()
         self.steps_per_second: float = env.metadata["render_fps"]
         self.frames_per_second = self.steps_per_second * env.frames_per_step

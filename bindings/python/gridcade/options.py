@@ -17,6 +17,10 @@ def _text_of(name: str, value: Any) -> str | bytes:
     if value is None:
         return "none"
     if name == "layout":
+        if not isinstance(value, str | bytes | os.PathLike):
+            raise TypeError(f"layout is {value!r}; it must be the path of a level file")
+        if isinstance(value, str) and "\n" in value:
+            raise ValueError("layout is a file's path; give a level's own text as layout_text")
         return os.fsencode(value)
     if isinstance(value, bytes):
         return value

@@ -12,7 +12,7 @@ from gridcade.extras import require
 from gridcade.files import replacing, writable
 from gridcade.footage import Footage
 from gridcade.media import picture_of, write_gif, write_mp4
-from gridcade.replay import Replay
+from gridcade.replay import Replay, check_steps
 
 #: A GIF and a PNG take this many steps unless told otherwise. An MP4 and a replay take them all.
 DEFAULT_STEPS = {".gif": 200, ".png": 100, ".mp4": None, ".replay": None}
@@ -40,20 +40,22 @@ def record(
 
 
 def film(
-    replay: Replay,
+    replay: Replay | PathLike,
     path: PathLike,
     *,
     steps: int | None = None,
     show_obs: bool = False,
     **options: Any,
 ) -> Replay:
-    """Saves a replay as `record` would, and returns the part of it that was saved."""
+    """Saves a replay, or a replay file, as `record` would. Returns the part that was saved."""
     kind = _kind_of(path)
+    view = _view_in(options)
+    replay = replay if isinstance(replay, Replay) else Replay.load(replay)
     replay = _cut(replay, _steps_for(kind, steps))
     if kind == ".replay":
         replay.save(path)
         return replay
-    footage = Footage(replay, show_obs, options)
+    footage = Footage(replay, show_obs, view)
     with replacing(path) as draft:
         if kind == ".png":
             (last,) = collections.deque(footage.frames(first_step=len(replay.actions)), maxlen=1)
@@ -86,13 +88,19 @@ def show(
     """Shows an episode, or a replay, in a notebook, when it is the last line of a cell."""
     steps = _steps_for(".gif", steps)
     if isinstance(game, Replay):
-        footage = Footage(_cut(game, steps), show_obs, options)
+        footage = Footage(_cut(game, steps), show_obs, _view_in(options))
     else:
         replay = Replay.play(game, agent, seed, steps, **options)
-        footage = Footage(replay, show_obs, {"view": options.get("view")})
+        footage = Footage(replay, show_obs, options.get("view"))
     gif = io.BytesIO()
     write_gif(gif, footage.frames(), footage.palette, footage.frames_per_second)
     return Animation(gif.getvalue())
+
+
+def _view_in(options: dict[str, Any]) -> Any:
+    if others := options.keys() - {"view"}:
+        raise ValueError(f"a replay has its own options, so {', '.join(others)} can't be set")
+    return options.get("view")
 
 
 def _kind_of(path: PathLike) -> str:
@@ -109,8 +117,7 @@ def _kind_of(path: PathLike) -> str:
 def _steps_for(kind: str, steps: int | None) -> int | None:
     if steps is None:
         return DEFAULT_STEPS[kind]
-    if steps < 0:
-        raise ValueError(f"steps is {steps}; it must not be negative")
+    check_steps(steps)
     if kind == ".gif" and steps > MAX_GIF_STEPS:
         raise ValueError(f"a GIF holds up to {MAX_GIF_STEPS} steps, not {steps}; record an MP4")
     return steps

@@ -37,6 +37,8 @@ def _spec_of(env: Env | VectorEnv, **fields: Any) -> EnvSpec:
     kwargs: dict[str, Any] = {**registered.kwargs, **env.options}
     if env.render_mode is not None:
         kwargs["render_mode"] = env.render_mode
+    if "max_episode_steps" in kwargs:  # Gymnasium's wrappers look for it here.
+        fields["max_episode_steps"] = int(kwargs.pop("max_episode_steps"))
     return dataclasses.replace(registered, kwargs=kwargs, **fields)
 
 

@@ -17,6 +17,11 @@ from gridcade.players import enter
 from gridcade.registry import make_vec
 
 
+def check_steps(steps: object) -> None:
+    if steps is not None and not (isinstance(steps, int | np.integer) and steps >= 0):
+        raise ValueError(f"steps is {steps!r}; it must be a whole number, not negative")
+
+
 @dataclasses.dataclass(frozen=True)
 class Replay:
     """``make(game, **options)``, ``reset(seed=seed)`` and these actions play the episode again."""
@@ -49,8 +54,7 @@ class Replay:
 
         A seed from an evaluation gives that evaluation's episode.
         """
-        if steps is not None and steps < 0:
-            raise ValueError(f"steps is {steps}; it must not be negative")
+        check_steps(steps)
         game, text_options, player = enter(game, agent, options)
         settings: dict[str, Any] = {"max_episode_steps": _native.EVALUATION_STEP_LIMIT}
         envs = make_vec(game, 1, **(settings | text_options))

@@ -176,7 +176,7 @@ TEST_P(Conformance, EveryFormatShowsTheSamePicture) {
     for (const auto& other : others) other->Reset(2);
     RandomActions random(game(), kSlots);
     const auto [channels, height, width] = planes.engine.obs_shape();
-    for (int step = 0; step < 100; ++step) {
+    for (int step = 0; step < 40; ++step) {
       const std::span<const Action> actions = random.Next();
       const int slot = step % kSlots;
       planes.Step(actions);

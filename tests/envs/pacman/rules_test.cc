@@ -214,10 +214,12 @@ TEST(Energizer, AnEatenGhostGoesHomeHarmlessAndHuntsAgain) {
 }
 
 TEST(Ghosts, LeaveTheHouseOneByOneAndOnlyThoseAskedFor) {
-  for (const int count : {2, 4}) {
-    State state = Start(3, {{"ghosts", count}});
+  for (int seed = 0; seed < 200; ++seed) {
+    const int count = seed % 2 == 0 ? 2 : 4;
+    State state = Start(seed, {{"ghosts", count}});
     std::set<int64_t> steps;
-    for (int step = 0; step < 32; ++step) {
+    for (int step = 0; step < 35; ++step) {
+      state.player.at = {0, 0};  // Out of their way.
       const State before = state;
       Play(state);
       for (int role = 0; role < kMaxGhosts; ++role) {

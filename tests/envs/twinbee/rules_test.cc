@@ -390,5 +390,20 @@ TEST(Boss, CrushesAShipThatTouchesIt) {
   EXPECT_EQ(state.status.lives, 2);
 }
 
+TEST(Collisions, NoEnemyEverSharesACellWithAShotEvenAsItEnters) {
+  Rng rng(0);
+  for (int seed = 0; seed < 200; ++seed) {
+    State state = gridcade::testing::Start<Game>(seed);
+    while (!state.status.over()) {
+      const Picture picture = gridcade::testing::Look<Game>(state);
+      for (int y = 0; y < kHeight; ++y) {
+        ASSERT_EQ(picture.plane(kShotsChannel)[y] & picture.plane(kEnemiesChannel)[y], 0)
+            << seed << ", row " << y;
+      }
+      Advance<Game>(state, rng.Between(shmup::kFire, shmup::kFire + 8));
+    }
+  }
+}
+
 }  // namespace
 }  // namespace gridcade::twinbee
