@@ -53,7 +53,9 @@ py::tuple OpenReplay(const std::string& path) {
 using Bits = py::array_t<uint8_t, py::array::c_style>;
 using Floats = py::array_t<float, py::array::c_style>;
 
-BitBatch BatchOf(const Bits& bits, const Floats& weights, const Floats& sums, int threads) {
+constexpr int kSamplesWorthThreads = 64;
+
+BitBatch BatchOf(const Bits& bits, const Floats& weights, const Floats& sums) {
   if (bits.ndim() != 2 || weights.ndim() != 3 || sums.ndim() != 2 || weights.shape(0) < 1 ||
       weights.shape(1) != 8 * bits.shape(1) || weights.shape(2) != kSlabWidth ||
       sums.shape(0) != bits.shape(0) || sums.shape(1) != weights.shape(0) * kSlabWidth) {
@@ -61,7 +63,7 @@ BitBatch BatchOf(const Bits& bits, const Floats& weights, const Floats& sums, in
         "the packed observations don't have the shape of this layer's inputs");
   }
   return {bits.data(), bits.shape(0), bits.shape(1), static_cast<int>(weights.shape(0)),
-          std::min(threads, kMaxThreads)};
+          bits.shape(0) < kSamplesWorthThreads ? 1 : std::min(AvailableCpus(), kMaxThreads)};
 }
 
 }  // namespace
@@ -78,16 +80,16 @@ void BindAgents(py::module_& module) {
   module.attr("SLAB_WIDTH") = kSlabWidth;
   module.def(
       "sum_rows",
-      [](const Bits& bits, const Floats& weights, Floats sums, int threads) {
-        SumRows(BatchOf(bits, weights, sums, threads), weights.data(), sums.mutable_data());
+      [](const Bits& bits, const Floats& weights, Floats sums) {
+        SumRows(BatchOf(bits, weights, sums), weights.data(), sums.mutable_data());
       },
-      py::arg(), py::arg(), py::arg().noconvert(), py::arg());
+      py::arg(), py::arg(), py::arg().noconvert());
   module.def(
       "add_to_rows",
-      [](const Bits& bits, const Floats& sums, Floats weights, int threads) {
-        AddToRows(BatchOf(bits, weights, sums, threads), sums.data(), weights.mutable_data());
+      [](const Bits& bits, const Floats& sums, Floats weights) {
+        AddToRows(BatchOf(bits, weights, sums), sums.data(), weights.mutable_data());
       },
-      py::arg(), py::arg(), py::arg().noconvert(), py::arg());
+      py::arg(), py::arg(), py::arg().noconvert());
 }
 
 }  // namespace gridcade::python

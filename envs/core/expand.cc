@@ -63,6 +63,8 @@ void ExpandRowsPortable(std::span<const BitRow> rows, int width, uint8_t* out) {
   std::memcpy(out, kCellsOfByte[pending & 0xff].data(), pending_bits);
 }
 
+void Clear(uint8_t* out, int bytes) { std::memset(out, 0, bytes); }
+
 ExpandRows FastestExpandRows() {
 #ifdef __x86_64__
   if (UseAvx2()) return ExpandRowsAvx2;

@@ -15,4 +15,7 @@ void ExpandRowsPortable(std::span<const BitRow> rows, int width, uint8_t* out);
 
 ExpandRows FastestExpandRows();
 
+// Out of line, since compilers expand a memset of known size into slower code than the library's.
+void Clear(uint8_t* out, int bytes);
+
 }  // namespace gridcade

@@ -54,7 +54,7 @@ class Observer {
     // Copies, since the compiler must assume that each byte written may change a member.
     const int view = options_.view;
     const size_t bytes = bytes_;
-    std::memset(out, 0, count * bytes);
+    if (!decltype(make_writer({}, out))::kClears) std::memset(out, 0, count * bytes);
     for (int i = 0; view == 0 && i < count; ++i)
       ObserveWhole<G>(state_at(i), out + i * bytes, make_writer);
     for (int i = 0; view != 0 && i < count; ++i) {

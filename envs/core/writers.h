@@ -18,20 +18,33 @@ static_assert(std::endian::native == std::endian::little, "packed rows are copie
 
 constexpr int PackedRowBytes(int width) { return width <= 16 ? 2 : 4; }
 
-// uint8 (C, H, W).
+// uint8 (C, H, W). It clears its own output, as late as it can: planes that a game writes whole and
+// first, such as a maze's exits, are never cleared at all.
 class PlanesWriter {
  public:
   PlanesWriter(const Description& game, const Field& field, ExpandRows expand, uint8_t* out)
       : field_(field), gauge_channel_(game.gauge_channel()), expand_(expand), out_(out) {}
+  PlanesWriter(const PlanesWriter&) = delete;
+  PlanesWriter& operator=(const PlanesWriter&) = delete;
+  ~PlanesWriter() { ClearTheRest(); }
+
+  static constexpr bool kClears = true;
 
   void Cell(int channel, int x, int y) {
+    ClearTheRest();
     if (Contains(field_, x, y)) Row(channel, y)[x] = 1;
   }
   void Rows(int channel, std::span<const BitRow> rows, int top = 0) {
-    expand_(rows.first(std::min<size_t>(rows.size(), field_.height - top)), field_.width,
-            Row(channel, top));
+    const int count = std::min(static_cast<int>(rows.size()), field_.height - top);
+    if (channel * field_.height + top == written_rows_) {
+      written_rows_ += count;
+    } else {
+      ClearTheRest();
+    }
+    expand_(rows.first(count), field_.width, Row(channel, top));
   }
   void Gauge(int gauge, int value, int max) {
+    ClearTheRest();
     // A sliding window on kBar, so that the copy has the same length every time.
     static constexpr auto kBar = [] {
       std::array<uint8_t, 2 * kMaxSide> bar{};
@@ -46,6 +59,13 @@ class PlanesWriter {
  private:
   uint8_t* Row(int channel, int y) { return out_ + (channel * field_.height + y) * field_.width; }
 
+  void ClearTheRest() {
+    const int rows = (gauge_channel_ + 1) * field_.height;
+    if (written_rows_ < rows) Clear(Row(0, written_rows_), (rows - written_rows_) * field_.width);
+    written_rows_ = rows;
+  }
+
+  int written_rows_ = 0;  // Counted through all the planes.
   Field field_;
   int gauge_channel_;
   ExpandRows expand_;
@@ -57,6 +77,8 @@ class PackedWriter {
  public:
   PackedWriter(const Description& game, const Field& field, uint8_t* out)
       : field_(field), gauge_channel_(game.gauge_channel()), out_(out) {}
+
+  static constexpr bool kClears = false;  // Its output is small, and best cleared many at a time.
 
   void Cell(int channel, int x, int y) {
     if (Contains(field_, x, y)) Row(channel, y)[x >> 3] |= 1 << (x & 7);

@@ -17,15 +17,14 @@ class _SumRows(torch.autograd.Function):
         ctx.save_for_backward(bits)
         ctx.weight_shape = weight.shape
         sums = torch.empty(len(bits), weight.shape[0] * weight.shape[2])
-        threads = torch.get_num_threads()
-        _native.sum_rows(bits.numpy(), weight.detach().numpy(), sums.numpy(), threads)
+        _native.sum_rows(bits.numpy(), weight.detach().numpy(), sums.numpy())
         return sums
 
     @staticmethod
     def backward(ctx: Any, sums: Tensor) -> tuple[None, Tensor]:
         (bits,) = ctx.saved_tensors
         weight = torch.zeros(ctx.weight_shape)
-        _native.add_to_rows(bits.numpy(), sums.numpy(), weight.numpy(), torch.get_num_threads())
+        _native.add_to_rows(bits.numpy(), sums.numpy(), weight.numpy())
         return None, weight
 
 
@@ -33,7 +32,8 @@ class BitLinear(nn.Module):
     """A linear layer over the bits of packed observations.
 
     On a CPU it adds up one row of weights for each set bit, so its cost follows what is on the
-    field, not the field's size. On other devices it unpacks and multiplies.
+    field, not the field's size. It has threads of its own, so it is fastest after
+    ``torch.set_num_threads(1)``. On other devices it unpacks and multiplies.
     """
 
     def __init__(self, obs_shape: Sequence[int], width: int, typical_bits: int = 128) -> None:

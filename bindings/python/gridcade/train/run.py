@@ -62,12 +62,13 @@ def train(
     else:
         run = _new_run(game, seed or 0, settings or Settings(), options)
         run.length = length or {"seconds": 60 * _DEFAULT_MINUTES}
-    learner = PPO(run.env_id, Settings(**run.settings), run.seed, device, **run.options)
+    with _one_torch_thread():
+        learner = PPO(run.env_id, Settings(**run.settings), run.seed, device, **run.options)
     if resume:
         learner.load_state_dict(run.learner)
 
     folder.mkdir(parents=True, exist_ok=True)
-    with _sole_use_of(folder):
+    with _sole_use_of(folder), _one_torch_thread():
         if not resume and any(folder.iterdir()):
             raise FileExistsError(
                 f"{folder} is not empty; choose another folder, or go on with its run: --resume"
@@ -128,6 +129,20 @@ def _sole_use_of(folder: Path) -> Iterator[None]:
         yield
     finally:
         os.close(handle)
+
+
+@contextmanager
+def _one_torch_thread() -> Iterator[None]:
+    """PyTorch's idle threads spin, taking the cores from the batch and the first layer.
+
+    With one, its sums also come out the same on any number of cores.
+    """
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
 
 
 @contextmanager
