@@ -53,7 +53,7 @@ def test_steps_and_a_seed_reproduce_a_run(run, tmp_path):
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_a_stopped_run_resumes_to_the_same_weights(stop, command, tmp_path):
-    words = ["train", "breakout", "--steps", "200000", "--set", "max_episode_steps=40", "-o"]
+    words = ["train", "breakout", "--steps", "400000", "--set", "max_episode_steps=40", "-o"]
     with subprocess.Popen([*command, *words, tmp_path / "a"], stderr=subprocess.PIPE) as process:
         while not (tmp_path / "a" / "log.csv").exists():
             assert process.poll() is None
@@ -63,7 +63,7 @@ def test_a_stopped_run_resumes_to_the_same_weights(stop, command, tmp_path):
         assert (b"--resume" in process.stderr.read()) == (stop == signal.SIGINT)
     assert not (tmp_path / "a" / "result.json").exists()
     train("breakout", tmp_path / "a", resume=True)
-    train("breakout", tmp_path / "b", steps=200_000, max_episode_steps=40)
+    train("breakout", tmp_path / "b", steps=400_000, max_episode_steps=40)
     assert torch.equal(weights(tmp_path / "a"), weights(tmp_path / "b"))
 
 

@@ -105,7 +105,8 @@ class Checkpoint:
         shape = envs.single_observation_space.shape or ()
         with torch.device("meta"):  # Draws nothing from the caller's random generator.
             network = Network(shape, len(envs.action_names), self.settings["width"])
-        network.load_state_dict(self.learner["network"], assign=True)
+        # A copy, since PyTorch notes `assign` in the dict, and a later load would obey that too.
+        network.load_state_dict(dict(self.learner["network"]), assign=True)
         return GreedyPolicy(network)
 
     def options_with(self, game: str | None, given: Mapping[str, Any]) -> dict[str, str | bytes]:
