@@ -1,6 +1,8 @@
 # Each target first installs what it lacks: Debian packages, and Python ones into .venv.
 
 PYTHON ?= python3
+# Warnings are errors in CI and in lint. Elsewhere a newer compiler must not stop the build.
+WERROR ?= OFF
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
@@ -22,7 +24,8 @@ test: build .venv/group-test
 	$(BIN)/ctest --test-dir build --parallel $(JOBS) --output-on-failure
 	$(BIN)/pytest
 
-lint: package .venv/group-lint .venv/group-training
+lint: WERROR = ON
+lint: build .venv/group-lint .venv/group-training
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
@@ -51,7 +54,7 @@ package: .venv/group-build
 	tools/install-packages $(PACKAGES)
 	@echo "Building. The first time takes a few minutes."
 	$(PIP) install --no-build-isolation --editable . -Cbuild-dir=build \
-	  $(foreach option,TESTS BENCHMARKS WERROR,-Ccmake.define.GRIDCADE_$(option)=$(or $($(option)),ON))
+	  $(addprefix -Ccmake.define.GRIDCADE_,TESTS=ON BENCHMARKS=ON WERROR=$(WERROR))
 
 build: package
 	$(BIN)/cmake --build build

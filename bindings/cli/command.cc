@@ -42,7 +42,7 @@ std::optional<Arguments> Parse(const Command& command, const std::vector<std::st
       if (flag.value.empty() && !result[flag.name].as<bool>()) arguments.flags.erase(flag.name);
     }
     return arguments;
-  } catch (const cxxopts::exceptions::exception& error) {
+  } catch (const std::exception& error) {  // Its own type's name differs between releases.
     throw std::invalid_argument(Concat(error.what(), "; ", command.name, " takes: ",
                                        command.flags.empty() ? "no flags" : ListOf(command.flags)));
   }

@@ -22,8 +22,9 @@ namespace {
 template <class Integer>
 Integer ParseInteger(std::string_view what, std::string_view text, Integer min, Integer max) {
   Integer value = 0;
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, value);
+  const char* const begin = std::to_address(text.begin());
+  const char* const end = begin + text.size();
+  const auto [stop, error] = std::from_chars(begin, end, value);
   if (error != std::errc() || stop != end || value < min || value > max) {
     Refuse(what, text, Concat("an integer from ", min, " to ", max));
   }

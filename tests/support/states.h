@@ -18,7 +18,8 @@ typename G::State Start(uint64_t seed = 0, GameOptions options = {}, std::string
   options.try_emplace("start_stage", 1);
   auto state = BlankState<typename G::State>(seed, options["lives"], options["start_stage"]);
   if constexpr (GameWithLevels<G>) {
-    G::Reset(G::Configure(options), G::ParseLevel(level.empty() ? G::BuiltInLevel() : level), state);
+    G::Reset(G::Configure(options), G::ParseLevel(level.empty() ? G::BuiltInLevel() : level),
+             state);
   } else {
     G::Reset(G::Configure(options), state);
   }

@@ -57,7 +57,7 @@ TEST(ShooterSceneTest, AParticleKeepsItsSpeedAndDrawsAColourEveryFrame) {
     EXPECT_EQ(before[i].speed, after[i].speed);
     changed += before[i].color != after[i].color;
   }
-  EXPECT_NEAR(changed, 128 * 5 / 6, 15);
+  EXPECT_NEAR(changed, 128 * 5 / 6.0, 15);
 }
 
 TEST(ShooterSceneTest, AKillThrows128RoundParticlesFor16Frames) {
