@@ -23,7 +23,7 @@ from gridcade.train.curve import plot_curve, plot_references
 MINUTES = 3
 SEEDS = {game: [0] for game in gridcade.games()} | {"breakout": [0, 1, 2], "pacman": [0, 1, 2]}
 SB3_ENVS = 8
-LEVEL_STEPS = 10_000_000
+LEVEL_STEPS = 5_000_000
 UNSEEN_LEVELS = range(1_000_000, 2_000_000)
 
 
