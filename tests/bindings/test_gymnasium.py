@@ -36,7 +36,8 @@ def test_the_games_and_their_ids():
     "options", [{}, {"obs": "packed", "view": 9}, {"obs": "rgb"}, {"dtype": "float32"}]
 )
 def test_check_env_has_nothing_to_say(game, options, monkeypatch):
-    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    for name in ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER"):
+        monkeypatch.delenv(name, raising=False)
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         check_env(gym.make(id_of(game), **options).unwrapped, skip_render_check=bool(options))
@@ -126,3 +127,15 @@ def test_the_spec_has_the_step_limit():
     again = gym.make(env.spec)
     again.reset(seed=0)
     assert [again.step(0)[3] for _ in range(2)] == [False, True]
+
+
+def test_check_env_passes_without_the_play_extra(python):
+    source = """
+import sys, gymnasium as gym
+from gymnasium.utils.env_checker import check_env
+sys.modules["pygame"] = None
+env = gym.make("gridcade:Gridcade/Breakout-v0").unwrapped
+check_env(env)
+print(*env.metadata["render_modes"])
+"""
+    assert python(source) == "rgb_array ansi"

@@ -1,6 +1,8 @@
 """What a single environment and a batch have in common."""
 
+import sys
 from collections.abc import Iterable, Mapping
+from importlib.util import find_spec
 from typing import Any, SupportsIndex
 
 import gymnasium as gym
@@ -8,7 +10,7 @@ import gymnasium as gym
 from gridcade import _native
 from gridcade.aliases import Image
 from gridcade.options import as_text
-from gridcade.window import Window, tile
+from gridcade.window import NoDisplayError, Window, tile
 
 RENDER_MODES = ["rgb_array", "ansi", "human"]
 _PICKLE_FORMAT_VERSION = 1
@@ -30,6 +32,7 @@ class Base:
 
     metadata: dict[str, Any]
     render_mode: str | None
+    action_space: gym.Space[Any]
 
     def _open(
         self,
@@ -53,7 +56,9 @@ class Base:
         self.gauges = about["gauges"]
         self.obs_width = about["width"]
         steps_per_second, self.frames_per_step = self._native.pace()
-        self.metadata = {"render_modes": list(RENDER_MODES), "render_fps": steps_per_second}
+        # Gymnasium's check_env tries every mode that is listed, and a window needs an extra.
+        modes = [mode for mode in RENDER_MODES if mode != "human" or find_spec("pygame")]
+        self.metadata = {"render_modes": modes, "render_fps": steps_per_second}
         self.render_mode = render_mode
         self._window = Window(self.game) if render_mode == "human" else None
 
@@ -73,13 +78,18 @@ class Base:
 
     def _show(self, slots: Iterable[int]) -> None:
         """Plays the last step in the window, at arcade speed."""
-        assert self._window is not None
+        if self._window is None or self._window.closed:
+            return
         clips = [self._native.frames(slot, False) for slot in slots]
         longest = max(len(clip) for clip in clips)
         # One slot's last explosion does not hold up the others.
         for index in range(longest if len(clips) == 1 else min(longest, self.frames_per_step)):
             frame = tile([clip[min(index, len(clip) - 1)] for clip in clips])
-            self._window.show(frame, self.metadata["render_fps"] * self.frames_per_step)
+            try:
+                self._window.show(frame, self.metadata["render_fps"] * self.frames_per_step)
+            except NoDisplayError as error:  # Gymnasium's own environments play on unseen too.
+                print(f"gridcade: {error}", file=sys.stderr)
+                self._window.close()
             self._window.key_changes()
 
     def _close(self) -> None:
@@ -97,7 +107,7 @@ class Base:
         raise NotImplementedError
 
     def _note_built(self) -> None:
-        self._built = {*vars(self), "_built", "observation_space"} - {"action_space"}
+        self._built = {*vars(self), "_built", "observation_space"}
 
     def __getstate__(self) -> dict[str, Any]:
         return {
@@ -107,6 +117,7 @@ class Base:
             "render_mode": self.render_mode,
             "options": self.options,
             "snapshots": self._native.save(None) if self._native.started() else None,
+            "action_random": self.action_space._np_random,
             "attributes": {k: v for k, v in vars(self).items() if k not in self._built},
         }
 
@@ -119,4 +130,5 @@ class Base:
         self._build(state["id"], state["num_envs"], state["render_mode"], state["options"])
         if state["snapshots"] is not None:
             self._native.load(state["snapshots"], None, None)
+        self.action_space._np_random = state["action_random"]
         vars(self).update(state["attributes"])

@@ -12,6 +12,10 @@ from gridcade.aliases import Image
 from gridcade.extras import require
 
 
+class NoDisplayError(RuntimeError):
+    pass
+
+
 class Window:
     """It opens with its first frame. Once it is closed, frames are dropped."""
 
@@ -68,7 +72,7 @@ class Window:
         except self._pygame.error:
             visible = False
         if not visible and os.environ.get("SDL_VIDEODRIVER") not in ("offscreen", "dummy"):
-            raise RuntimeError(
+            raise NoDisplayError(
                 "there is no display for a window; `gridcade watch` plays in a terminal"
             )
         self._window = self._pygame.Window(self._title, size, resizable=True)
