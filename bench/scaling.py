@@ -42,6 +42,7 @@ def gain_from_two_threads(game: str) -> float:
 def idle_cpu_share(game: str) -> float:
     loop = ours.random_play(game, num_threads=2)
     loop.step()
+    time.sleep(0.05)  # The last steps' CPU time is counted only once their threads sleep.
     start = time.process_time()
     time.sleep(0.5)
     return (time.process_time() - start) / 0.5

@@ -4,12 +4,18 @@ Each run is kept in the folder, so a second call does only what is missing.
 """
 
 import argparse
+import cProfile
 import itertools
 import json
+import os
+import pstats
+import re
 import time
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
+import torch
 from matplotlib.figure import Figure
 from stable_baselines3 import PPO
 from stable_baselines3.common.callbacks import BaseCallback
@@ -17,7 +23,8 @@ from stable_baselines3.common.vec_env import VecNormalize
 
 import gridcade
 from gridcade.sb3 import make_vec_env
-from gridcade.train import Checkpoint, train
+from gridcade.train import PPO as OurPPO
+from gridcade.train import BitLinear, Checkpoint, Settings, train
 from gridcade.train.curve import plot_curve, plot_references
 
 MINUTES = 3
@@ -94,8 +101,40 @@ def measure_levels(runs: Path) -> None:
             )
 
 
+def measure_profile(runs: Path) -> None:
+    """Samples a second with each choice undone, and where the time goes with none undone."""
+    torch.set_num_threads(1)
+
+    def rate(updates: int, **options: Any) -> float:
+        learner = OurPPO("pacman", Settings(), 0, obs="packed", **options)
+        start = time.perf_counter()
+        for _ in range(updates):
+            learner.collect()
+            learner.learn(0)
+        return updates * learner.actions.numel() / (time.perf_counter() - start)
+
+    with cProfile.Profile() as profile:
+        rate(20, view=15)
+    stats: Any = pstats.Stats(profile)
+    seconds = {name: times[3] for (_, _, name), times in stats.stats.items()}
+    for name in seconds:
+        if re.search(r"^collect$|^learn$|_native\.(step_into|sum_rows|add_to_rows)", name):
+            print(f"{name}: {seconds[name] / (seconds['collect'] + seconds['learn']):.0%}")
+    print(f"bits, view 15: {rate(10, view=15):,.0f}")
+    print(f"bits, whole field: {rate(6):,.0f}")
+    torch.set_num_threads(os.cpu_count() or 1)
+    with mock.patch.object(BitLinear, "forward", BitLinear.dense):
+        print(f"dense, view 15: {rate(2, view=15):,.0f}")
+        print(f"dense, whole field: {rate(1):,.0f}")
+
+
 def main() -> None:
-    parts = {"ours": measure_ours, "sb3": measure_sb3, "levels": measure_levels}
+    parts = {
+        "ours": measure_ours,
+        "sb3": measure_sb3,
+        "levels": measure_levels,
+        "profile": measure_profile,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("--runs", type=Path, default=Path("runs"), metavar="FOLDER")

@@ -38,6 +38,6 @@ def save_curve(
     plot_curve(axes, log, "training episodes")
     axes.plot(result["steps"] / 1e6, result["mean"], "o", label="final evaluation")
     plot_references(axes, result)
-    axes.legend()
+    figure.legend(loc="outside lower center", ncols=4)
     with replacing(path) as draft:
         figure.savefig(draft, format="png", dpi=100)
