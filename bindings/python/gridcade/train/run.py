@@ -170,16 +170,14 @@ def _learn(learner: PPO, run: Checkpoint, folder: Path) -> None:
         if _progress_of(run) < 1:  # The folder of a longer run has no result yet.
             for name in ("result.json", "curve.png"):
                 (folder / name).unlink(missing_ok=True)
-        while True:
-            _save(learner, run, folder)
-            if _progress_of(run) >= 1 or interrupted.is_set():
-                break
-            next_save = time.perf_counter() + _SECONDS_BETWEEN_CHECKPOINTS
-            while _progress_of(run) < 1 and time.perf_counter() < next_save:
-                if interrupted.is_set():
-                    break
-                run.log.append(_update(learner, run))
-                bar.update(_progress_of(run), _note(run.log))
+        next_save = -math.inf
+        while _progress_of(run) < 1 and not interrupted.is_set():
+            if time.perf_counter() >= next_save:
+                _save(learner, run, folder)
+                next_save = time.perf_counter() + _SECONDS_BETWEEN_CHECKPOINTS
+            run.log.append(_update(learner, run))
+            bar.update(_progress_of(run), _note(run.log))
+        _save(learner, run, folder)
     bar.clear()
     if interrupted.is_set():
         raise KeyboardInterrupt(f"stopped and saved in {folder}; go on with --resume")
