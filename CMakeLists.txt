@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(gridcade VERSION 0.1.0 LANGUAGES CXX)
 
-# The one list of games. Each name is a folder in envs/, and optionally a file in agents/experts/
+# The one list of games. Each name is a folder in envs/, and optionally a file in agents/scripted/experts/
 # and in render/scenes/. Set GRIDCADE_GAMES to build only some of them.
 set(GRIDCADE_ALL_GAMES breakout crush_roller pacman shooter twinbee)
 

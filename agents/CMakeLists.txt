@@ -1,4 +1,4 @@
-gridcade_include_each_game(agents/each_expert.h "agents/experts/<game>.h")
+gridcade_include_each_game(agents/each_expert.h "agents/scripted/experts/<game>.h")
 
 gridcade_sources(sources *.cc)
 add_library(gridcade_agents STATIC ${sources})

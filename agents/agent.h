@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "agents/player.h"
-#include "agents/strategy.h"
+#include "agents/scripted/strategy.h"
 
 namespace gridcade {
 

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "envs/base/hash.h"
 #include "envs/buffers.h"
-#include "envs/core/hash.h"
 #include "envs/engine.h"
 
 namespace gridcade {

@@ -6,8 +6,8 @@
 
 #include "agents/agent.h"
 #include "bindings/painter.h"
+#include "envs/base/text.h"
 #include "envs/buffers.h"
-#include "envs/core/text.h"
 #include "envs/random_actions.h"
 
 namespace gridcade {

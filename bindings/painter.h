@@ -1,7 +1,7 @@
 // What draws obs="rgb", in a build that has the renderer.
 #pragma once
 
-#include "envs/core/painter.h"
+#include "envs/obs/painter.h"
 
 #ifdef GRIDCADE_HAS_RENDERER
 #include "render/renderer.h"

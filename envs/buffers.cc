@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "envs/core/memory.h"
+#include "envs/base/memory.h"
 
 namespace gridcade {
 

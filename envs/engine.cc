@@ -3,7 +3,7 @@
 #include <random>
 #include <stdexcept>
 
-#include "envs/core/text.h"
+#include "envs/base/text.h"
 
 namespace gridcade {
 namespace {

@@ -12,10 +12,10 @@
 #include <string_view>
 #include <vector>
 
-#include "envs/core/errors.h"
+#include "envs/base/errors.h"
+#include "envs/base/thread_pool.h"
+#include "envs/core/registry.h"
 #include "envs/core/slots.h"
-#include "envs/core/thread_pool.h"
-#include "envs/games.h"
 
 namespace gridcade {
 
@@ -45,8 +45,8 @@ class Engine {
 
   const GameEntry& entry() const { return entry_; }
   const Description& game() const { return entry_.description; }
-  const Settings& settings() const { return settings_; }
-  const Field& field() const { return slots_->field(); }
+  const EnvSettings& settings() const { return settings_; }
+  const FieldShape& field() const { return slots_->field(); }
   int num_envs() const { return num_envs_; }
   const std::array<int, 3>& obs_shape() const { return slots_->observer().shape(); }
   size_t obs_bytes() const { return slots_->observer().bytes(); }
@@ -103,7 +103,7 @@ class Engine {
   void Reseed(std::span<const int> slots, const Seeds& seeds);
 
   const GameEntry& entry_;
-  Settings settings_;
+  EnvSettings settings_;
   std::unique_ptr<Slots> slots_;
   int num_envs_ = 0;
   int64_t step_nanoseconds_ = 0;

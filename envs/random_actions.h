@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "envs/base/rng.h"
 #include "envs/core/description.h"
-#include "envs/core/rng.h"
 
 namespace gridcade {
 

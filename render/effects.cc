@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "envs/core/rng.h"
+#include "envs/base/rng.h"
 #include "render/font.h"
 
 namespace gridcade::render {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "envs/core/text.h"
+#include "envs/base/text.h"
 #include "render/font.h"
 
 namespace gridcade::render {

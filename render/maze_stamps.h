@@ -5,7 +5,7 @@
 #include <array>
 
 #include "envs/maze/maze.h"
-#include "render/thumbnail.h"
+#include "render/rgb_obs.h"
 
 namespace gridcade::render {
 
@@ -18,13 +18,13 @@ inline constexpr Stamp kCrossStamp = 0xa4a0;
 // By Direction: the middle pixel of that side of a cell.
 inline constexpr std::array<Stamp, 4> kSideStamps = {0x4000, 0x0800, 0x0040, 0x0200};
 
-constexpr Size MazeThumbnailSize(const Field& field) {
+constexpr Size MazeThumbnailSize(const FieldShape& field) {
   return {field.width * kStampSide, field.height * kStampSide};
 }
 
 constexpr Point StampCorner(maze::Cell cell) { return Point{cell.x, cell.y} * kStampSide; }
 
-// Layers for Thumbnail::DrawCells.
+// Layers for RgbObs::DrawCells.
 template <Stamp Shape>
 auto LayerOf(const maze::Cells& cells, Ink ink) {
   return CellLayer<Shape>([&cells](int y) { return cells.rows[y]; }, ink);
@@ -38,10 +38,10 @@ inline auto CorridorLayer(const maze::Maze& maze, Ink ink) {
 }
 
 // A whole cell, with a pixel of another ink on the side that it faces.
-inline void StampWalker(Thumbnail& thumbnail, maze::Cell cell, maze::Direction facing, Ink body,
+inline void StampWalker(RgbObs& image, maze::Cell cell, maze::Direction facing, Ink body,
                         Ink face) {
-  thumbnail.Draw(StampCorner(cell), kCellStamp, body);
-  thumbnail.Draw(StampCorner(cell), kSideStamps[facing], face);
+  image.Draw(StampCorner(cell), kCellStamp, body);
+  image.Draw(StampCorner(cell), kSideStamps[facing], face);
 }
 
 }  // namespace gridcade::render

@@ -116,7 +116,7 @@ bool IsRoomy(const Maze& maze) {
   return true;
 }
 
-Size MazeView::FrameSize(const Field& field) {
+Size MazeView::FrameSize(const FieldShape& field) {
   return {std::max((field.width + 1) * kCell, kLeastFrame.width),
           std::max((field.height + 1) * kCell + kHudHeight, kLeastFrame.height)};
 }

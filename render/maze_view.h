@@ -32,7 +32,7 @@ class MazeView {
   static constexpr int kCellPixels = 20;
   static constexpr int kSpritePixels = 13;  // Before scaling.
 
-  static Size FrameSize(const Field& field);
+  static Size FrameSize(const FieldShape& field);
 
   explicit MazeView(const maze::Maze& maze) : maze_(maze), scale_(IsRoomy(maze) ? 2 : 1) {}
 

@@ -26,11 +26,11 @@ Color HueOf(int channel) {
 
 // Calls `visit(channel, cell, depth)` for each set cell, where `depth` counts the earlier channels
 // that are set there.
-void ForEachCell(const Picture& picture, const auto& visit) {
+void ForEachCell(const BitPlanes& bits, const auto& visit) {
   std::array<std::array<uint8_t, kMaxSide>, kMaxSide> depths{};
-  for (int channel = 0; channel < picture.num_channels() - 1; ++channel) {
-    for (int y = 0; y < picture.field().height; ++y) {
-      for (BitRow row = picture.plane(channel)[y]; row != 0; row &= row - 1) {
+  for (int channel = 0; channel < bits.num_channels() - 1; ++channel) {
+    for (int y = 0; y < bits.field().height; ++y) {
+      for (BitRow row = bits.plane(channel)[y]; row != 0; row &= row - 1) {
         const int x = std::countr_zero(row);
         visit(channel, Point{x, y}, int{depths[y][x]++});
       }
@@ -40,18 +40,18 @@ void ForEachCell(const Picture& picture, const auto& visit) {
 
 }  // namespace
 
-Size PlanesFrameSize(const Field& field) {
+Size PlanesFrameSize(const FieldShape& field) {
   return {std::max(field.width * kCellPixels, kLeastFrame.width),
           std::max(field.height * kCellPixels + kHudHeight, kLeastFrame.height)};
 }
 
-void DrawPlanes(const Picture& picture, const Status& status, Canvas& canvas) {
+void DrawPlanes(const BitPlanes& bits, const Status& status, Canvas& canvas) {
   canvas.Clear(kBlack);
   Canvas field = canvas.Window(Rect::Around(canvas.bounds().centre() + Point{0, kHudHeight / 2},
-                                            picture.field().width * kCellPixels,
-                                            picture.field().height * kCellPixels));
+                                            bits.field().width * kCellPixels,
+                                            bits.field().height * kCellPixels));
   field.Clear(kNight);
-  ForEachCell(picture, [&](int channel, Point cell, int depth) {
+  ForEachCell(bits, [&](int channel, Point cell, int depth) {
     constexpr int kMostInset = kCellPixels / 2 - 1;
     const Rect square = Rect{0, 0, kCellPixels, kCellPixels}.Moved(cell * kCellPixels);
     field.FillRounded(square.Grown(-std::min(1 + 2 * depth, kMostInset)), 2, HueOf(channel));
@@ -59,9 +59,9 @@ void DrawPlanes(const Picture& picture, const Status& status, Canvas& canvas) {
   DrawHud(canvas, status, kHeart, {.hue = kRed, .scale = 2});
 }
 
-Terminal PrintPlanes(const Picture& picture) {
-  Terminal terminal({2 * picture.field().width, picture.field().height}, kNight);
-  ForEachCell(picture, [&](int channel, Point cell, int depth) {
+Terminal PrintPlanes(const BitPlanes& bits) {
+  Terminal terminal({2 * bits.field().width, bits.field().height}, kNight);
+  ForEachCell(bits, [&](int channel, Point cell, int depth) {
     const Point at = {2 * cell.x, cell.y};
     if (depth == 0) return terminal.Fill({at.x, at.y, 2, 1}, HueOf(channel));
     terminal.Write(at, U"▐▌", HueOf(channel));
@@ -69,12 +69,12 @@ Terminal PrintPlanes(const Picture& picture) {
   return terminal;
 }
 
-void PaintPlanes(const Picture& picture, Thumbnail& thumbnail) {
+void PaintPlanes(const BitPlanes& bits, RgbObs& image) {
   // Each lies within the one before.
   constexpr std::array<Stamp, 6> kByDepth = {kFullStamp, 0x6ff6, 0x0ff0, 0x0660, 0x0420, 0x0400};
-  ForEachCell(picture, [&](int channel, Point cell, int depth) {
-    thumbnail.Draw(cell * kStampSide, kByDepth[std::min<size_t>(depth, kByDepth.size() - 1)],
-                   InkOf(HueOf(channel)));
+  ForEachCell(bits, [&](int channel, Point cell, int depth) {
+    image.Draw(cell * kStampSide, kByDepth[std::min<size_t>(depth, kByDepth.size() - 1)],
+               InkOf(HueOf(channel)));
   });
 }
 

@@ -2,18 +2,18 @@
 // so that those which share a cell all show.
 #pragma once
 
-#include "envs/core/picture.h"
+#include "envs/obs/bit_planes.h"
 #include "render/canvas.h"
 #include "render/moment.h"
+#include "render/rgb_obs.h"
 #include "render/terminal.h"
-#include "render/thumbnail.h"
 
 namespace gridcade::render {
 
-Size PlanesFrameSize(const Field& field);
-void DrawPlanes(const Picture& picture, const Status& status, Canvas& canvas);
-Terminal PrintPlanes(const Picture& picture);
-void PaintPlanes(const Picture& picture, Thumbnail& thumbnail);
+Size PlanesFrameSize(const FieldShape& field);
+void DrawPlanes(const BitPlanes& bits, const Status& status, Canvas& canvas);
+Terminal PrintPlanes(const BitPlanes& bits);
+void PaintPlanes(const BitPlanes& bits, RgbObs& image);
 
 template <AnyGame G>
 struct PlanesScene {
@@ -22,23 +22,21 @@ struct PlanesScene {
   static constexpr Timing kTiming = {
       .frames_per_step = 1, .steps_per_second = 10, .frames_after_end = 0};
 
-  static Size FrameSize(const Field& field) { return PlanesFrameSize(field); }
+  static Size FrameSize(const FieldShape& field) { return PlanesFrameSize(field); }
   static void Draw(const State& state, const Moment& /*moment*/, Canvas& canvas) {
-    DrawPlanes(PictureOf(state), state.status, canvas);
+    DrawPlanes(PlanesOf(state), state.status, canvas);
   }
-  static Terminal Print(const State& state) { return PrintPlanes(PictureOf(state)); }
-  static Size ThumbnailSize(const Field& field) {
+  static Terminal Print(const State& state) { return PrintPlanes(PlanesOf(state)); }
+  static Size RgbObsSize(const FieldShape& field) {
     return {field.width * kStampSide, field.height * kStampSide};
   }
-  static void Paint(const State& state, Thumbnail& thumbnail) {
-    PaintPlanes(PictureOf(state), thumbnail);
-  }
+  static void Paint(const State& state, RgbObs& image) { PaintPlanes(PlanesOf(state), image); }
 
  private:
-  static Picture PictureOf(const State& state) {
-    Picture picture(G::kDescription, G::FieldOf(state));
-    G::Observe(state, picture);
-    return picture;
+  static BitPlanes PlanesOf(const State& state) {
+    BitPlanes bits(G::kDescription, G::FieldOf(state));
+    G::Observe(state, bits);
+    return bits;
   }
 };
 

@@ -3,8 +3,8 @@
 #include <cstring>
 #include <stdexcept>
 
-#include "envs/core/text.h"
-#include "envs/game_types.h"
+#include "envs/base/text.h"
+#include "envs/core/game_types.h"
 #include "render/each_scene.h"
 #include "render/hud.h"
 #include "render/scene.h"
@@ -55,7 +55,7 @@ std::string Renderer::Ansi(int slot) {
   return text;
 }
 
-std::unique_ptr<Painter> MakePainter(const Description& game, const Field& field,
+std::unique_ptr<Painter> MakePainter(const Description& game, const FieldShape& field,
                                      const ObsOptions& options) {
   std::unique_ptr<Painter> painter;
   VisitGame(game, [&]<class G>(G) {

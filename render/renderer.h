@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "envs/core/painter.h"
 #include "envs/engine.h"
+#include "envs/obs/painter.h"
 #include "render/geometry.h"
 #include "render/moment.h"
 #include "render/palette.h"
@@ -49,7 +49,7 @@ class Renderer {
 };
 
 // The PainterFactory for obs="rgb".
-std::unique_ptr<Painter> MakePainter(const Description& game, const Field& field,
+std::unique_ptr<Painter> MakePainter(const Description& game, const FieldShape& field,
                                      const ObsOptions& options);
 
 }  // namespace gridcade

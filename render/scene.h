@@ -5,8 +5,8 @@
 //   FrameSize(field)                 pixels, both even
 //   Draw(state, moment, canvas)      every pixel of a frame, but for the game-over screen
 //   Print(state)                     the field as a Terminal
-//   ThumbnailSize(field)             pixels of the field in obs="rgb"
-//   Paint(state, thumbnail)          the field in obs="rgb", without allocating
+//   RgbObsSize(field)                pixels of the field in obs="rgb"
+//   Paint(state, image)              the field in obs="rgb", without allocating
 //
 // Each must be safe for any state that passes the game's Check.
 #pragma once

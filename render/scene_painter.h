@@ -3,38 +3,38 @@
 
 #include <span>
 
-#include "envs/core/painter.h"
-#include "render/thumbnail.h"
+#include "envs/obs/painter.h"
+#include "render/rgb_obs.h"
 
 namespace gridcade::render {
 
 // A plane writer that draws the gauges and ignores the planes.
 struct GaugeWriter {
-  Thumbnail& thumbnail;
+  RgbObs& image;
   int count;
 
   void Cell(int /*channel*/, int /*x*/, int /*y*/) {}
   void Rows(int /*channel*/, std::span<const BitRow> /*rows*/, int /*top*/ = 0) {}
-  void Gauge(int gauge, int value, int max) { thumbnail.Gauge(gauge, count, value, max); }
+  void Gauge(int gauge, int value, int max) { image.Gauge(gauge, count, value, max); }
   void Focus(int /*x*/, int /*y*/) {}
 };
 
 template <class G, class GameScene>
 class ScenePainter final : public Painter {
  public:
-  ScenePainter(const Field& field, const ObsOptions& options)
-      : field_(GameScene::ThumbnailSize(field)), write_(FastestImageWriter(options)) {}
+  ScenePainter(const FieldShape& field, const ObsOptions& options)
+      : field_(GameScene::RgbObsSize(field)), write_(FastestImageWriter(options)) {}
 
-  int width() const override { return Thumbnail::SizeFor(field_).width; }
-  int height() const override { return Thumbnail::SizeFor(field_).height; }
+  int width() const override { return RgbObs::SizeFor(field_).width; }
+  int height() const override { return RgbObs::SizeFor(field_).height; }
 
   void Paint(const void* any_state, uint8_t* out) const override {
     const auto& state = *static_cast<const typename G::State*>(any_state);
-    Thumbnail thumbnail(field_);
-    GameScene::Paint(state, thumbnail);
-    GaugeWriter gauges = {thumbnail, static_cast<int>(G::kDescription.gauges.size())};
+    RgbObs image(field_);
+    GameScene::Paint(state, image);
+    GaugeWriter gauges = {image, static_cast<int>(G::kDescription.gauges.size())};
     G::Observe(state, gauges);
-    write_(thumbnail.pixels(), out);
+    write_(image.pixels(), out);
   }
 
  private:

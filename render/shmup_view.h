@@ -4,8 +4,8 @@
 #include "envs/shmup/motion.h"
 #include "render/canvas.h"
 #include "render/moment.h"
+#include "render/rgb_obs.h"
 #include "render/terminal.h"
-#include "render/thumbnail.h"
 
 namespace gridcade::render {
 
@@ -28,7 +28,7 @@ inline void DrawBullet(Canvas& canvas, Point at, int diameter, Color hue) {
 }
 
 // In the terminal, a cell is two characters wide.
-constexpr Size TextSizeOf(const Field& field) { return {2 * field.width, field.height}; }
+constexpr Size TextSizeOf(const FieldShape& field) { return {2 * field.width, field.height}; }
 constexpr Point TextAt(shmup::Cell cell) { return {2 * cell.x, cell.y}; }
 constexpr Point TextAt(shmup::Mover mover) {
   return {2 * mover.x / shmup::kCellUnits, mover.y / shmup::kCellUnits};
@@ -43,10 +43,10 @@ void PrintExplosion(const Event<Kind>& event, const Status& status, Terminal& te
 }
 
 // In obs="rgb", a dot in each cell that something will be in after one step and after two.
-inline void PaintCourse(Thumbnail& thumbnail, shmup::Mover mover, int cell_pixels, Ink ink) {
+inline void PaintCourse(RgbObs& image, shmup::Mover mover, int cell_pixels, Ink ink) {
   for (const int steps : {1, 2}) {
     const shmup::Cell cell = mover.After(steps).cell();
-    thumbnail.Dot(Point{cell.x, cell.y} * cell_pixels + Point{1, 1}, ink);
+    image.Dot(Point{cell.x, cell.y} * cell_pixels + Point{1, 1}, ink);
   }
 }
 

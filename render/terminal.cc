@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "envs/core/text.h"
+#include "envs/base/text.h"
 #include "render/font.h"
 
 namespace gridcade::render {

@@ -11,7 +11,7 @@
 
 #include "agents/agent.h"
 #include "agents/replay.h"
-#include "envs/core/text.h"
+#include "envs/base/text.h"
 
 namespace gridcade {
 namespace {

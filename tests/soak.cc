@@ -11,11 +11,11 @@
 #include <iomanip>
 #include <iostream>
 
-#include "agents/strategy.h"
+#include "agents/scripted/strategy.h"
+#include "envs/base/text.h"
 #include "envs/buffers.h"
-#include "envs/core/fields.h"
-#include "envs/core/text.h"
-#include "envs/game_types.h"
+#include "envs/core/game_types.h"
+#include "envs/core/members.h"
 #include "envs/random_actions.h"
 
 namespace gridcade {

@@ -9,8 +9,8 @@ from PIL import Image as Pillow
 
 import gridcade
 from gridcade.aliases import Image
-from gridcade.footage import Footage
-from gridcade.media import picture_of, write_gif
+from gridcade.viewing.encoding import picture_of, write_gif
+from gridcade.viewing.frames import ReplayFrames
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 SECONDS = 8
@@ -21,10 +21,10 @@ STRIP_HEIGHT = 240
 
 
 def clip(game: str) -> tuple[list[Image], Image]:
-    footage = Footage(gridcade.Replay.play(game, "expert", 0, 2 * FIRST_STEP))
-    count = round(SECONDS * footage.frames_per_second)
-    frames = list(itertools.islice(footage.frames(FIRST_STEP), count))
-    return [frames[i * count // (SECONDS * RATE)] for i in range(SECONDS * RATE)], footage.palette
+    drawn = ReplayFrames(gridcade.Replay.play(game, "expert", 0, 2 * FIRST_STEP))
+    count = round(SECONDS * drawn.frames_per_second)
+    frames = list(itertools.islice(drawn.frames(FIRST_STEP), count))
+    return [frames[i * count // (SECONDS * RATE)] for i in range(SECONDS * RATE)], drawn.palette
 
 
 def strip(clips: list[list[Image]], palette: Image) -> Iterator[Image]:

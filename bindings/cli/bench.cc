@@ -7,8 +7,8 @@
 #include "bindings/cli/json.h"
 #include "bindings/cli/table.h"
 #include "bindings/painter.h"
+#include "envs/base/text.h"
 #include "envs/buffers.h"
-#include "envs/core/text.h"
 #include "envs/random_actions.h"
 
 namespace gridcade::cli {

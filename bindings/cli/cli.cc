@@ -8,7 +8,7 @@
 
 #include "bindings/cli/command.h"
 #include "bindings/cli/table.h"
-#include "envs/core/text.h"
+#include "envs/base/text.h"
 
 namespace gridcade::cli {
 namespace {

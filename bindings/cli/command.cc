@@ -8,7 +8,7 @@
 #include <stdexcept>
 
 #include "agents/agent.h"
-#include "envs/core/text.h"
+#include "envs/base/text.h"
 
 namespace gridcade::cli {
 

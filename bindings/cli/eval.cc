@@ -10,7 +10,7 @@
 #include "bindings/cli/progress.h"
 #include "bindings/cli/results.h"
 #include "bindings/painter.h"
-#include "envs/core/text.h"
+#include "envs/base/text.h"
 
 namespace gridcade::cli {
 namespace {

@@ -3,7 +3,7 @@
 #include <stdexcept>
 
 #include "bindings/cli/command.h"
-#include "envs/core/text.h"
+#include "envs/base/text.h"
 
 namespace gridcade::cli {
 namespace {

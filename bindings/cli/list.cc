@@ -1,11 +1,11 @@
 // gridcade list
 #include <iostream>
 
-#include "agents/strategy.h"
+#include "agents/scripted/strategy.h"
 #include "bindings/cli/command.h"
 #include "bindings/cli/json.h"
 #include "bindings/cli/table.h"
-#include "envs/core/text.h"
+#include "envs/base/text.h"
 
 namespace gridcade::cli {
 namespace {

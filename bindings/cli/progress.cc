@@ -1,13 +1,11 @@
 #include "bindings/cli/progress.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <iostream>
 #include <utility>
 
 #include "bindings/cli/terminal.h"
-#include "envs/core/text.h"
+#include "envs/base/text.h"
 
 namespace gridcade::cli {
 namespace {
@@ -20,7 +18,7 @@ constexpr int kBarCells = 20;
 
 ProgressBar::ProgressBar(std::string label)
     : label_(std::move(label)),
-      on_terminal_(isatty(STDERR_FILENO) != 0),
+      on_terminal_(IsTerminal(Stream::kError)),
       next_draw_(start_ + kFirstDraw) {}
 
 void ProgressBar::Update(double fraction, std::string_view note) {
@@ -32,7 +30,8 @@ void ProgressBar::Update(double fraction, std::string_view note) {
   const auto seconds = std::chrono::duration_cast<std::chrono::seconds>(Clock::now() - start_);
   const std::string line = Concat(label_, " [", bar, "] ", static_cast<int>(100 * fraction), "% ",
                                   seconds.count(), "s ", note);
-  std::cerr << Concat('\r', line.substr(0, SizeOfTerminal(STDERR_FILENO).columns - 1), kEraseRight);
+  std::cerr << Concat('\r', line.substr(0, SizeOfTerminal(Stream::kError).columns - 1),
+                      kEraseRight);
   showing_ = true;
 }
 

@@ -5,7 +5,7 @@
 
 #include "bindings/cli/json.h"
 #include "bindings/cli/table.h"
-#include "envs/core/text.h"
+#include "envs/base/text.h"
 
 namespace gridcade::cli {
 namespace {

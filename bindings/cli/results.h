@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "agents/statistics.h"
+#include "agents/eval/statistics.h"
 
 namespace gridcade::cli {
 

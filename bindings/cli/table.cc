@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <iomanip>
 
-#include "envs/core/text.h"
+#include "envs/base/text.h"
 
 namespace gridcade::cli {
 

@@ -6,18 +6,11 @@
 #include <string_view>
 #include <vector>
 
+#include "envs/base/platform.h"
+
 namespace gridcade::cli {
 
 inline constexpr std::string_view kEraseRight = "\x1b[K";
-
-struct TerminalSize {
-  int columns = 80;
-  int rows = 24;
-
-  friend bool operator==(const TerminalSize&, const TerminalSize&) = default;
-};
-
-TerminalSize SizeOfTerminal(int descriptor);
 
 // The width of UTF-8 text whose only escapes set colours, and whose characters are narrow.
 int ColumnsOf(std::string_view line);
@@ -27,20 +20,17 @@ int ColumnsOf(std::string_view line);
 class Screen {
  public:
   Screen();
-  Screen(const Screen&) = delete;
-  Screen& operator=(const Screen&) = delete;
-  ~Screen();
 
   // Sends only the lines that have changed, which matters on a slow connection.
   void Show(std::string_view text);
 
   // Waits for input up to the time given, and returns what one key press sent, or nothing.
-  std::string ReadKeys(std::chrono::milliseconds wait);
+  std::string ReadKeys(std::chrono::milliseconds wait) { return keyboard_.Read(wait); }
 
  private:
-  TerminalSize size_;
+  RawKeyboard keyboard_;
+  TerminalSize size_ = SizeOfTerminal(Stream::kOutput);
   std::vector<std::string> lines_;
-  bool has_keyboard_;
 };
 
 }  // namespace gridcade::cli

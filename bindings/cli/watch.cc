@@ -1,6 +1,4 @@
 // gridcade watch
-#include <unistd.h>
-
 #include <algorithm>
 #include <chrono>
 #include <iostream>
@@ -12,8 +10,8 @@
 #include "bindings/cli/command.h"
 #include "bindings/cli/terminal.h"
 #include "bindings/painter.h"
+#include "envs/base/text.h"
 #include "envs/buffers.h"
-#include "envs/core/text.h"
 
 namespace gridcade::cli {
 namespace {
@@ -121,7 +119,7 @@ struct Controls {
 
 // Keeps the last row for the keys, and says so if the terminal cuts the frame off.
 std::string Fitted(const std::string& frame, const std::string& keys) {
-  const TerminalSize size = SizeOfTerminal(STDOUT_FILENO);
+  const TerminalSize size = SizeOfTerminal(Stream::kOutput);
   const std::vector<std::string_view> lines = Split(frame, '\n');
   TerminalSize needed = {0, static_cast<int>(lines.size()) + 1};
   std::string text;
@@ -165,7 +163,7 @@ void PlayOnScreen(Showing& showing, Controls controls) {
 void Watch(const Arguments& arguments) {
   const auto speed = arguments.Int("speed", 1, static_cast<int>(Controls::kFastest)).value_or(1);
   Showing showing(BillFor(arguments));
-  if (isatty(STDOUT_FILENO)) {
+  if (IsTerminal(Stream::kOutput)) {
     PlayOnScreen(showing, {.speed = static_cast<double>(speed)});
   } else {
     // A pipe can't show motion, so it gets the last frame.

@@ -2,7 +2,7 @@
 #include <pybind11/stl.h>
 
 #include "agents/agent.h"
-#include "agents/bit_linear.h"
+#include "agents/learn/bit_linear.h"
 #include "agents/replay.h"
 #include "bindings/native/environment.h"
 #include "bindings/native/gil.h"

@@ -4,13 +4,13 @@
 #include <optional>
 
 #include "agents/agent.h"
-#include "agents/statistics.h"
+#include "agents/eval/statistics.h"
 #include "bindings/cli/cli.h"
 #include "bindings/cli/progress.h"
 #include "bindings/native/environment.h"
 #include "bindings/native/gil.h"
 #include "bindings/native/inputs.h"
-#include "envs/core/text.h"
+#include "envs/base/text.h"
 
 namespace gridcade::python {
 namespace {

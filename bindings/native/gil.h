@@ -2,9 +2,11 @@
 #pragma once
 
 #include <pybind11/pybind11.h>
-#include <unistd.h>
 
 #include <chrono>
+#include <thread>
+
+#include "envs/base/platform.h"
 
 namespace gridcade::python {
 
@@ -34,12 +36,12 @@ class WithoutGil {
 
   // An exiting Python ends a daemon thread that asks for the GIL by unwinding its stack, which
   // would abort the process in our destructors. Such a thread sleeps here instead.
-  [[gnu::noinline]] void Retake() {
+  GRIDCADE_NOINLINE void Retake() {
     struct SleepIfUnwound {
       bool armed = true;
       ~SleepIfUnwound() {
         if (!armed) return;
-        while (true) pause();
+        while (true) std::this_thread::sleep_for(std::chrono::hours(1));
       }
     } guard;
     PyEval_RestoreThread(thread_);

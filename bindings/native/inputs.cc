@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "envs/core/hash.h"
-#include "envs/core/text.h"
+#include "envs/base/hash.h"
+#include "envs/base/platform.h"
+#include "envs/base/text.h"
 
 namespace gridcade::python {
 namespace {
@@ -103,8 +104,8 @@ template <class T>
 bool Narrow(const py::array& array, int num_actions, std::span<Action> actions) {
   if (!py::isinstance<py::array_t<T, py::array::c_style>>(array)) return false;
   if (reinterpret_cast<uintptr_t>(array.data()) % alignof(T) != 0) return false;
-  const auto* __restrict values = static_cast<const T*>(array.data());
-  Action* __restrict out = actions.data();
+  const auto* GRIDCADE_RESTRICT values = static_cast<const T*>(array.data());
+  Action* GRIDCADE_RESTRICT out = actions.data();
   // Two reductions that vectorise: the bits that narrowing drops, and the largest that it keeps.
   T all_bits = 0;
   for (size_t i = 0; i < actions.size(); ++i) {

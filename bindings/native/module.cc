@@ -21,7 +21,7 @@ py::tuple NamesOf(std::span<const Named> items) {
 py::dict Describe(Environment& environment) {
   const Turn turn(environment);
   const Engine& engine = turn->engine;
-  const Settings& settings = engine.settings();
+  const EnvSettings& settings = engine.settings();
   const bool whole_bytes = settings.obs.kind != ObsKind::kPlanes && !settings.obs.floats;
   return py::dict("game"_a = engine.game().name, "id"_a = engine.entry().id(),
                   "options"_a = settings.options, "num_envs"_a = engine.num_envs(),

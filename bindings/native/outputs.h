@@ -8,7 +8,7 @@
 #include <memory>
 #include <vector>
 
-#include "envs/core/memory.h"
+#include "envs/base/memory.h"
 #include "envs/engine.h"
 
 namespace gridcade::python {

@@ -1,7 +1,7 @@
 // Snapshots and clones.
 #include "bindings/native/environment.h"
 #include "bindings/native/inputs.h"
-#include "envs/core/text.h"
+#include "envs/base/text.h"
 
 namespace gridcade::python {
 namespace {

@@ -72,7 +72,7 @@ struct Game {
   static void Reset(const Config& config, const Level& level, State& state);
   static Points Step(State& state, Action action);
   static void Check(const State& state);
-  static constexpr Field FieldOf(const State& /*state*/) { return {kSide, kSide}; }
+  static constexpr FieldShape FieldOf(const State& /*state*/) { return {kSide, kSide}; }
 
   static std::string_view BuiltInLevel();
   static Level ParseLevel(std::string_view text);

@@ -54,7 +54,7 @@ struct Description {
 };
 
 // The playing field, in cells.
-struct Field {
+struct FieldShape {
   int width = 0;
   int height = 0;
   bool wraps_x = false;

@@ -10,9 +10,9 @@
 #include <string_view>
 #include <type_traits>
 
+#include "envs/base/rng.h"
 #include "envs/core/description.h"
-#include "envs/core/picture.h"
-#include "envs/core/rng.h"
+#include "envs/obs/bit_planes.h"
 
 namespace gridcade {
 
@@ -60,15 +60,15 @@ inline void Require(bool holds, const char* invariant) {
 template <class G>
 concept GameRules =
     std::is_trivially_copyable_v<typename G::State> &&
-    requires(const GameOptions& options, typename G::State& state, Action action, Picture& out) {
+    requires(const GameOptions& options, typename G::State& state, Action action, BitPlanes& out) {
       { G::kDescription } -> std::convertible_to<Description>;
       { state.rng } -> std::same_as<Rng&>;
       { state.status } -> std::same_as<Status&>;
       { G::Configure(options) } -> std::same_as<typename G::Config>;
       // Never called once the game is over. Returns the points scored, which are not negative.
       { G::Step(state, action) } -> std::same_as<Points>;
-      { G::FieldOf(state) } -> std::same_as<Field>;
-      // A template over the plane writer. Picture documents what a writer can do.
+      { G::FieldOf(state) } -> std::same_as<FieldShape>;
+      // A template over the plane writer. BitPlanes documents what a writer can do.
       G::Observe(state, out);
       // Calls Require for each invariant that spans several members.
       G::Check(state);

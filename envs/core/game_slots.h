@@ -6,19 +6,19 @@
 #include <stdexcept>
 #include <vector>
 
-#include "envs/core/cpu.h"
-#include "envs/core/fields.h"
+#include "envs/base/platform.h"
+#include "envs/base/text.h"
 #include "envs/core/level_source.h"
+#include "envs/core/members.h"
 #include "envs/core/slots.h"
 #include "envs/core/snapshot.h"
-#include "envs/core/text.h"
 
 namespace gridcade {
 
 template <AnyGame G>
 class GameSlots final : public Slots {
  public:
-  GameSlots(const Settings& settings, PainterFactory make_painter)
+  GameSlots(const EnvSettings& settings, PainterFactory make_painter)
       : settings_(settings),
         levels_(settings),
         field_(FirstField()),
@@ -26,7 +26,7 @@ class GameSlots final : public Slots {
 
   void Resize(int count) override { slots_.resize(count); }
 
-  const Field& field() const override { return field_; }
+  const FieldShape& field() const override { return field_; }
   const Observer& observer() const override { return observer_; }
   const void* state(int slot) const override { return &slots_[slot].state; }
   const Status& status(int slot) const override { return slots_[slot].state.status; }
@@ -56,7 +56,7 @@ class GameSlots final : public Slots {
 
   std::string Save(int slot) const override {
     SnapshotWriter writer(G::kDescription);
-    FieldWalker walker([&](const char*, int64_t number, int64_t, int64_t) {
+    MemberWalker walker([&](const char*, int64_t number, int64_t, int64_t) {
       writer.Put(number);
       return number;
     });
@@ -116,7 +116,7 @@ class GameSlots final : public Slots {
     }
   };
 
-  Field FirstField() {
+  FieldShape FirstField() {
     auto state = BlankState<State>(0, settings_.lives, settings_.start_stage);
     levels_.Start(kNoLevel, state);
     return G::FieldOf(state);
@@ -127,7 +127,7 @@ class GameSlots final : public Slots {
   }
   bool Ended(const Slot& slot) const { return slot.state.status.over() || OutOfSteps(slot); }
 
-  [[gnu::noinline]] void StartEpisode(Slot& slot, std::optional<int64_t> level_id = {}) {
+  GRIDCADE_NOINLINE void StartEpisode(Slot& slot, std::optional<int64_t> level_id = {}) {
     slot.state = BlankState<State>(slot.stream.Next(), settings_.lives, settings_.start_stage);
     slot.last_action = 0;
     // Drawn even if it isn't used, so that naming the level that a seed draws changes nothing.
@@ -173,14 +173,14 @@ class GameSlots final : public Slots {
 
   Slot Decode(std::string_view snapshot) const {
     SnapshotReader reader(G::kDescription, snapshot);
-    FieldWalker walker([&](const char* name, int64_t, int64_t min, int64_t max) {
+    MemberWalker walker([&](const char* name, int64_t, int64_t min, int64_t max) {
       return InRange(name, reader.Take(), min, max);
     });
     Slot slot;
     slot.Fields(walker);
     reader.Finish();
     G::Check(slot.state);
-    const Field field = G::FieldOf(slot.state);
+    const FieldShape field = G::FieldOf(slot.state);
     if (field.width != field_.width || field.height != field_.height) {
       throw std::invalid_argument(Concat("its level is ", field.width, " x ", field.height,
                                          " cells, and this environment's is ", field_.width, " x ",
@@ -189,9 +189,9 @@ class GameSlots final : public Slots {
     return slot;
   }
 
-  Settings settings_;
+  EnvSettings settings_;
   LevelSource<G> levels_;
-  Field field_;
+  FieldShape field_;
   Observer observer_;
   int group_size_ = std::max<int>(1, kGroupBytes / (sizeof(Slot) + observer_.bytes()));
   std::vector<Slot> slots_;

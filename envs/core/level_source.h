@@ -6,7 +6,7 @@
 #include <memory>
 #include <stdexcept>
 
-#include "envs/core/errors.h"
+#include "envs/base/errors.h"
 #include "envs/core/game.h"
 #include "envs/core/options.h"
 
@@ -18,7 +18,7 @@ inline constexpr int64_t kNoLevel = -1;
 template <AnyGame G>
 class LevelSource {
  public:
-  explicit LevelSource(const Settings& settings) : config_(G::Configure(settings.game)) {}
+  explicit LevelSource(const EnvSettings& settings) : config_(G::Configure(settings.game)) {}
 
   void Start(int64_t /*level_id*/, typename G::State& state) { G::Reset(config_, state); }
 
@@ -30,7 +30,7 @@ template <AnyGame G>
   requires GameWithLevels<G>
 class LevelSource<G> {
  public:
-  explicit LevelSource(const Settings& settings)
+  explicit LevelSource(const EnvSettings& settings)
       : config_(G::Configure(settings.game)),
         fixed_(FixedLevel(settings)),
         range_(settings.levels) {
@@ -68,7 +68,7 @@ class LevelSource<G> {
     Level level;
   };
 
-  static Level FixedLevel(const Settings& settings) {
+  static Level FixedLevel(const EnvSettings& settings) {
     if (!settings.layout_text) return G::ParseLevel(G::BuiltInLevel());
     try {
       return G::ParseLevel(*settings.layout_text);

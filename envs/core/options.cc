@@ -4,8 +4,9 @@
 #include <functional>
 #include <stdexcept>
 
+#include "envs/base/text.h"
+#include "envs/base/thread_pool.h"
 #include "envs/core/level_text.h"
-#include "envs/core/text.h"
 
 namespace gridcade {
 namespace {
@@ -40,7 +41,7 @@ LevelRange ParseLevels(Text name, Text value) {
 }
 
 // Every option of a game, each with the code that reads it into `to`.
-std::vector<Option> OptionTable(const Description& game, bool has_levels, Settings& to) {
+std::vector<Option> OptionTable(const Description& game, bool has_levels, EnvSettings& to) {
   std::vector<Option> table = {
       {{"obs", "planes", "the observation's format: planes, packed or rgb"},
        [&](Text name, Text value) {
@@ -117,7 +118,7 @@ bool MayBeNone(Text name) {
          name == "layout" || name == "layout_text" || name == "levels";
 }
 
-void RefuseConflicts(const Settings& settings) {
+void RefuseConflicts(const EnvSettings& settings) {
   const Options& options = settings.options;
   const ObsOptions& obs = settings.obs;
   if (obs.kind == ObsKind::kPacked && (obs.channels_last || obs.floats)) {
@@ -136,7 +137,7 @@ void RefuseConflicts(const Settings& settings) {
 }  // namespace
 
 std::vector<OptionHelp> OptionsOf(const Description& game, bool has_levels) {
-  Settings unused;
+  EnvSettings unused;
   const std::vector<Option> table = OptionTable(game, has_levels, unused);
   return {table.begin(), table.end()};
 }
@@ -156,8 +157,8 @@ Options ForWholeEpisodes(Options options) {
   return options;
 }
 
-Settings ReadSettings(const Description& game, bool has_levels, const Options& options) {
-  Settings settings{.lives = game.default_lives, .options = options};
+EnvSettings ReadSettings(const Description& game, bool has_levels, const Options& options) {
+  EnvSettings settings{.lives = game.default_lives, .options = options};
   const std::vector<Option> table = OptionTable(game, has_levels, settings);
   for (const auto& given : options) {
     const auto option = std::find_if(

@@ -15,8 +15,6 @@ namespace gridcade {
 // {{"obs", "packed"}, {"lives", "1"}}
 using Options = std::map<std::string, std::string>;
 
-inline constexpr int kMaxThreads = 256;
-
 enum class ObsKind { kPlanes, kPacked, kRgb };
 enum class Autoreset { kNextStep, kSameStep, kDisabled };
 
@@ -39,7 +37,7 @@ struct LevelRange {
   }
 };
 
-struct Settings {
+struct EnvSettings {
   ObsOptions obs;
   int64_t max_episode_steps = INT64_MAX;
   bool sign_reward = false;
@@ -74,6 +72,6 @@ Options PlayOptions(Options options);
 Options ForWholeEpisodes(Options options);
 
 // Throws std::invalid_argument for an unknown option, a wrong value or a conflict.
-Settings ReadSettings(const Description& game, bool has_levels, const Options& options);
+EnvSettings ReadSettings(const Description& game, bool has_levels, const Options& options);
 
 }  // namespace gridcade

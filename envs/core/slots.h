@@ -9,7 +9,7 @@
 #include <string_view>
 
 #include "envs/core/game.h"
-#include "envs/core/observer.h"
+#include "envs/obs/observer.h"
 
 namespace gridcade {
 
@@ -40,7 +40,7 @@ class Slots {
 
   virtual void Resize(int count) = 0;
 
-  virtual const Field& field() const = 0;
+  virtual const FieldShape& field() const = 0;
   virtual const Observer& observer() const = 0;
   virtual const void* state(int slot) const = 0;
   virtual const Status& status(int slot) const = 0;

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "envs/core/hash.h"
-#include "envs/core/text.h"
+#include "envs/base/hash.h"
+#include "envs/base/text.h"
 
 namespace gridcade {
 namespace {

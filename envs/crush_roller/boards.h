@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstring>
 
+#include "envs/base/platform.h"
 #include "envs/crush_roller/level.h"
 
 namespace gridcade::crush_roller {
@@ -137,9 +138,9 @@ class SmallBoard {
 
  private:
   static_assert(std::endian::native == std::endian::little, "a pair's first row is its low half");
-  using Rows [[gnu::vector_size(16)]] = uint16_t;
-  using Pairs [[gnu::vector_size(16)]] = uint32_t;  // Rows y and y + 8.
-  using Halves [[gnu::vector_size(16)]] = uint64_t;
+  using Rows = Simd<uint16_t, 16>;
+  using Pairs = Simd<uint32_t, 16>;  // Rows y and y + 8.
+  using Halves = Simd<uint64_t, 16>;
 
   SmallBoard(Rows even, Rows odd) : even_(even), odd_(odd) {}
 

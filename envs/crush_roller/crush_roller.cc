@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "envs/base/platform.h"
 #include "envs/crush_roller/pursuit.h"
 
 namespace gridcade::crush_roller {
@@ -46,7 +47,7 @@ Points Paint(State& state) {
   return was_fresh * kPaintPoints;
 }
 
-[[gnu::noinline]] void StartLife(State& state) {
+GRIDCADE_NOINLINE void StartLife(State& state) {
   const Level& level = state.level;
   const unsigned exits = level.maze.ExitsOf(level.start);
   const unsigned sideways = exits & ExitsAlong(kEastWest);
@@ -58,7 +59,7 @@ Points Paint(State& state) {
   }
 }
 
-[[gnu::noinline]] void StartStage(State& state) {
+GRIDCADE_NOINLINE void StartStage(State& state) {
   const Level& level = state.level;
   state.fresh = level.AllRoads();
   state.tracks = {};
@@ -90,7 +91,7 @@ Points CatchIntruder(State& state, const Mover& catcher) {
 Mover& RollerAhead(State& state) { return state.rollers[AxisOf(state.player.heading)]; }
 
 // Crushes whatever touches the roller that the player is pushing.
-[[gnu::noinline]] Points Crush(State& state) {
+GRIDCADE_NOINLINE Points Crush(State& state) {
   const Mover& roller = RollerAhead(state);
   Points points = CatchIntruder(state, roller);
   for (int index = 0; index < kFish; ++index) {
@@ -104,7 +105,7 @@ Mover& RollerAhead(State& state) { return state.rollers[AxisOf(state.player.head
   return points;
 }
 
-[[gnu::noinline]] Points PushRoller(State& state) {
+GRIDCADE_NOINLINE Points PushRoller(State& state) {
   Mover& player = state.player;
   Mover& roller = RollerAhead(state);
   roller.heading = player.heading;
@@ -130,7 +131,7 @@ Points MovePlayerAndPaint(State& state, Action action) {
 }
 
 // The fish that is nearer to the player leads, and the other comes from another side.
-[[gnu::noinline]] Direction ChooseAtJunction(State& state, int index, unsigned exits) {
+GRIDCADE_NOINLINE Direction ChooseAtJunction(State& state, int index, unsigned exits) {
   if (state.rng.Chance(1, kStrayOdds)) return RandomExit(exits, state.rng);
   const Level& level = state.level;
   const Mover& self = state.fish[index].body;
@@ -170,7 +171,7 @@ void MoveFish(State& state) {
   }
 }
 
-[[gnu::noinline]] void ReleaseIntruder(State& state) {
+GRIDCADE_NOINLINE void ReleaseIntruder(State& state) {
   const Cell home = state.level.homes[state.rng.Below(kFish)];
   state.intruder = {Emerging(state, home), kIntruderSteps, /*has_come=*/true};
 }
@@ -222,7 +223,7 @@ void Game::Reset(const Config& /*config*/, const Level& level, State& state) {
 }
 
 // Contact is checked after each side moves, so nobody swaps through.
-[[gnu::flatten]] Points Game::Step(State& state, Action action) {
+GRIDCADE_FLATTEN Points Game::Step(State& state, Action action) {
   BeginStep(state);
   Points points = MovePlayerAndPaint(state, action);
   if (state.roads_left == 0) {

@@ -96,13 +96,13 @@ struct Game {
       .gauges = kGauges,
       .options = {},
   };
-  static constexpr Field kStandardField = {kStandardSide, kStandardSide};
+  static constexpr FieldShape kStandardField = {kStandardSide, kStandardSide};
 
   static Config Configure(const GameOptions& /*options*/) { return {}; }
   static void Reset(const Config& config, const Level& level, State& state);
   static Points Step(State& state, Action action);
   static void Check(const State& state);
-  static constexpr Field FieldOf(const State& state) {
+  static constexpr FieldShape FieldOf(const State& state) {
     const Level& level = state.level;
     return {level.maze.width, level.maze.height, level.wraps_x, level.wraps_y};
   }

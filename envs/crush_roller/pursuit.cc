@@ -1,5 +1,6 @@
 #include "envs/crush_roller/pursuit.h"
 
+#include "envs/base/platform.h"
 #include "envs/crush_roller/wave.h"
 
 namespace gridcade::crush_roller {
@@ -7,7 +8,7 @@ namespace {
 
 // Floods from `to` until the wave lies next to `from`.
 template <class Board>
-[[gnu::flatten]] unsigned Flood(const Level& level, const PathEnd& from, const PathEnd& to) {
+GRIDCADE_FLATTEN unsigned Flood(const Level& level, const PathEnd& from, const PathEnd& to) {
   const Board source(to.mover.at);
   const Board target(from.mover.at);
   Network<Board> network(level);

@@ -2,7 +2,7 @@
 // takes roads out so that the blocks between them merge into walls shaped like I, L, T and S.
 #pragma once
 
-#include "envs/core/rng.h"
+#include "envs/base/rng.h"
 #include "envs/maze/maze.h"
 
 namespace gridcade::maze {

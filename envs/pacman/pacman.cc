@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "envs/base/platform.h"
 #include "envs/pacman/ghosts.h"
 
 namespace gridcade::pacman {
@@ -81,7 +82,7 @@ Points EatFruit(State& state) {
   return points;
 }
 
-[[gnu::always_inline]] inline void ChooseExit(State& state, Role role) {
+GRIDCADE_INLINE void ChooseExit(State& state, Role role) {
   Ghost& ghost = state.ghosts[role];
   const unsigned exits = OnwardExits(state.level.maze.ExitsOf(ghost.body.at), ghost.body.heading);
   ghost.next = static_cast<Direction>(std::countr_zero(exits));
@@ -99,7 +100,7 @@ void MoveOneCell(const Maze& maze, Mover& body, Direction direction) {
 }
 
 // A ghost goes no further once it shares the player's cell, so neither passes through the other.
-[[gnu::always_inline]] inline void Roam(State& state, Role role) {
+GRIDCADE_INLINE void Roam(State& state, Role role) {
   Ghost& ghost = state.ghosts[role];
   unsigned parts = ghost.progress + SpeedOf(state, role);
   for (; parts >= kCellParts && ghost.body.at != state.player.at; parts -= kCellParts) {

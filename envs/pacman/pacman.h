@@ -104,13 +104,14 @@ struct Game {
       .options = kOptions,
   };
 
-  static constexpr Field kStandardField = {21, 24};  // Of the built-in and the generated mazes.
+  static constexpr FieldShape kStandardField = {21,
+                                                24};  // Of the built-in and the generated mazes.
 
   static Config Configure(const GameOptions& options);
   static void Reset(const Config& config, const Level& level, State& state);
   static Points Step(State& state, Action action);
   static void Check(const State& state);
-  static constexpr Field FieldOf(const State& state) {
+  static constexpr FieldShape FieldOf(const State& state) {
     const Level& level = state.level;
     return {level.maze.width, level.maze.height, level.wraps_x, level.wraps_y};
   }

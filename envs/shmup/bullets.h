@@ -40,7 +40,7 @@ constexpr void FireBullet(List<Mover, Capacity>& bullets, Cell from, Cell target
 
 // Returns whether a bullet touched the ship.
 template <int Capacity>
-constexpr bool MoveBullets(List<Mover, Capacity>& bullets, const Field& field, Hop ship) {
+constexpr bool MoveBullets(List<Mover, Capacity>& bullets, const FieldShape& field, Hop ship) {
   bool hit = false;
   bullets.Update([&](Mover& bullet) {
     hit |= MoveAndTouch(bullet, ship);
@@ -60,7 +60,7 @@ void ObserveCourse(Mover mover, int first, auto& out) {
   }
 }
 
-inline void RequireShipInField(const Field& field, Cell ship) {
+inline void RequireShipInField(const FieldShape& field, Cell ship) {
   Require(Contains(field, ship) && ship.y >= kShipTopRow, "the ship is where it can fly");
 }
 

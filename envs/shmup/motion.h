@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "envs/core/picture.h"
+#include "envs/obs/bit_planes.h"
 
 namespace gridcade::shmup {
 
@@ -40,7 +40,7 @@ struct Cell {
   }
 };
 
-constexpr bool Contains(const Field& field, Cell cell) {
+constexpr bool Contains(const FieldShape& field, Cell cell) {
   return gridcade::Contains(field, cell.x, cell.y);
 }
 
@@ -89,7 +89,7 @@ struct Hop {
 };
 
 // The ship's next step. Against an edge it slides.
-constexpr Hop Fly(const Field& field, Cell from, Cell direction) {
+constexpr Hop Fly(const FieldShape& field, Cell from, Cell direction) {
   return {from,
           {std::min(std::max(from.x + direction.x, 0), field.width - 1),
            std::min(std::max(from.y + direction.y, kShipTopRow), field.height - 1)}};
@@ -115,7 +115,7 @@ constexpr bool MoveAndTouch(Mover& thing, Hop ship) {
   return near && Touches(ship, {before.cell(), thing.cell()});
 }
 
-constexpr bool Contains(const Field& field, Mover mover) {
+constexpr bool Contains(const FieldShape& field, Mover mover) {
   return mover.x < field.width * kCellUnits && mover.y < field.height * kCellUnits;
 }
 

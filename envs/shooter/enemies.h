@@ -15,7 +15,7 @@ using shmup::Mover;
 
 inline constexpr int kWidth = 30;  // Cells of shmup::kCellPixels.
 inline constexpr int kHeight = 21;
-inline constexpr Field kField = {kWidth, kHeight};
+inline constexpr FieldShape kField = {kWidth, kHeight};
 
 using Layer = shmup::Layer<kWidth, kHeight>;
 

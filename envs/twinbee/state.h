@@ -27,7 +27,7 @@ using shmup::Mover;
 
 inline constexpr int kWidth = 16;  // Cells of shmup::kCellPixels.
 inline constexpr int kHeight = 20;
-inline constexpr Field kField = {kWidth, kHeight};
+inline constexpr FieldShape kField = {kWidth, kHeight};
 inline constexpr Cell kStart = {kWidth / 2, kHeight * 4 / 5};
 
 using Layer = shmup::Layer<kWidth, kHeight>;

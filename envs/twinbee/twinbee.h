@@ -129,7 +129,7 @@ struct Game {
   static void Reset(const Config& config, State& state);
   static Points Step(State& state, Action action);
   static void Check(const State& state);
-  static constexpr Field FieldOf(const State& /*state*/) { return kField; }
+  static constexpr FieldShape FieldOf(const State& /*state*/) { return kField; }
 
   static void Observe(const State& state, auto& out) {
     const auto show = [&](int channel, Cell cell) { out.Cell(channel, cell.x, cell.y); };

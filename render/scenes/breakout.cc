@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "envs/core/text.h"
+#include "envs/base/text.h"
 #include "render/effects.h"
 #include "render/hud.h"
 
@@ -156,7 +156,7 @@ Terminal Scene<Game>::Print(const State& state) {
   return terminal;
 }
 
-void Scene<Game>::Paint(const State& state, Thumbnail& thumbnail) {
+void Scene<Game>::Paint(const State& state, RgbObs& image) {
   constexpr int kShrink = kCellPixels / kStampSide;
   constexpr Stamp kBrickStamp = 0xeee0;
   constexpr Stamp kBallStamp = 0x4e40;
@@ -168,19 +168,19 @@ void Scene<Game>::Paint(const State& state, Thumbnail& thumbnail) {
       return paying ? state.tiles.rows[y] : 0;
     };
   };
-  thumbnail.DrawCells(InkOf(kBlack), CellLayer<kBrickStamp>(bricks_paying(7), InkOf(kRed)),
-                      CellLayer<kBrickStamp>(bricks_paying(5), InkOf(kYellow)),
-                      CellLayer<kBrickStamp>(bricks_paying(3), InkOf(kGreen)),
-                      CellLayer<kBrickStamp>(bricks_paying(1), InkOf(kSky)),
-                      CellLayer<kFullStamp>(walls, InkOf(kGrey)));
-  thumbnail.Fill({state.paddle.x * kStampSide, kPaddleRow * kStampSide,
-                  state.paddle.width * kStampSide, kStampSide - 1},
-                 InkOf(kOrange));
+  image.DrawCells(InkOf(kBlack), CellLayer<kBrickStamp>(bricks_paying(7), InkOf(kRed)),
+                  CellLayer<kBrickStamp>(bricks_paying(5), InkOf(kYellow)),
+                  CellLayer<kBrickStamp>(bricks_paying(3), InkOf(kGreen)),
+                  CellLayer<kBrickStamp>(bricks_paying(1), InkOf(kSky)),
+                  CellLayer<kFullStamp>(walls, InkOf(kGrey)));
+  image.Fill({state.paddle.x * kStampSide, kPaddleRow * kStampSide, state.paddle.width * kStampSide,
+              kStampSide - 1},
+             InkOf(kOrange));
   const auto corner = [](Pixel at) { return Point{at.x / kShrink - 1, at.y / kShrink - 1}; };
   for (const Pixel ahead : CourseOf(state.ball)) {
-    thumbnail.Draw(corner(ahead), kCourseStamp, InkOf(kPink));
+    image.Draw(corner(ahead), kCourseStamp, InkOf(kPink));
   }
-  thumbnail.Draw(corner(state.ball.at), kBallStamp, InkOf(kWhite));
+  image.Draw(corner(state.ball.at), kBallStamp, InkOf(kWhite));
 }
 
 }  // namespace gridcade::render

@@ -10,15 +10,15 @@ struct Scene<breakout::Game> {
   static constexpr Timing kTiming = {
       .frames_per_step = 5, .steps_per_second = 10, .frames_after_end = 20};
 
-  static Size FrameSize(const Field& field) {
+  static Size FrameSize(const FieldShape& field) {
     return {field.width * breakout::kCellPixels, field.height * breakout::kCellPixels};
   }
-  static Size ThumbnailSize(const Field& field) {
+  static Size RgbObsSize(const FieldShape& field) {
     return {field.width * kStampSide, field.height * kStampSide};
   }
   static void Draw(const breakout::State& state, const Moment& moment, Canvas& canvas);
   static Terminal Print(const breakout::State& state);
-  static void Paint(const breakout::State& state, Thumbnail& thumbnail);
+  static void Paint(const breakout::State& state, RgbObs& image);
 };
 
 }  // namespace gridcade::render

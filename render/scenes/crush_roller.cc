@@ -4,10 +4,10 @@
 #include <array>
 #include <string>
 
-#include "envs/core/text.h"
+#include "envs/base/text.h"
 #include "render/effects.h"
 #include "render/hud.h"
-#include "render/maze_text.h"
+#include "render/maze_terminal.h"
 #include "render/scenes/crush_roller_sprites.h"
 
 namespace gridcade::render {
@@ -230,7 +230,7 @@ Terminal Scene<Game>::Print(const State& state) {
   constexpr std::array<std::u32string_view, 4> kFishes = {U"><", U"<3", U"><", U"E>"};
   constexpr std::array<std::u32string_view, 2> kRails = {U"││", U"══"};
   const Level& level = state.level;
-  const MazeText text(level.maze);
+  const MazeTerminal text(level.maze);
   Terminal terminal(text.size(), Deep(kGrass));
   ForEachCorridor(level.maze, [&](Cell cell) {
     const Surface surface = TopOf(state, cell);
@@ -268,18 +268,18 @@ Terminal Scene<Game>::Print(const State& state) {
   return terminal;
 }
 
-void Scene<Game>::Paint(const State& state, Thumbnail& thumbnail) {
+void Scene<Game>::Paint(const State& state, RgbObs& image) {
   constexpr Ink kPaint = InkOf(Dark(kViolet));
   constexpr Ink kBare = InkOf(Light(kGrey));
   constexpr Ink kTracks = InkOf(kLime);
   constexpr Ink kRail = InkOf(kBrown);
   const Level& level = state.level;
   const Maze& maze = level.maze;
-  thumbnail.DrawCells(InkOf(kBlack), CorridorLayer(maze, kPaint),
-                      LayerOf<kRightExitStamp>(maze.exits[maze::kRight], kPaint),
-                      LayerOf<kDownExitStamp>(maze.exits[maze::kDown], kPaint),
-                      LayerOf<kCellStamp>(state.fresh.top, kBare),
-                      LayerOf<kCellStamp>(state.tracks.top, kTracks));
+  image.DrawCells(InkOf(kBlack), CorridorLayer(maze, kPaint),
+                  LayerOf<kRightExitStamp>(maze.exits[maze::kRight], kPaint),
+                  LayerOf<kDownExitStamp>(maze.exits[maze::kDown], kPaint),
+                  LayerOf<kCellStamp>(state.fresh.top, kBare),
+                  LayerOf<kCellStamp>(state.tracks.top, kTracks));
   // The rails lie on the lines beside a deck. Where they cross a road, they show its surface.
   for (const Axis axis : kAxes) {
     const Stamp rail = axis == kEastWest ? 0x000f : 0x1111;
@@ -287,15 +287,15 @@ void Scene<Game>::Paint(const State& state, Thumbnail& thumbnail) {
     ForEachDeckCell(level, axis, [&](Cell cell, int place, bool /*crossing*/) {
       const Ink ink =
           std::array{kBare, kTracks, kRail}[static_cast<int>(UnderOf(state, axis, place))];
-      thumbnail.Draw(StampCorner(cell), rail, ink);
-      thumbnail.Draw(StampCorner(cell) + other_side, rail, ink);
+      image.Draw(StampCorner(cell), rail, ink);
+      image.Draw(StampCorner(cell) + other_side, rail, ink);
     });
   }
   const auto paint = [&](const Mover& mover, Color hue) {
     if (!level.IsUnderBridge(mover)) {
-      return StampWalker(thumbnail, mover.at, mover.heading, InkOf(hue), InkOf(kWhite));
+      return StampWalker(image, mover.at, mover.heading, InkOf(hue), InkOf(kWhite));
     }
-    thumbnail.Draw(StampCorner(mover.at), kCrossStamp | kSideStamps[mover.heading], InkOf(hue));
+    image.Draw(StampCorner(mover.at), kCrossStamp | kSideStamps[mover.heading], InkOf(hue));
   };
   if (state.intruder.present()) paint(state.intruder.body, kGreen);
   for (int index = 0; index < kFish; ++index) {
@@ -303,12 +303,12 @@ void Scene<Game>::Paint(const State& state, Thumbnail& thumbnail) {
     if (fish.swims()) {
       paint(fish.body, kFishHues[index]);
     } else if (fish.wait <= kWarningSteps) {
-      thumbnail.Draw(StampCorner(fish.body.at), kPlusStamp, InkOf(kBlue));
+      image.Draw(StampCorner(fish.body.at), kPlusStamp, InkOf(kBlue));
     }
   }
   paint(state.player, kRed);
   for (const Mover& roller : state.rollers) {
-    thumbnail.Draw(StampCorner(roller.at), kPlusStamp, InkOf(kRollerHue));
+    image.Draw(StampCorner(roller.at), kPlusStamp, InkOf(kRollerHue));
   }
 }
 

@@ -5,11 +5,11 @@
 #include <cstdlib>
 #include <string>
 
-#include "envs/core/text.h"
+#include "envs/base/text.h"
 #include "envs/pacman/ghosts.h"
 #include "render/effects.h"
 #include "render/hud.h"
-#include "render/maze_text.h"
+#include "render/maze_terminal.h"
 #include "render/scenes/pacman_sprites.h"
 
 namespace gridcade::render {
@@ -190,10 +190,10 @@ void DrawEvent(const Event<EventKind>& event, const State& state, const Moment& 
   }
 }
 
-void PrintHouse(const Level& level, const MazeText& text, Terminal& terminal) {
+void PrintHouse(const Level& level, const MazeTerminal& text, Terminal& terminal) {
   const Point door = text.At(level.doors.front());
   const Point den = text.At(level.Den(level.doors.front()));
-  constexpr int kColumns = MazeText::kCellColumns;
+  constexpr int kColumns = MazeTerminal::kCellColumns;
   terminal.Fill({den.x - kColumns, den.y, 3 * kColumns, 1}, kBlack);
   terminal.Write({door.x, std::min(door.y + 1, den.y)}, U"▀▀", Light(kPink), kBlack);
 }
@@ -221,7 +221,7 @@ Terminal Scene<Game>::Print(const State& state) {
   constexpr std::array<std::u32string_view, 4> kDots = {U"", U"·", U".", U":"};
   const Maze& maze = state.level.maze;
   const BitRow house_rows = state.level.has_house ? FirstBits(kHouseHeight) << 1 : 0;
-  const MazeText text(maze, house_rows << state.level.doors.front().y);
+  const MazeTerminal text(maze, house_rows << state.level.doors.front().y);
   Terminal terminal(text.size(), Dark(WallHue(state.status)));
   ForEachCorridor(maze, [&](Cell cell) {
     if (text.IsFolded(cell.y)) return;
@@ -239,7 +239,7 @@ Terminal Scene<Game>::Print(const State& state) {
   for (int role = state.num_ghosts - 1; role >= 0; --role) {
     const Ghost& ghost = state.ghosts[role];
     const int seat = ghost.mode == Mode::kWaiting ? Seat(state, role) : 0;
-    const Point at = text.At(ghost.body.at) + Point{seat * MazeText::kCellColumns, 0};
+    const Point at = text.At(ghost.body.at) + Point{seat * MazeTerminal::kCellColumns, 0};
     if (ghost.mode == Mode::kEaten) {
       terminal.Write(at, U"••", kWhite);
     } else if (ghost.mode == Mode::kFrightened) {
@@ -251,29 +251,29 @@ Terminal Scene<Game>::Print(const State& state) {
   return terminal;
 }
 
-void Scene<Game>::Paint(const State& state, Thumbnail& thumbnail) {
+void Scene<Game>::Paint(const State& state, RgbObs& image) {
   const Maze& maze = state.level.maze;
   constexpr Ink kFloor = InkOf(kBlack);
-  thumbnail.DrawCells(InkOf(Dark(kBlue)), CorridorLayer(maze, kFloor),
-                      LayerOf<kRightExitStamp>(maze.exits[maze::kRight], kFloor),
-                      LayerOf<kDownExitStamp>(maze.exits[maze::kDown], kFloor),
-                      LayerOf<kCentreStamp>(state.dots, InkOf(kSand)));
-  ForEachEnergizer(
-      state, [&](Cell cell) { thumbnail.Draw(StampCorner(cell), kPlusStamp, InkOf(kWhite)); });
+  image.DrawCells(InkOf(Dark(kBlue)), CorridorLayer(maze, kFloor),
+                  LayerOf<kRightExitStamp>(maze.exits[maze::kRight], kFloor),
+                  LayerOf<kDownExitStamp>(maze.exits[maze::kDown], kFloor),
+                  LayerOf<kCentreStamp>(state.dots, InkOf(kSand)));
+  ForEachEnergizer(state,
+                   [&](Cell cell) { image.Draw(StampCorner(cell), kPlusStamp, InkOf(kWhite)); });
   if (state.fruit_steps > 0) {
-    thumbnail.Draw(StampCorner(state.level.fruit), kPlusStamp, InkOf(kLime));
+    image.Draw(StampCorner(state.level.fruit), kPlusStamp, InkOf(kLime));
   }
   for (int role = state.num_ghosts - 1; role >= 0; --role) {
     const Ghost& ghost = state.ghosts[role];
     if (!ghost.roams()) {
-      thumbnail.Draw(StampCorner(ghost.body.at), kCrossStamp, InkOf(Light(kGrey)));
+      image.Draw(StampCorner(ghost.body.at), kCrossStamp, InkOf(Light(kGrey)));
       continue;
     }
     const Color scared = state.fright_steps <= kFrightWarningSteps ? kViolet : kGreen;
-    StampWalker(thumbnail, ghost.body.at, ghost.next,
+    StampWalker(image, ghost.body.at, ghost.next,
                 InkOf(ghost.mode == Mode::kFrightened ? scared : kGhostHues[role]), InkOf(kWhite));
   }
-  StampWalker(thumbnail, state.player.at, state.player.heading, InkOf(kYellow), kFloor);
+  StampWalker(image, state.player.at, state.player.heading, InkOf(kYellow), kFloor);
 }
 
 }  // namespace gridcade::render

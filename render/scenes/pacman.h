@@ -12,11 +12,11 @@ struct Scene<pacman::Game> {
   static constexpr Timing kTiming = {
       .frames_per_step = 4, .steps_per_second = 7.5, .frames_after_end = 24};
 
-  static Size FrameSize(const Field& field) { return MazeView::FrameSize(field); }
-  static Size ThumbnailSize(const Field& field) { return MazeThumbnailSize(field); }
+  static Size FrameSize(const FieldShape& field) { return MazeView::FrameSize(field); }
+  static Size RgbObsSize(const FieldShape& field) { return MazeThumbnailSize(field); }
   static void Draw(const pacman::State& state, const Moment& moment, Canvas& canvas);
   static Terminal Print(const pacman::State& state);
-  static void Paint(const pacman::State& state, Thumbnail& thumbnail);
+  static void Paint(const pacman::State& state, RgbObs& image);
 };
 
 }  // namespace gridcade::render

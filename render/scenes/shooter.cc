@@ -151,21 +151,21 @@ Terminal Scene<Game>::Print(const State& state) {
   return terminal;
 }
 
-void Scene<Game>::Paint(const State& state, Thumbnail& thumbnail) {
+void Scene<Game>::Paint(const State& state, RgbObs& image) {
   constexpr Stamp kShipStamp = 0x4ee0;
   constexpr Stamp kLeftStamp = 0x6e60;
   constexpr Stamp kRightStamp = 0xcec0;
   constexpr Stamp kShotStamp = 0x4440;
   constexpr Stamp kBulletStamp = 0x4e40;
   const auto draw = [&](Cell cell, Stamp stamp, Color color) {
-    thumbnail.Draw(Point{cell.x, cell.y} * kThumbnailCellPixels, stamp, InkOf(color));
+    image.Draw(Point{cell.x, cell.y} * kThumbnailCellPixels, stamp, InkOf(color));
   };
   for (const Mover shot : state.shots.Each()) draw(shot.cell(), kShotStamp, kSky);
   state.enemies.left.ForEach([&](Cell cell) { draw(cell, kLeftStamp, kGreen); });
   state.enemies.right.ForEach([&](Cell cell) { draw(cell, kRightStamp, kYellow); });
   draw(state.ship.to, kShipStamp, kWhite);
   for (const Mover bullet : state.bullets) {
-    PaintCourse(thumbnail, bullet, kThumbnailCellPixels, InkOf(Dark(kRed)));
+    PaintCourse(image, bullet, kThumbnailCellPixels, InkOf(Dark(kRed)));
   }
   for (const Mover bullet : state.bullets) draw(bullet.cell(), kBulletStamp, kRed);
 }

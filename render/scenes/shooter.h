@@ -11,15 +11,15 @@ struct Scene<shooter::Game> {
       .frames_per_step = shmup::kFramesPerStep, .steps_per_second = 12, .frames_after_end = 20};
   static constexpr int kThumbnailCellPixels = 3;
 
-  static Size FrameSize(const Field& field) {
+  static Size FrameSize(const FieldShape& field) {
     return {field.width * shmup::kCellPixels, field.height * shmup::kCellPixels};
   }
-  static Size ThumbnailSize(const Field& field) {
+  static Size RgbObsSize(const FieldShape& field) {
     return {field.width * kThumbnailCellPixels, field.height * kThumbnailCellPixels};
   }
   static void Draw(const shooter::State& state, const Moment& moment, Canvas& canvas);
   static Terminal Print(const shooter::State& state);
-  static void Paint(const shooter::State& state, Thumbnail& thumbnail);
+  static void Paint(const shooter::State& state, RgbObs& image);
 };
 
 }  // namespace gridcade::render

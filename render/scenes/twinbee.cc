@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "envs/core/text.h"
+#include "envs/base/text.h"
 #include "render/effects.h"
 #include "render/hud.h"
 #include "render/scenes/twinbee_sprites.h"
@@ -229,7 +229,7 @@ Terminal Scene<Game>::Print(const State& state) {
   return terminal;
 }
 
-void Scene<Game>::Paint(const State& state, Thumbnail& thumbnail) {
+void Scene<Game>::Paint(const State& state, RgbObs& image) {
   constexpr Stamp kShipStamp = 0x66ff;
   constexpr Stamp kOptionStamp = 0x0660;
   constexpr Stamp kTrailStamp = 0x0020;
@@ -241,19 +241,19 @@ void Scene<Game>::Paint(const State& state, Thumbnail& thumbnail) {
   constexpr Stamp kFallingBellStamp = 0x66f0;
   constexpr Stamp kRisingBellStamp = 0xf660;
   const auto draw = [&](Cell cell, Stamp stamp, Color color) {
-    thumbnail.Draw(Point{cell.x, cell.y} * kStampSide, stamp, InkOf(color));
+    image.Draw(Point{cell.x, cell.y} * kStampSide, stamp, InkOf(color));
   };
   const auto fill = [&](Cell bottom, int reach, int rows, Color color) {
-    thumbnail.Fill({(bottom.x - reach) * kStampSide, (bottom.y + 1 - rows) * kStampSide,
-                    (2 * reach + 1) * kStampSide, rows * kStampSide},
-                   InkOf(color));
+    image.Fill({(bottom.x - reach) * kStampSide, (bottom.y + 1 - rows) * kStampSide,
+                (2 * reach + 1) * kStampSide, rows * kStampSide},
+               InkOf(color));
   };
   for (const Cell cloud : state.clouds) fill(cloud, kCloudReach, 1, kSteel);
   for (const Cell turret : state.turrets) draw(turret, kTurretStamp, kBrown);
   if (state.bomb.steps > 0) draw(state.bomb.mark, kMarkStamp, kSand);
   if (state.boss.present()) {
     fill(state.boss.body.cell(), kBossReach, kBossRows, Dark(kViolet));
-    PaintCourse(thumbnail, BossCourse(state.boss.body), kStampSide, InkOf(kWhite));
+    PaintCourse(image, BossCourse(state.boss.body), kStampSide, InkOf(kWhite));
   }
   state.shots.ForEach([&](Cell shot) { draw(shot, kShotStamp, kBlue); });
   for (int k = state.options; k >= 1; --k) {
@@ -268,11 +268,11 @@ void Scene<Game>::Paint(const State& state, Thumbnail& thumbnail) {
   }
   draw(state.ship(), kShipStamp, kCyan);
   for (const Enemy& enemy : state.enemies) {
-    PaintCourse(thumbnail, enemy.course(), kStampSide, InkOf(Dark(kPink)));
+    PaintCourse(image, enemy.course(), kStampSide, InkOf(Dark(kPink)));
     draw(enemy.body.cell(), kEnemyStamp, kPink);
   }
   for (const Mover bullet : state.bullets) {
-    PaintCourse(thumbnail, bullet, kStampSide, InkOf(Dark(kOrange)));
+    PaintCourse(image, bullet, kStampSide, InkOf(Dark(kOrange)));
     draw(bullet.cell(), kBulletStamp, kOrange);
   }
 }

@@ -11,15 +11,15 @@ struct Scene<twinbee::Game> {
   static constexpr Timing kTiming = {
       .frames_per_step = shmup::kFramesPerStep, .steps_per_second = 12, .frames_after_end = 20};
 
-  static Size FrameSize(const Field& field) {
+  static Size FrameSize(const FieldShape& field) {
     return {field.width * shmup::kCellPixels, field.height * shmup::kCellPixels + kHudHeight};
   }
-  static Size ThumbnailSize(const Field& field) {
+  static Size RgbObsSize(const FieldShape& field) {
     return {field.width * kStampSide, field.height * kStampSide};
   }
   static void Draw(const twinbee::State& state, const Moment& moment, Canvas& frame);
   static Terminal Print(const twinbee::State& state);
-  static void Paint(const twinbee::State& state, Thumbnail& thumbnail);
+  static void Paint(const twinbee::State& state, RgbObs& image);
 };
 
 }  // namespace gridcade::render

@@ -4,9 +4,9 @@
 #include <algorithm>
 
 #include "agents/agent.h"
+#include "agents/eval/statistics.h"
 #include "agents/replay.h"
-#include "agents/statistics.h"
-#include "envs/core/text.h"
+#include "envs/base/text.h"
 #include "tests/support/batches.h"
 
 namespace gridcade::testing {

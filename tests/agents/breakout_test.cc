@@ -1,4 +1,4 @@
-#include "agents/experts/breakout.h"
+#include "agents/scripted/experts/breakout.h"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "agents/experts/crush_roller.h"
+#include "agents/scripted/experts/crush_roller.h"
 
 #include <gtest/gtest.h>
 

@@ -3,8 +3,8 @@
 #include <cstdlib>
 
 #include "agents/agent.h"
-#include "agents/bit_linear.h"
-#include "agents/statistics.h"
+#include "agents/eval/statistics.h"
+#include "agents/learn/bit_linear.h"
 #include "tests/support/batches.h"
 
 namespace gridcade::testing {

@@ -1,11 +1,11 @@
-#include "agents/experts/pacman.h"
+#include "agents/scripted/experts/pacman.h"
 
 #include <gtest/gtest.h>
 
 #include <cstdio>
 #include <functional>
 
-#include "envs/core/fields.h"
+#include "envs/core/members.h"
 #include "envs/maze/flood.h"
 
 namespace gridcade::pacman {

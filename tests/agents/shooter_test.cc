@@ -1,4 +1,4 @@
-#include "agents/experts/shooter.h"
+#include "agents/scripted/experts/shooter.h"
 
 #include <gtest/gtest.h>
 

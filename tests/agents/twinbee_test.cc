@@ -1,4 +1,4 @@
-#include "agents/experts/twinbee.h"
+#include "agents/scripted/experts/twinbee.h"
 
 #include <gtest/gtest.h>
 

@@ -9,7 +9,7 @@ import time
 import pytest
 
 import gridcade
-from gridcade.arcade import Joystick
+from gridcade.viewing.play import Joystick
 
 needs_x = pytest.mark.skipif(
     not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="needs Xvfb and xdotool"

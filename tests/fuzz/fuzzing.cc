@@ -5,10 +5,10 @@
 #include <vector>
 
 #include "agents/agent.h"
+#include "envs/base/text.h"
 #include "envs/buffers.h"
-#include "envs/core/fields.h"
-#include "envs/core/text.h"
-#include "envs/game_types.h"
+#include "envs/core/game_types.h"
+#include "envs/core/members.h"
 #include "render/renderer.h"
 
 namespace gridcade::fuzz {

@@ -1,10 +1,10 @@
 // An input is an arena's number, which picks the game, and the text of a level file.
 #include <vector>
 
-#include "envs/core/hash.h"
+#include "envs/base/hash.h"
+#include "envs/base/text.h"
+#include "envs/core/game_types.h"
 #include "envs/core/level_text.h"
-#include "envs/core/text.h"
-#include "envs/game_types.h"
 #include "tests/fuzz/fuzzing.h"
 
 namespace gridcade::fuzz {

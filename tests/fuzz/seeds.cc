@@ -5,8 +5,8 @@
 
 #include "agents/agent.h"
 #include "agents/replay.h"
+#include "envs/base/text.h"
 #include "envs/core/snapshot.h"
-#include "envs/core/text.h"
 #include "tests/fuzz/fuzzing.h"
 
 namespace gridcade::fuzz {

@@ -4,9 +4,9 @@
 #include <map>
 #include <vector>
 
-#include "envs/core/fields.h"
-#include "envs/core/hash.h"
-#include "envs/game_types.h"
+#include "envs/base/hash.h"
+#include "envs/core/game_types.h"
+#include "envs/core/members.h"
 #include "tests/fuzz/fuzzing.h"
 
 namespace gridcade::fuzz {
@@ -30,7 +30,7 @@ struct Layout {
 Layout LayoutOf(const Description& game) {
   Layout layout;
   std::map<std::tuple<std::string_view, int64_t, int64_t>, size_t> known;
-  FieldWalker walker([&](const char* name, int64_t number, int64_t min, int64_t max) {
+  MemberWalker walker([&](const char* name, int64_t number, int64_t min, int64_t max) {
     const auto [entry, is_new] = known.try_emplace({name, min, max}, layout.members.size());
     if (is_new) layout.members.push_back({min, max});
     layout.members[entry->second].places.push_back(layout.numbers++);

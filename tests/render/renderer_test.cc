@@ -7,9 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "envs/core/fields.h"
-#include "envs/core/text.h"
-#include "envs/game_types.h"
+#include "envs/base/platform.h"
+#include "envs/base/text.h"
+#include "envs/core/game_types.h"
+#include "envs/core/members.h"
 #include "render/each_scene.h"
 #include "render/hud.h"
 #include "render/scene_painter.h"
@@ -231,7 +232,7 @@ void ExpectSafeToDraw(const typename G::State& state, int frame) {
 
 // Not inlined: under ASan, Clang 14 leaks the argument's stack space until the catcher returns.
 template <class G>
-[[gnu::noinline]] bool IsValid(const typename G::State& state) {
+GRIDCADE_NOINLINE bool IsValid(const typename G::State& state) {
   try {
     CheckState<G>(state);
     return true;
@@ -248,7 +249,7 @@ TYPED_TEST(RendererTest, AnyValidStateIsSafeToDraw) {
   for (int drawn = 0; drawn < 100; ++drawn) {
     for (int attempt = 0; attempt < 100; ++attempt) {
       auto changed = state;
-      FieldWalker change([&](const char*, int64_t number, int64_t min, int64_t max) {
+      MemberWalker change([&](const char*, int64_t number, int64_t min, int64_t max) {
         if (!rng.Chance(1, 200)) return number;
         const std::array choices = {min, max, std::clamp<int64_t>(rng.Below(32), min, max)};
         return choices[rng.Below(choices.size())];
@@ -298,16 +299,15 @@ TEST(ThumbnailTest, VectorCodeMatchesPortableCode) {
 TEST(ThumbnailTest, ANarrowFieldIsPaddedWithBlack) {
   constexpr Ink kGround = InkOf(kBlue);
   constexpr Ink kMark = InkOf(kRed);
-  Thumbnail thumbnail({5 * kStampSide, 2 * kStampSide});
-  thumbnail.DrawCells(kGround,
-                      CellLayer<0x8000>([](int y) { return BitRow{0b10000} >> y; }, kMark));
-  thumbnail.Draw({-3, -3}, kFullStamp, kMark);
-  ASSERT_EQ(thumbnail.pixels().size(), 64 * 64);
+  RgbObs image({5 * kStampSide, 2 * kStampSide});
+  image.DrawCells(kGround, CellLayer<0x8000>([](int y) { return BitRow{0b10000} >> y; }, kMark));
+  image.Draw({-3, -3}, kFullStamp, kMark);
+  ASSERT_EQ(image.pixels().size(), 64 * 64);
   for (int i = 0; i < 64 * 64; ++i) {
     const Point at = {i % 64, i / 64};
     const bool marked = at == Point{16, 0} || at == Point{12, 4} || at == Point{0, 0};
     const Ink expected = marked ? kMark : Rect{0, 0, 20, 8}.Has(at) ? kGround : InkOf(kBlack);
-    ASSERT_EQ(thumbnail.pixels()[i], expected) << at.x << ", " << at.y;
+    ASSERT_EQ(image.pixels()[i], expected) << at.x << ", " << at.y;
   }
 }
 

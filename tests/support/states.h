@@ -27,11 +27,11 @@ typename G::State Start(uint64_t seed = 0, GameOptions options = {}, std::string
 }
 
 template <AnyGame G>
-Picture Look(const typename G::State& state) {
-  Picture picture(G::kDescription, G::FieldOf(state));
-  G::Observe(state, picture);
-  picture.DrawGauges();
-  return picture;
+BitPlanes Look(const typename G::State& state) {
+  BitPlanes bits(G::kDescription, G::FieldOf(state));
+  G::Observe(state, bits);
+  bits.DrawGauges();
+  return bits;
 }
 
 }  // namespace gridcade::testing

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "agents/agent.h"
+#include "agents/eval/statistics.h"
 #include "agents/evaluation.h"
 #include "agents/replay.h"
-#include "agents/statistics.h"
 #include "envs/batch.h"
-#include "envs/games.h"
+#include "envs/core/registry.h"
 
 #ifdef GRIDCADE_HAS_RENDERER
 #include "render/renderer.h"

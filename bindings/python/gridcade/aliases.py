@@ -11,7 +11,7 @@ Array: TypeAlias = NDArray[Any]
 Image: TypeAlias = NDArray[np.uint8]
 Info: TypeAlias = dict[str, Any]
 PathLike: TypeAlias = str | os.PathLike[str]
-Slots: TypeAlias = SupportsIndex | Sequence[SupportsIndex] | Array
+Indices: TypeAlias = SupportsIndex | Sequence[SupportsIndex] | Array
 Seeds: TypeAlias = SupportsIndex | Sequence[SupportsIndex | None] | Array | None
 
 #: ``policy(obs, episode_start) -> actions``, on batches.

@@ -10,7 +10,7 @@ import gymnasium as gym
 from gridcade import _native
 from gridcade.aliases import Image
 from gridcade.options import as_text
-from gridcade.window import NoDisplayError, Window, tile
+from gridcade.viewing.window import NoDisplayError, Window, tile
 
 RENDER_MODES = ["rgb_array", "ansi", "human"]
 _PICKLE_FORMAT_VERSION = 1

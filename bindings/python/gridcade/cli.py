@@ -8,10 +8,11 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from gridcade import _native, arcade
+from gridcade import _native
 from gridcade.players import open_checkpoint
-from gridcade.recording import DEFAULT_STEPS, film, record
 from gridcade.replay import Replay
+from gridcade.viewing.play import play
+from gridcade.viewing.recording import DEFAULT_STEPS, film, record
 
 _FAILURE = 1
 _WRONG_USAGE = 2
@@ -124,7 +125,7 @@ def _play(parser: argparse.ArgumentParser, words: list[str]) -> None:
     parser.add_argument("--seed", type=int, help="every try's seed (default: a new one each time)")
     parser.add_argument("-o", "--output", metavar="FILE", help="keep the best try as a .replay")
     arguments, options = _parse(parser, words)
-    if best := arcade.play(arguments.game, arguments.seed, arguments.output, **options):
+    if best := play(arguments.game, arguments.seed, arguments.output, **options):
         _report(arguments, best)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 
-from gridcade.aliases import Array, Image, Info, Seeds, Slots
+from gridcade.aliases import Array, Image, Indices, Info, Seeds
 from gridcade.base import RENDER_MODES, Base
 from gridcade.options import refuse_unknown
 
@@ -93,25 +93,25 @@ class VectorEnv(Base, gym.vector.VectorEnv[Array, Any, Array]):
         """The present observations, as after `copy_state`."""
         return self._native.observe()
 
-    def render(self, indices: Slots | None = None) -> tuple[Any, ...] | None:
+    def render(self, indices: Indices | None = None) -> tuple[Any, ...] | None:
         """An RGB array or terminal text for each slot, or for those in ``indices``."""
         return tuple(map(self._draw, self._each(indices))) if self._draws() else None
 
-    def render_frames(self, indices: Slots | None = None) -> tuple[list[Image], ...]:
+    def render_frames(self, indices: Indices | None = None) -> tuple[list[Image], ...]:
         """The last step's smooth frames for each slot, or for those in ``indices``."""
         return tuple(self._native.frames(slot, False) for slot in self._each(indices))
 
-    def get_state(self, indices: Slots | None = None) -> list[bytes]:
+    def get_state(self, indices: Indices | None = None) -> list[bytes]:
         return self._native.save(indices)
 
     def set_state(
-        self, states: Sequence[bytes], indices: Slots | None = None, *, seeds: Seeds = None
+        self, states: Sequence[bytes], indices: Indices | None = None, *, seeds: Seeds = None
     ) -> Array:
         """Restores snapshots and returns every slot's observation. Seeds replace future draws."""
         self._native.load(states, indices, seeds)
         return self.observe()
 
-    def copy_state(self, source: Slots, target: Slots, *, seeds: Seeds) -> None:
+    def copy_state(self, source: Indices, target: Indices, *, seeds: Seeds) -> None:
         """Clones slots: one to many, or pairwise. Every source is read before any is written.
 
         ``seeds=None`` makes exact clones, which know the future's random draws.
@@ -121,5 +121,5 @@ class VectorEnv(Base, gym.vector.VectorEnv[Array, Any, Array]):
     def close_extras(self, **kwargs: Any) -> None:
         self._close()
 
-    def _each(self, indices: Slots | None) -> Sequence[SupportsIndex]:
+    def _each(self, indices: Indices | None) -> Sequence[SupportsIndex]:
         return range(self.num_envs) if indices is None else np.ravel(np.asarray(indices)).tolist()

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "envs/breakout/breakout.h"
-#include "envs/core/fields.h"
+#include "envs/core/members.h"
 #include "tests/support/states.h"
 
 namespace gridcade::breakout {
@@ -39,10 +39,10 @@ State AboutToLand(int column, uint64_t seed = 0) {
 }
 
 TEST(Breakout, WallsAreTheTopAndSidesAnd98BricksFillRowsOneToSeven) {
-  const Picture picture = Look<Game>(Start<Game>());
-  ASSERT_EQ(picture.field().width, 16);
-  ASSERT_EQ(picture.field().height, 16);
-  for (int y = 0; y < 16; ++y) EXPECT_EQ(picture.plane(kTilesChannel)[y], y <= 7 ? 0xffff : 0x8001);
+  const BitPlanes bits = Look<Game>(Start<Game>());
+  ASSERT_EQ(bits.field().width, 16);
+  ASSERT_EQ(bits.field().height, 16);
+  for (int y = 0; y < 16; ++y) EXPECT_EQ(bits.plane(kTilesChannel)[y], y <= 7 ? 0xffff : 0x8001);
   EXPECT_EQ(Bricks(Start<Game>()), 98);
 }
 

@@ -6,9 +6,10 @@
 #include <new>
 #include <set>
 
-#include "envs/core/fields.h"
-#include "envs/core/hash.h"
-#include "envs/game_types.h"
+#include "envs/base/hash.h"
+#include "envs/base/platform.h"
+#include "envs/core/game_types.h"
+#include "envs/core/members.h"
 #include "envs/random_actions.h"
 #include "tests/support/batches.h"
 
@@ -16,13 +17,13 @@ namespace {
 std::atomic<int64_t> allocations = 0;
 }  // namespace
 
-[[gnu::noinline]] void* operator new(size_t bytes) {
+GRIDCADE_NOINLINE void* operator new(size_t bytes) {
   ++allocations;
   if (void* block = std::malloc(bytes)) return block;
   throw std::bad_alloc();
 }
-[[gnu::noinline]] void operator delete(void* block) noexcept { std::free(block); }
-[[gnu::noinline]] void operator delete(void* block, size_t /*bytes*/) noexcept { std::free(block); }
+GRIDCADE_NOINLINE void operator delete(void* block) noexcept { std::free(block); }
+GRIDCADE_NOINLINE void operator delete(void* block, size_t /*bytes*/) noexcept { std::free(block); }
 
 namespace gridcade::testing {
 namespace {
@@ -209,7 +210,7 @@ TEST_P(Conformance, AViewIsTheSquareAroundThePlayerWrappingWhereTheFieldDoes) {
       whole.Step(action);
       view.Step(action);
       FocusFinder focus;
-      Field field;
+      FieldShape field;
       VisitGame(game(), [&]<class G>(G) {
         G::Observe(whole.engine.StateOf<G>(0), focus);
         field = G::FieldOf(whole.engine.StateOf<G>(0));

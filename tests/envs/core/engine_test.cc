@@ -5,8 +5,8 @@
 #include <set>
 
 #include "envs/batch.h"
-#include "envs/core/expand.h"
 #include "envs/core/snapshot.h"
+#include "envs/obs/expand.h"
 #include "envs/random_actions.h"
 #include "tests/support/batches.h"
 

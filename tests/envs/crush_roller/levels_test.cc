@@ -5,7 +5,7 @@
 #include <set>
 #include <string>
 
-#include "envs/core/fields.h"
+#include "envs/core/members.h"
 #include "envs/crush_roller/crush_roller.h"
 #include "envs/crush_roller/pursuit.h"
 #include "envs/maze/generator.h"

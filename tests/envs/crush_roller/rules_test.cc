@@ -12,7 +12,7 @@
 #include <set>
 #include <vector>
 
-#include "envs/core/fields.h"
+#include "envs/core/members.h"
 #include "envs/crush_roller/crush_roller.h"
 #include "tests/support/states.h"
 
@@ -380,16 +380,16 @@ TEST(Observation, ShowsLayersHeadingsAndThePush) {
   PutFish(state, 0, {6, 12}, kDown, kResting);
   PutFish(state, 1, {9, 3}, kUp, kResting);
   Wait(state);
-  const Picture picture = Look<Game>(state);
-  EXPECT_TRUE(picture.At(kPlayerChannel, 5, 12));
-  EXPECT_TRUE(picture.At(kPlayerTailChannel, 4, 12));
-  EXPECT_TRUE(picture.At(kRollingChannel, 6, 12));
-  EXPECT_TRUE(picture.At(kRollerChannel, 9, 8));
-  EXPECT_TRUE(picture.At(kFishUnderChannel, 6, 12));
-  EXPECT_FALSE(picture.At(kFishChannel, 6, 12));
-  EXPECT_TRUE(picture.At(kFishChannel, 9, 3));
-  EXPECT_TRUE(picture.At(kFishTailChannel, 9, 4));
-  EXPECT_TRUE(picture.At(kUnpaintedUnderChannel, 9, 3));
+  const BitPlanes bits = Look<Game>(state);
+  EXPECT_TRUE(bits.At(kPlayerChannel, 5, 12));
+  EXPECT_TRUE(bits.At(kPlayerTailChannel, 4, 12));
+  EXPECT_TRUE(bits.At(kRollingChannel, 6, 12));
+  EXPECT_TRUE(bits.At(kRollerChannel, 9, 8));
+  EXPECT_TRUE(bits.At(kFishUnderChannel, 6, 12));
+  EXPECT_FALSE(bits.At(kFishChannel, 6, 12));
+  EXPECT_TRUE(bits.At(kFishChannel, 9, 3));
+  EXPECT_TRUE(bits.At(kFishTailChannel, 9, 4));
+  EXPECT_TRUE(bits.At(kUnpaintedUnderChannel, 9, 3));
 }
 
 }  // namespace

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "envs/core/fields.h"
+#include "envs/core/members.h"
 #include "envs/maze/flood.h"
 #include "envs/pacman/pacman.h"
 #include "tests/support/states.h"

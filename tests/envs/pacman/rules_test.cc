@@ -4,7 +4,7 @@
 #include <set>
 #include <vector>
 
-#include "envs/core/fields.h"
+#include "envs/core/members.h"
 #include "envs/pacman/ghosts.h"
 #include "envs/pacman/pacman.h"
 #include "tests/support/states.h"
@@ -90,10 +90,10 @@ TEST(Player, ATurnWithNoExitIsDroppedAndNotRemembered) {
 
 TEST(Player, CannotCrossBetweenCorridorsThatLieSideBySide) {
   State state = Start(0, {}, "┌───┐\n└───┘\nplayer 2,1");
-  const Picture picture = Look<Game>(state);
-  EXPECT_TRUE(picture.At(kExitLeftChannel, 2, 0) && picture.At(kExitRightChannel, 2, 1));
-  EXPECT_FALSE(picture.At(kExitDownChannel, 2, 0) || picture.At(kExitUpChannel, 2, 1));
-  EXPECT_TRUE(picture.At(kExitDownChannel, 0, 0) && picture.At(kExitUpChannel, 0, 1));
+  const BitPlanes bits = Look<Game>(state);
+  EXPECT_TRUE(bits.At(kExitLeftChannel, 2, 0) && bits.At(kExitRightChannel, 2, 1));
+  EXPECT_FALSE(bits.At(kExitDownChannel, 2, 0) || bits.At(kExitUpChannel, 2, 1));
+  EXPECT_TRUE(bits.At(kExitDownChannel, 0, 0) && bits.At(kExitUpChannel, 0, 1));
   Play(state, kUp);
   EXPECT_EQ(state.player.at, (Cell{1, 1}));
 }
@@ -326,10 +326,10 @@ TEST(Observation, ShowsWhoIsWhereAndWhereTheyGoNext) {
   Put(state, kChaser, {0, 10}, maze::kLeft);
   Put(state, kAmbusher, {4, 5}, maze::kDown, Mode::kFrightened);
   Put(state, kFlanker, {3, 23}, maze::kRight, Mode::kEaten);
-  const Picture picture = Look<Game>(state);
+  const BitPlanes bits = Look<Game>(state);
   const auto shown = [&](Channel channel) {
     Cells cells;
-    std::ranges::copy(picture.plane(channel), cells.rows.begin());
+    std::ranges::copy(bits.plane(channel), cells.rows.begin());
     std::vector<Cell> list;
     cells.ForEach([&](Cell cell) { list.push_back(cell); });
     return list;

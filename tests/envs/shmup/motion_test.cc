@@ -11,7 +11,7 @@
 namespace gridcade::shmup {
 namespace {
 
-constexpr Field kField = {30, 21};
+constexpr FieldShape kField = {30, 21};
 
 TEST(Touches, ByRammingBeingStruckSwappingOrCrossing) {
   const Hop ship = {{5, 5}, {6, 6}};

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "envs/batch.h"
-#include "envs/core/fields.h"
+#include "envs/core/members.h"
 #include "envs/shooter/shooter.h"
 #include "tests/support/states.h"
 
@@ -44,11 +44,11 @@ Points Play(State& state, Action action, int steps = 1) {
 }
 
 std::vector<Cell> Shown(const State& state, Channel channel) {
-  const Picture picture = testing::Look<Game>(state);
+  const BitPlanes bits = testing::Look<Game>(state);
   std::vector<Cell> cells;
   for (int y = 0; y < kHeight; ++y) {
     for (int x = 0; x < kWidth; ++x) {
-      if (picture.At(channel, x, y)) cells.emplace_back(x, y);
+      if (bits.At(channel, x, y)) cells.emplace_back(x, y);
     }
   }
   return cells;
@@ -284,10 +284,10 @@ TEST(Collisions, NoEnemyEverSharesACellWithAShotEvenAsItEnters) {
   for (int seed = 0; seed < 200; ++seed) {
     State state = gridcade::testing::Start<Game>(seed);
     while (!state.status.over()) {
-      const Picture picture = gridcade::testing::Look<Game>(state);
+      const BitPlanes bits = gridcade::testing::Look<Game>(state);
       for (int y = 0; y < kHeight; ++y) {
-        ASSERT_EQ(picture.plane(kShotsChannel)[y] & (picture.plane(kEnemiesLeftChannel)[y] |
-                                                     picture.plane(kEnemiesRightChannel)[y]),
+        ASSERT_EQ(bits.plane(kShotsChannel)[y] &
+                      (bits.plane(kEnemiesLeftChannel)[y] | bits.plane(kEnemiesRightChannel)[y]),
                   0)
             << seed << ", row " << y;
       }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "envs/core/fields.h"
+#include "envs/core/members.h"
 #include "envs/twinbee/stage.h"
 #include "envs/twinbee/twinbee.h"
 #include "envs/twinbee/weapons.h"
@@ -74,11 +74,11 @@ void Strike(State& state) {
 
 // In reading order.
 std::vector<Cell> Shown(const State& state, Channel channel) {
-  const Picture picture = testing::Look<Game>(state);
+  const BitPlanes bits = testing::Look<Game>(state);
   std::vector<Cell> cells;
   for (int y = 0; y < kHeight; ++y) {
     for (int x = 0; x < kWidth; ++x) {
-      if (picture.At(channel, x, y)) cells.emplace_back(x, y);
+      if (bits.At(channel, x, y)) cells.emplace_back(x, y);
     }
   }
   return cells;
@@ -107,14 +107,14 @@ TEST(Options, AreWhereAPlainListOfPastPositionsSays) {
       pressing += wanted != path.back();
       Play(state, action);
 
-      const Picture picture = testing::Look<Game>(state);
+      const BitPlanes bits = testing::Look<Game>(state);
       const auto ago = [&](int count) { return path[path.size() - 1 - count]; };
       ASSERT_EQ(state.ship(), ago(0));
       for (int k = 1; k <= 4; ++k) {
         ASSERT_EQ(state.history.Option(k).to, ago(2 * k));
         ASSERT_EQ(state.history.Option(k).from, ago(2 * k + 1));
-        ASSERT_TRUE(picture.At(kOptionsChannel, ago(2 * k).x, ago(2 * k).y));
-        ASSERT_TRUE(picture.At(kTrailChannel, ago(2 * k - 1).x, ago(2 * k - 1).y));
+        ASSERT_TRUE(bits.At(kOptionsChannel, ago(2 * k).x, ago(2 * k).y));
+        ASSERT_TRUE(bits.At(kTrailChannel, ago(2 * k - 1).x, ago(2 * k - 1).y));
       }
     }
   }
@@ -395,9 +395,9 @@ TEST(Collisions, NoEnemyEverSharesACellWithAShotEvenAsItEnters) {
   for (int seed = 0; seed < 200; ++seed) {
     State state = gridcade::testing::Start<Game>(seed);
     while (!state.status.over()) {
-      const Picture picture = gridcade::testing::Look<Game>(state);
+      const BitPlanes bits = gridcade::testing::Look<Game>(state);
       for (int y = 0; y < kHeight; ++y) {
-        ASSERT_EQ(picture.plane(kShotsChannel)[y] & picture.plane(kEnemiesChannel)[y], 0)
+        ASSERT_EQ(bits.plane(kShotsChannel)[y] & bits.plane(kEnemiesChannel)[y], 0)
             << seed << ", row " << y;
       }
       Advance<Game>(state, rng.Between(shmup::kFire, shmup::kFire + 8));

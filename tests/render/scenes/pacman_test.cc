@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "render/hud.h"
-#include "render/maze_text.h"
+#include "render/maze_terminal.h"
 #include "render/scene_painter.h"
 #include "tests/render/frames.h"
 
@@ -102,12 +102,12 @@ TEST(PacManSceneTest, CorridorsSideBySideHaveAWallBetween) {
   EXPECT_EQ(frame.At(InFrame({5, 5}) + Point{kCell / 2, 0}), kBlack);
   EXPECT_EQ(frame.At(InFrame({0, 5}) + Point{0, kCell / 2}), kBlack);
 
-  const MazeText text(state.level.maze);
+  const MazeTerminal text(state.level.maze);
   EXPECT_EQ(text.At({5, 6}).y - text.At({5, 5}).y, 2);
 
-  Thumbnail thumbnail(Scene<Game>::ThumbnailSize(Game::FieldOf(state)));
-  Scene<Game>::Paint(state, thumbnail);
-  const auto below = [&](int x, int y) { return thumbnail.pixels()[(4 * y + 3) * 128 + 4 * x]; };
+  RgbObs image(Scene<Game>::RgbObsSize(Game::FieldOf(state)));
+  Scene<Game>::Paint(state, image);
+  const auto below = [&](int x, int y) { return image.pixels()[(4 * y + 3) * 128 + 4 * x]; };
   EXPECT_NE(below(5, 5), InkOf(kBlack));
   EXPECT_EQ(below(0, 5), InkOf(kBlack));
 }

@@ -1,0 +1,118 @@
+#include "agents/scripted/strategy.h"
+
+#include <algorithm>
+#include <stdexcept>
+#include <vector>
+
+#include "agents/each_expert.h"
+#include "agents/scripted/planner.h"
+#include "envs/base/text.h"
+#include "envs/core/game_types.h"
+#include "envs/core/registry.h"
+
+namespace gridcade {
+namespace {
+
+constexpr int64_t kProbeNanoseconds = 5;
+constexpr int64_t kExpertNanoseconds = 5'000;
+constexpr int64_t kSimulatedStepNanoseconds = 50;
+
+std::string_view NameIn(std::string_view spec) { return spec.substr(0, spec.find_first_of(":[")); }
+
+Action ParseAction(std::string_view text, const Description& game) {
+  for (int action = 0; action < game.num_actions(); ++action) {
+    if (text == game.actions[action].name || text == Concat(action)) return action;
+  }
+  throw std::invalid_argument(Concat("there is no action '", text, "'; ", ActionsOf(game)));
+}
+
+// The text after "key=" in an agent's argument.
+std::string_view ValueOf(std::string_view key, std::string_view argument, std::string_view agent) {
+  if (!argument.starts_with(Concat(key, "="))) {
+    throw std::invalid_argument(
+        Concat(agent, " has no setting '", argument, "'; write ", agent, ":", key, "=VALUE"));
+  }
+  return argument.substr(key.size() + 1);
+}
+
+Strategy Random(const Description& game) {
+  return {[count = game.num_actions()](const void*, const Status&, Rng& rng) {
+            return static_cast<Action>(rng.Below(count));
+          },
+          kProbeNanoseconds};
+}
+
+Strategy Cycle(const std::vector<std::string_view>& names, const Description& game) {
+  std::vector<Action> actions;
+  actions.reserve(names.size());
+  for (const std::string_view name : names) actions.push_back(ParseAction(name, game));
+  return {[actions](const void*, const Status& status, Rng&) {
+            return actions[status.steps % actions.size()];
+          },
+          kProbeNanoseconds};
+}
+
+Strategy ExpertOf(const Description& game, Probability epsilon) {
+  Strategy strategy{nullptr, kExpertNanoseconds};
+  VisitGame(game, [&]<class G>(G) {
+    using State = typename G::State;
+    if constexpr (requires(const State& state) { Expert(state); }) {
+      strategy.choose = [epsilon](const void* state, const Status&, Rng& rng) -> Action {
+        if (epsilon.Draw(rng)) return rng.Below(G::kDescription.num_actions());
+        // The expert sees a copy without the game's generator, so it can't know the future.
+        State seen = *static_cast<const State*>(state);
+        seen.rng = Rng();
+        return Expert(seen);
+      };
+    }
+  });
+  return strategy;
+}
+
+Strategy PlannerOf(const Description& game, int budget) {
+  Strategy strategy{nullptr, budget * kSimulatedStepNanoseconds};
+  VisitGame(game, [&]<class G>(G) {
+    strategy.choose = [budget](const void* state, const Status&, Rng& rng) {
+      return Plan<G>(*static_cast<const typename G::State*>(state), budget, rng);
+    };
+  });
+  return strategy;
+}
+
+}  // namespace
+
+bool NamesAgent(std::string_view spec) {
+  const std::string_view name = spec.substr(0, spec.find(':'));
+  return std::any_of(kAgents.begin(), kAgents.end(),
+                     [&](const Named& agent) { return NameIn(agent.name) == name; });
+}
+
+bool HasExpert(const Description& game) { return ExpertOf(game, Probability(0)).choose != nullptr; }
+
+Strategy ParseStrategy(std::string_view spec, const Description& game) {
+  if (NameIn(spec) == "expert" && !HasExpert(game)) {
+    throw std::invalid_argument(Concat(game.name, " has no expert"));
+  }
+  if (spec == "random") return Random(game);
+  if (spec == "noop") return Cycle({"0"}, game);
+  if (spec == "expert") return ExpertOf(game, Probability(0));
+  if (spec == "planner") return PlannerOf(game, kDefaultBudget);
+  if (const size_t colon = spec.find(':'); colon != std::string_view::npos) {
+    const std::string_view name = spec.substr(0, colon);
+    const std::string_view argument = spec.substr(colon + 1);
+    if (name == "constant") return Cycle({argument}, game);
+    if (name == "cycle") return Cycle(Split(argument, ','), game);
+    if (name == "expert") {
+      const std::string_view epsilon = ValueOf("epsilon", argument, name);
+      return ExpertOf(game, Probability(ParseReal("epsilon", epsilon, 0, 1)));
+    }
+    if (name == "planner") {
+      const std::string_view budget = ValueOf("budget", argument, name);
+      return PlannerOf(game, static_cast<int>(ParseInt("budget", budget, 1, kMaxBudget)));
+    }
+  }
+  throw std::invalid_argument(
+      Concat("there is no agent '", spec, "'; the agents are: ", ListOf(kAgents)));
+}
+
+}  // namespace gridcade

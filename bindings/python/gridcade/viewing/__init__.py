@@ -1,0 +1,1 @@
+"""Watching, recording and playing episodes."""

@@ -1,0 +1,129 @@
+"""Saves and shows episodes."""
+
+import base64
+import collections
+import dataclasses
+import io
+from pathlib import Path
+from typing import Any, SupportsIndex
+
+from gridcade.aliases import AgentLike, PathLike
+from gridcade.extras import require
+from gridcade.files import replacing, writable
+from gridcade.replay import Replay, check_steps
+from gridcade.viewing.encoding import picture_of, write_gif, write_mp4
+from gridcade.viewing.frames import ReplayFrames
+
+#: A GIF and a PNG take this many steps unless told otherwise. An MP4 and a replay take them all.
+DEFAULT_STEPS = {".gif": 200, ".png": 100, ".mp4": None, ".replay": None}
+#: Writing a GIF takes memory for every frame.
+MAX_GIF_STEPS = 1000
+
+
+def record(
+    game: str | None,
+    agent: AgentLike,
+    path: PathLike,
+    *,
+    seed: SupportsIndex = 0,
+    steps: int | None = None,
+    show_obs: bool = False,
+    **options: Any,
+) -> Replay:
+    """Plays an episode with any agent that `evaluate` takes, and saves it.
+
+    The path ends in ``.gif`` (the first 200 steps by default), ``.png`` (the frame after 100),
+    ``.mp4`` or ``.replay`` (the whole episode). ``show_obs`` draws the planes beside the game.
+    """
+    replay = Replay.play(game, agent, seed, _steps_for(_kind_of(path), steps), **options)
+    return film(replay, path, steps=steps, show_obs=show_obs, view=options.get("view"))
+
+
+def film(
+    replay: Replay | PathLike,
+    path: PathLike,
+    *,
+    steps: int | None = None,
+    show_obs: bool = False,
+    **options: Any,
+) -> Replay:
+    """Saves a replay, or a replay file, as `record` would. Returns the part that was saved."""
+    kind = _kind_of(path)
+    view = _view_in(options)
+    replay = replay if isinstance(replay, Replay) else Replay.load(replay)
+    replay = _cut(replay, _steps_for(kind, steps))
+    if kind == ".replay":
+        replay.save(path)
+        return replay
+    drawn = ReplayFrames(replay, show_obs, view)
+    with replacing(path) as draft:
+        if kind == ".png":
+            (last,) = collections.deque(drawn.frames(first_step=len(replay.actions)), maxlen=1)
+            picture_of(last, drawn.palette).convert("RGB").save(draft, "PNG")
+        else:
+            write = write_gif if kind == ".gif" else write_mp4
+            write(draft, drawn.frames(), drawn.palette, drawn.frames_per_second)
+    return replay
+
+
+@dataclasses.dataclass(frozen=True)
+class Animation:
+    """A GIF that a notebook shows inline."""
+
+    gif: bytes = dataclasses.field(repr=False)
+
+    def _repr_html_(self) -> str:
+        return f'<img src="data:image/gif;base64,{base64.b64encode(self.gif).decode()}">'
+
+
+def show(
+    game: str | Replay | None,
+    agent: AgentLike = "expert",
+    *,
+    seed: SupportsIndex = 0,
+    steps: int | None = None,
+    show_obs: bool = False,
+    **options: Any,
+) -> Animation:
+    """Shows an episode, or a replay, in a notebook, when it is the last line of a cell."""
+    steps = _steps_for(".gif", steps)
+    if isinstance(game, Replay):
+        drawn = ReplayFrames(_cut(game, steps), show_obs, _view_in(options))
+    else:
+        replay = Replay.play(game, agent, seed, steps, **options)
+        drawn = ReplayFrames(replay, show_obs, options.get("view"))
+    gif = io.BytesIO()
+    write_gif(gif, drawn.frames(), drawn.palette, drawn.frames_per_second)
+    return Animation(gif.getvalue())
+
+
+def _view_in(options: dict[str, Any]) -> Any:
+    if others := options.keys() - {"view"}:
+        raise ValueError(f"a replay has its own options, so {', '.join(others)} can't be set")
+    return options.get("view")
+
+
+def _kind_of(path: PathLike) -> str:
+    """Also finds out, before any episode is played, whether the file can be written."""
+    kind = Path(path).suffix.lower()
+    if kind not in DEFAULT_STEPS:
+        raise ValueError(f"can't record to {path}: it must end in {', '.join(DEFAULT_STEPS)}")
+    if kind == ".mp4":
+        require("imageio_ffmpeg", "video")
+    writable(path)
+    return kind
+
+
+def _steps_for(kind: str, steps: int | None) -> int | None:
+    if steps is None:
+        return DEFAULT_STEPS[kind]
+    check_steps(steps)
+    if kind == ".gif" and steps > MAX_GIF_STEPS:
+        raise ValueError(f"a GIF holds up to {MAX_GIF_STEPS} steps, not {steps}; record an MP4")
+    return steps
+
+
+def _cut(replay: Replay, steps: int | None) -> Replay:
+    if steps is None or steps >= len(replay.actions):
+        return replay
+    return Replay.from_actions(replay.game, replay.seed, replay.actions[:steps], **replay.options)

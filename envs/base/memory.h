@@ -1,0 +1,20 @@
+// Memory for large arrays that are written from end to end on every step.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "envs/base/platform.h"
+
+namespace gridcade {
+
+struct FreeBlock {
+  void operator()(void* block) const { FreeAligned(block); }
+};
+using Block = std::unique_ptr<void, FreeBlock>;
+
+// Uninitialised and aligned to a cache line. A large block asks for huge pages, which spares most
+// of its page faults and address translations.
+Block AllocateBlock(size_t bytes);
+
+}  // namespace gridcade

@@ -1,0 +1,40 @@
+// The games by name. CMakeLists.txt holds the list that this is made from.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "envs/core/slots.h"
+
+namespace gridcade {
+
+struct GameEntry {
+  const Description& description;
+  std::unique_ptr<Slots> (*make_slots)(const EnvSettings& settings, PainterFactory make_painter);
+  // The text of a generated level. Null for a game without levels.
+  std::string (*level_text)(uint64_t number) = nullptr;
+  // The text of the level that a file holds, as it was understood.
+  std::string (*reread_level)(std::string_view text) = nullptr;
+  std::string_view built_in_level;
+
+  bool has_levels() const { return level_text != nullptr; }
+  // "Gridcade/PacMan-v0"
+  std::string id() const;
+};
+
+std::span<const GameEntry> AllGames();
+
+// The game's channels, and the last one that the core adds.
+std::vector<Named> ChannelsOf(const Description& game);
+
+// "pacman has actions 0-4 (noop, up, left, down, right)"
+std::string ActionsOf(const Description& game);
+
+// Takes a name or an id. Throws std::invalid_argument, which lists the games.
+const GameEntry& FindGame(std::string_view name);
+
+}  // namespace gridcade
