@@ -70,10 +70,12 @@ class Engine {
   // Without seeds, a copy knows its source's future random draws.
   void Copy(std::span<const int> sources, std::span<const int> targets, const Seeds& seeds);
 
-  // For agents and the renderer. These three need a started engine and a slot that exists.
+  // For agents and the renderer. These need a started engine and a slot that exists.
   const void* state(int slot) const { return slots_->state(slot); }
   const Status& status(int slot) const { return slots_->status(slot); }
   bool ended(int slot) const { return slots_->ended(slot); }
+  // The action that the last step carried out, which a sticky step repeats.
+  Action last_action(int slot) const { return slots_->last_action(slot); }
 
   template <AnyGame G>
   const typename G::State& StateOf(int slot) const {

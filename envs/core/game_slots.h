@@ -31,6 +31,7 @@ class GameSlots final : public Slots {
   const void* state(int slot) const override { return &slots_[slot].state; }
   const Status& status(int slot) const override { return slots_[slot].state.status; }
   bool ended(int slot) const override { return Ended(slots_[slot]); }
+  Action last_action(int slot) const override { return slots_[slot].last_action; }
 
   void Reset(int slot, std::optional<uint64_t> seed, std::optional<int64_t> level_id) override {
     if (seed) slots_[slot].stream = Rng(*seed);
