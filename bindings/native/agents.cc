@@ -7,6 +7,7 @@
 #include "bindings/native/environment.h"
 #include "bindings/native/gil.h"
 #include "bindings/native/inputs.h"
+#include "envs/base/text.h"
 
 namespace gridcade::python {
 namespace {
@@ -55,7 +56,18 @@ using Floats = py::array_t<float, py::array::c_style>;
 
 constexpr int kSamplesWorthThreads = 64;
 
-BitBatch BatchOf(const Bits& bits, const Floats& weights, const Floats& sums) {
+// The most threads to use: all that the process may have, unless the caller says otherwise.
+int ReadThreads(py::handle given) {
+  if (given.is_none()) return std::min(AvailableCpus(), kMaxThreads);
+  const int64_t threads = ReadInt(given, "num_threads");
+  if (threads < 1 || threads > kMaxThreads) {
+    throw std::invalid_argument(
+        Concat("num_threads is ", threads, "; it must be from 1 to ", kMaxThreads));
+  }
+  return static_cast<int>(threads);
+}
+
+BitBatch BatchOf(const Bits& bits, const Floats& weights, const Floats& sums, int threads) {
   if (bits.ndim() != 2 || weights.ndim() != 3 || sums.ndim() != 2 || weights.shape(0) < 1 ||
       weights.shape(1) != 8 * bits.shape(1) || weights.shape(2) != kSlabWidth ||
       sums.shape(0) != bits.shape(0) || sums.shape(1) != weights.shape(0) * kSlabWidth) {
@@ -63,7 +75,7 @@ BitBatch BatchOf(const Bits& bits, const Floats& weights, const Floats& sums) {
         "the packed observations don't have the shape of this layer's inputs");
   }
   return {bits.data(), bits.shape(0), bits.shape(1), static_cast<int>(weights.shape(0)),
-          bits.shape(0) < kSamplesWorthThreads ? 1 : std::min(AvailableCpus(), kMaxThreads)};
+          bits.shape(0) < kSamplesWorthThreads ? 1 : threads};
 }
 
 }  // namespace
@@ -78,18 +90,19 @@ void BindAgents(py::module_& module) {
   module.def("load_replay", OpenReplay);
 
   module.attr("SLAB_WIDTH") = kSlabWidth;
+  module.def("layer_threads", ReadThreads);
   module.def(
       "sum_rows",
-      [](const Bits& bits, const Floats& weights, Floats sums) {
-        SumRows(BatchOf(bits, weights, sums), weights.data(), sums.mutable_data());
+      [](const Bits& bits, const Floats& weights, Floats sums, int threads) {
+        SumRows(BatchOf(bits, weights, sums, threads), weights.data(), sums.mutable_data());
       },
-      py::arg(), py::arg(), py::arg().noconvert());
+      py::arg(), py::arg(), py::arg().noconvert(), py::arg());
   module.def(
       "add_to_rows",
-      [](const Bits& bits, const Floats& sums, Floats weights) {
-        AddToRows(BatchOf(bits, weights, sums), sums.data(), weights.mutable_data());
+      [](const Bits& bits, const Floats& sums, Floats weights, int threads) {
+        AddToRows(BatchOf(bits, weights, sums, threads), sums.data(), weights.mutable_data());
       },
-      py::arg(), py::arg(), py::arg().noconvert());
+      py::arg(), py::arg(), py::arg().noconvert(), py::arg());
 }
 
 }  // namespace gridcade::python

@@ -18,6 +18,23 @@ std::string NameOf(const py::dtype& dtype) { return py::str(dtype); }
 
 std::string Indexed(std::string_view what, size_t index) { return Concat(what, "[", index, "]"); }
 
+// Any library's array or tensor as Python's lists and numbers, so that all are read alike.
+py::object Plain(py::handle value) {
+  if (py::hasattr(value, "tolist")) return value.attr("tolist")();
+  return py::reinterpret_borrow<py::object>(value);
+}
+
+// The element of an array or tensor that has only one. Any other value comes back as it is.
+py::object Unboxed(py::handle value) {
+  if (!PyLong_Check(value.ptr()) && py::hasattr(value, "item")) {
+    auto item =
+        py::reinterpret_steal<py::object>(PyObject_CallMethod(value.ptr(), "item", nullptr));
+    if (item) return item;
+    PyErr_Clear();
+  }
+  return py::reinterpret_borrow<py::object>(value);
+}
+
 // Null if the value is not an integer.
 py::object AsInt(py::handle value) {
   auto number = py::reinterpret_steal<py::object>(PyNumber_Index(value.ptr()));
@@ -26,8 +43,9 @@ py::object AsInt(py::handle value) {
 }
 
 py::object RequireInt(py::handle value, const std::string& what) {
-  py::object number = AsInt(value);
-  if (!number || PyBool_Check(value.ptr())) {
+  const py::object scalar = Unboxed(value);
+  py::object number = AsInt(scalar);
+  if (!number || PyBool_Check(scalar.ptr())) {
     throw py::type_error(Concat(what, " is ", Show(value), "; it must be an integer"));
   }
   return number;
@@ -86,7 +104,8 @@ py::array ReadRow(py::handle given, const char* what, py::ssize_t count) {
 }
 
 Action ReadNamedAction(py::handle action, const Description& game, const auto& name) {
-  const py::object number = AsInt(action);
+  py::object number = AsInt(action);
+  if (!number) number = AsInt(Unboxed(action));
   if (!number) {
     throw py::type_error(
         Concat(name(), " is ", Show(action), ", which is not an integer; ", ActionsOf(game)));
@@ -136,14 +155,16 @@ uint64_t ReadSeed(py::handle seed, const std::string& what) {
   return Mix(HashBytes(py::str("{:x}").format(number).cast<std::string>()));
 }
 
-Seeds ReadSeeds(py::handle seeds, int count) {
-  if (seeds.is_none()) return {};
+Seeds ReadSeeds(py::handle given, int count) {
+  if (given.is_none()) return {};
+  const py::object seeds = Plain(given);
   if (!LengthOf(seeds)) return SeedsFrom(ReadSeed(seeds), count);
   return ReadEach(seeds, "seed", count, ReadSeed);
 }
 
-std::vector<std::optional<int64_t>> ReadLevels(py::handle levels, int count) {
-  if (levels.is_none()) return {};
+std::vector<std::optional<int64_t>> ReadLevels(py::handle given, int count) {
+  if (given.is_none()) return {};
+  const py::object levels = Plain(given);
   if (LengthOf(levels)) return ReadEach(levels, "level_id", count, ReadInt);
   return std::vector<std::optional<int64_t>>(count, ReadInt(levels, "level_id"));
 }
@@ -161,7 +182,8 @@ std::vector<bool> ReadMask(py::handle mask, int count) {
   return result;
 }
 
-std::vector<int> ReadSlots(py::handle slots, const std::string& what, const Engine& engine) {
+std::vector<int> ReadSlots(py::handle given, const std::string& what, const Engine& engine) {
+  const py::object slots = Plain(given);
   std::vector<int> result;
   const auto add = [&](int64_t slot) {
     engine.RequireSlot(slot);
@@ -171,10 +193,7 @@ std::vector<int> ReadSlots(py::handle slots, const std::string& what, const Engi
     for (int slot = 0; slot < engine.num_envs(); ++slot) add(slot);
   } else if (LengthOf(slots)) {
     const std::string entry = "an entry of " + what;
-    const py::object list = py::hasattr(slots, "tolist")
-                                ? slots.attr("tolist")()
-                                : py::reinterpret_borrow<py::object>(slots);
-    for (const py::handle slot : list) add(ReadInt(slot, entry));
+    for (const py::handle slot : slots) add(ReadInt(slot, entry));
   } else {
     add(ReadInt(slots, what));
   }
@@ -211,11 +230,13 @@ void ReadActions(py::handle given, const Description& game, std::span<Action> ac
 Buffer ReadBuffer(py::handle given, const char* name, const py::dtype& dtype,
                   const std::vector<py::ssize_t>& shape) {
   auto object = py::reinterpret_borrow<py::object>(given);
+  py::handle tensor;
   // PyTorch's numpy() shares the tensor's memory or raises. It never copies.
   if (!py::isinstance<py::array>(object) && py::hasattr(object, "data_ptr")) {
     if (object.attr("requires_grad").cast<bool>()) {
       throw std::invalid_argument(Concat(name, " requires a gradient; pass a detached tensor"));
     }
+    tensor = given;
     object = object.attr("numpy")();
   }
   if (!py::isinstance<py::array>(object)) {
@@ -238,7 +259,7 @@ Buffer ReadBuffer(py::handle given, const char* name, const py::dtype& dtype,
       reinterpret_cast<uintptr_t>(array.data()) % array.itemsize() != 0) {
     throw std::invalid_argument(Concat(name, " is strided or misaligned; it must be contiguous"));
   }
-  return {name, array};
+  return {name, array, tensor};
 }
 
 void RefuseOverlap(std::span<const Buffer> buffers) {
@@ -252,6 +273,17 @@ void RefuseOverlap(std::span<const Buffer> buffers) {
         throw std::invalid_argument(Concat(buffers[j].name, " and ", buffers[i].name, " overlap"));
       }
     }
+  }
+}
+
+void MarkWritten(std::span<const Buffer> buffers) {
+  py::object increment_version;
+  for (const Buffer& buffer : buffers) {
+    if (!buffer.tensor) continue;
+    if (!increment_version) {
+      increment_version = py::module_::import("torch.autograd.graph").attr("increment_version");
+    }
+    increment_version(buffer.tensor);
   }
 }
 

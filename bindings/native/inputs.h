@@ -1,5 +1,6 @@
 // Checks and converts what Python callers pass. Each function throws TypeError or ValueError,
-// which names the value and what is allowed.
+// which names the value and what is allowed. An array or a tensor serves as a sequence, and where
+// only a number will do, so does one that has a single element.
 #pragma once
 
 #include <pybind11/numpy.h>
@@ -23,16 +24,16 @@ int64_t ReadInt(py::handle value, const std::string& what);
 uint64_t ReadSeed(py::handle seed, const std::string& what = "seed");
 
 // None, one integer that stands for `count` seeds, or a sequence of `count` seeds or Nones.
-Seeds ReadSeeds(py::handle seeds, int count);
+Seeds ReadSeeds(py::handle given, int count);
 
 // None, one level for all, or a sequence of `count` levels or Nones.
-std::vector<std::optional<int64_t>> ReadLevels(py::handle levels, int count);
+std::vector<std::optional<int64_t>> ReadLevels(py::handle given, int count);
 
 // None, or `count` booleans.
 std::vector<bool> ReadMask(py::handle mask, int count);
 
 // None for all slots, one slot, or a sequence of them.
-std::vector<int> ReadSlots(py::handle slots, const std::string& what, const Engine& engine);
+std::vector<int> ReadSlots(py::handle given, const std::string& what, const Engine& engine);
 
 Action ReadAction(py::handle action, const Description& game);
 void ReadActions(py::handle given, const Description& game, std::span<Action> actions);
@@ -41,6 +42,7 @@ void ReadActions(py::handle given, const Description& game, std::span<Action> ac
 struct Buffer {
   const char* name;
   py::array array;
+  py::handle tensor;  // Null for an array.
 
   template <class T>
   T* data() {
@@ -50,5 +52,7 @@ struct Buffer {
 Buffer ReadBuffer(py::handle given, const char* name, const py::dtype& dtype,
                   const std::vector<py::ssize_t>& shape);
 void RefuseOverlap(std::span<const Buffer> buffers);
+// Tells autograd, which then refuses a backward pass that needs what the tensors held before.
+void MarkWritten(std::span<const Buffer> buffers);
 
 }  // namespace gridcade::python

@@ -32,6 +32,14 @@ py::tuple Reset(Environment& environment, py::handle seeds, py::handle mask, py:
   return py::make_tuple(obs, std::move(info).ToDict(reset.data()));
 }
 
+py::list SlotSeeds(Environment& environment, py::handle seed) {
+  py::list seeds;
+  for (const auto& own : SeedsFrom(ReadSeed(seed), Turn(environment)->engine.num_envs())) {
+    seeds.append(own.value_or(0));
+  }
+  return seeds;
+}
+
 // Steps into `out`, and returns the info. "final_info" is in it if an episode has just been reset.
 py::dict StepBatch(const Turn& turn, Outputs out) {
   Engine& engine = turn->engine;
@@ -119,7 +127,9 @@ py::dict StepInto(Environment& environment, py::handle actions, py::handle obs, 
   }
   RefuseOverlap(buffers);
   ReadActions(actions, engine.game(), turn->actions);
-  return StepBatch(turn, out);
+  py::dict info = StepBatch(turn, out);
+  MarkWritten(buffers);
+  return info;
 }
 
 py::array Observe(Environment& environment) {
@@ -175,6 +185,7 @@ py::tuple StepSingle(Environment& environment, py::handle given) {
 
 void BindStepping(EnvironmentClass& environment) {
   environment.def("reset", Reset)
+      .def("slot_seeds", SlotSeeds)
       .def("step", Step)
       .def("step_into", StepInto)
       .def("observe", Observe)

@@ -1,3 +1,4 @@
+import pickle
 import warnings
 
 import gymnasium as gym
@@ -127,6 +128,83 @@ def test_the_spec_has_the_step_limit():
     again = gym.make(env.spec)
     again.reset(seed=0)
     assert [again.step(0)[3] for _ in range(2)] == [False, True]
+
+
+def test_make_vec_takes_what_make_keeps_to_itself():
+    envs = gym.make_vec("Gridcade/PacMan-v0", 2, max_episode_steps=-1, disable_env_checker=True)
+    for made in (envs, gym.make_vec(envs.spec)):
+        assert made.options == gridcade.make_vec("pacman", 2).options
+    with pytest.raises(ValueError, match="max_episode_steps"):
+        gym.make_vec("Gridcade/PacMan-v0", 2, max_episode_steps=-2)
+
+
+@pytest.mark.parametrize("make", [gym.make, gym.make_vec])
+def test_an_unknown_option_is_refused_in_pythons_words(make):
+    with pytest.raises(TypeError, match="unexpected keyword argument 'frameskip'.*lives"):
+        make("Gridcade/PacMan-v0", frameskip=1)
+
+
+@pytest.fixture(params=["single", "batch"])
+def fresh(request):
+    if request.param == "single":
+        return lambda: gridcade.make("shooter")
+    return lambda: gridcade.make_vec("shooter", 3)
+
+
+@pytest.mark.parametrize("asked_first", [False, True])
+def test_np_random_seed_plays_an_unseeded_run_again(fresh, asked_first):
+    env, again = fresh(), fresh()
+    early = env.np_random_seed if asked_first else None
+    env.reset()
+    env = pickle.loads(pickle.dumps(env))
+    assert early in (None, env.np_random_seed)
+    again.reset(seed=env.np_random_seed)
+    for _ in range(3):
+        assert again.get_state() == env.get_state()
+        assert again.np_random_seed == env.np_random_seed
+        assert again.np_random.random() == env.np_random.random()
+        env.reset()
+        again.reset()
+
+
+def test_an_assigned_generator_decides_the_next_episodes(fresh):
+    states = []
+    for seed in (1, 1, 2):
+        env = fresh()
+        env.reset()
+        env.np_random = np.random.default_rng(seed)
+        env.reset()
+        states.append(env.get_state())
+        env.reset()
+        assert env.get_state() != states[-1]
+    assert states[0] == states[1] != states[2]
+
+
+@pytest.mark.parametrize("seed", [np.int64(5), np.array(5)])
+def test_a_numpy_seed_seeds_np_random(fresh, seed):
+    env = fresh()
+    env.reset(seed=seed)
+    assert env.np_random_seed == 5
+    assert env.np_random.random() == np.random.default_rng(5).random()
+
+
+@pytest.mark.parametrize(
+    "resets",
+    [
+        [([None] * 3, None)],
+        [([4, None, 2**70], None)],
+        [(9, None), (np.array([1, 2, 3]), None)],
+        [(None, None), (5, [False, True, False])],
+        [(9, None), ([1, 2, None], [True, False, False])],
+    ],
+)
+def test_np_random_seed_follows_the_seeds_of_single_slots(resets):
+    envs, again = (gridcade.make_vec("shooter", 3) for _ in range(2))
+    for seed, mask in resets:
+        envs.reset(seed=seed, options={"reset_mask": mask})
+    again.reset(seed=pickle.loads(pickle.dumps(envs)).np_random_seed)
+    assert again.get_state() == envs.get_state()
+    assert again.np_random.random() == envs.np_random.random()
 
 
 def test_check_env_passes_without_the_play_extra(python):

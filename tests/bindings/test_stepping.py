@@ -78,6 +78,19 @@ def test_a_single_environment_refuses_a_wrong_action(game, action):
     assert env.get_state() == before
 
 
+def test_an_array_of_one_element_is_an_action_or_a_seed():
+    states = set()
+    for form in (int, np.array, lambda n: np.array([n]), lambda n: np.array([[n]], np.uint8)):
+        env = gridcade.make("shooter")
+        env.reset(seed=form(7))
+        env.step(form(2))
+        states.add((env.np_random_seed, env.get_state()))
+    assert len(states) == 1
+    for action in (np.array([1, 2]), np.array([1.0]), np.array([], int)):
+        with pytest.raises(TypeError, match="not an integer"):
+            env.step(action)
+
+
 def test_actions_may_be_a_list_any_integer_dtype_or_a_strided_view(game):
     values = [2, 0, 1, 2]
     forms = [values, tuple(values), np.repeat(values, 2)[::2], np.array(values[::-1])[::-1]]

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from torchrl.collectors import Collector
-from torchrl.envs import GymWrapper
+from torchrl.envs import GymEnv, GymWrapper
 from torchrl.envs.utils import check_env_specs
 
 import gridcade
@@ -21,6 +21,26 @@ def test_a_batch_meets_its_specs(game):
 
 def test_a_single_environment_meets_its_specs():
     check_env_specs(GymWrapper(gridcade.make("pacman")))
+
+
+@pytest.mark.parametrize("frame_skip", [1, 3])
+def test_gym_env_makes_an_id_and_repeats_each_action(frame_skip):
+    env = GymEnv("Gridcade/PacMan-v0", frame_skip=frame_skip, categorical_action_encoding=True)
+    check_env_specs(env)
+    env.set_seed(0)
+    start = env.reset()
+    single = gridcade.make("pacman")
+    single.set_state(env.unwrapped.get_state())
+    for step in env.rollout(8, tensordict=start, auto_reset=False):
+        results = [single.step(step["action"].item()) for _ in range(frame_skip)]
+        np.testing.assert_array_equal(step["next", "observation"], results[-1][0])
+        assert step["next", "reward"].item() == sum(result[1] for result in results)
+
+
+def test_gym_env_gives_pixels_and_passes_options_on():
+    env = GymEnv("Gridcade/PacMan-v0", from_pixels=True, lives=1)
+    assert env.reset()["pixels"].shape[-1] == 3
+    assert env.unwrapped.options["lives"] == "1"
 
 
 def test_collected_steps_are_those_of_single_environments():

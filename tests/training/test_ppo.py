@@ -3,7 +3,7 @@ import pytest
 import torch
 
 import gridcade
-from gridcade.train import PPO, BitLinear, Settings
+from gridcade.train import PPO, BitLinear, Network, Settings
 from gridcade.train.checkpoint import GreedyPolicy
 from gridcade.train.ppo import RewardScaler, advantages_of
 
@@ -31,6 +31,98 @@ def test_the_bit_layer_and_its_gradient_equal_the_dense_ones(game):
     gradients = [torch.autograd.grad(out.square().sum(), layer.weight)[0] for out in outputs]
     torch.testing.assert_close(*outputs, atol=1e-4, rtol=1e-4)
     torch.testing.assert_close(*gradients, atol=1e-3, rtol=1e-4)
+
+
+@pytest.mark.parametrize("count", [1, 3])
+def test_tensors_serve_as_seeds_levels_and_slots_as_lists_do(count):
+    results = []
+    for form in (lambda values: values, torch.tensor):
+        envs = gridcade.make_vec("pacman", count, levels=range(9))
+        slots = form(list(range(count)))
+        envs.reset(seed=form([4, 5, 6][:count]), options={"level_id": form([3, 2, 1][:count])})
+        seen = [envs.np_random_seed, envs.get_state(slots)]
+        envs.copy_state(form(0), slots, seeds=form([7, 8, 9][:count]))
+        seen += envs.get_state()
+        envs.reset(seed=form(5))
+        results.append([*seen, envs.np_random_seed, envs.get_state()])
+    assert results[0] == results[1]
+
+
+def test_a_tensor_of_one_element_is_an_action_as_an_array_is():
+    states = set()
+    for action in (2, np.array([2]), torch.tensor(2), torch.tensor([2])):
+        env = gridcade.make("shooter")
+        env.reset(seed=action)
+        env.step(action)
+        states.add(env.get_state())
+    assert len(states) == 1
+
+
+@pytest.mark.parametrize("name", ["obs", "reward", "terminated", "truncated", "final_obs"])
+def test_autograd_knows_that_step_into_wrote_to_a_tensor(name):
+    envs = gridcade.make_vec("pacman", 2, dtype="float32", autoreset_mode="SameStep")
+    obs = envs.reset(seed=0)[0]
+    out = {"obs": obs, "final_obs": obs.copy(), "reward": np.zeros(2, np.float32)}
+    out |= {flag: np.zeros(2, bool) for flag in ("terminated", "truncated")}
+    out[name] = torch.from_numpy(out[name])
+    loss = (torch.ones((), requires_grad=True) * out[name]).sum()
+    envs.step_into([0, 0], **out)
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        loss.backward()
+
+
+@pytest.mark.parametrize("leading", [(), (0,), (1,), (2, 3), (3, 1, 2)])
+def test_the_bit_layer_keeps_leading_dimensions(leading):
+    obs = torch.randint(256, (*leading, 3, 4, 2), dtype=torch.uint8)
+    layer = BitLinear((3, 4, 2), 64)
+    expected = gridcade.unpack(obs.flatten(-3), 192).float() @ layer.weight[0] + layer.bias
+    gradient = torch.autograd.grad(expected.sum(), layer.weight)
+    for forward in (layer, layer.dense):
+        torch.testing.assert_close(forward(obs), expected)
+        torch.testing.assert_close(torch.autograd.grad(forward(obs).sum(), layer.weight), gradient)
+    torch.testing.assert_close(layer.double()(obs), expected.double(), atol=1e-4, rtol=1e-4)
+    logits, value = Network((3, 4, 2), 5, 64)(obs)
+    assert (logits.shape, value.shape) == ((*leading, 5), leading)
+
+
+def test_the_bit_layer_takes_flat_rows_and_opens_a_pickle_that_holds_only_weights():
+    obs = torch.randint(256, (5, 3, 4, 2), dtype=torch.uint8)
+    layer, old = BitLinear((3, 4, 2), 64), object.__new__(BitLinear)
+    old.__setstate__(
+        {k: v for k, v in vars(layer).items() if k not in ("obs_shape", "num_threads")}
+    )
+    assert torch.equal(layer(obs.flatten(1)), layer(obs))
+    assert torch.equal(old(obs), layer(obs))
+
+
+def test_the_bit_layer_names_what_is_wrong():
+    layer, obs = BitLinear((3, 4, 2), 64), torch.zeros((5, 3, 4, 2), dtype=torch.uint8)
+    for call, message in [
+        (lambda: layer(obs.numpy()), "ndarray; it must be a tensor"),
+        (lambda: layer(obs.float()), "torch.float32; it must be uint8"),
+        (lambda: layer(obs[:, :2]), r"\(5, 2, 4, 2\); it must end in \(3, 4, 2\)"),
+        (lambda: layer(obs.transpose(1, 2)), "must end in"),
+        (lambda: layer(obs.to("meta")), "on meta, but the layer is on cpu"),
+        (lambda: BitLinear((3, 4, 2), 100), "multiple of 64"),
+        (lambda: BitLinear((), 64), "obs_shape"),
+        (lambda: BitLinear((3, 4, 2), 64, num_threads=0), "num_threads is 0"),
+    ]:
+        with pytest.raises((TypeError, ValueError), match=message):
+            call()
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_the_first_layer_uses_as_many_threads_as_the_batch_is_given(threads, python):
+    source = """
+import os, sys, torch
+from gridcade.train import PPO, Settings
+torch.set_num_threads(1)
+learner = PPO("pacman", Settings(num_envs=64, width=256), 0, obs="packed", num_threads=sys.argv[1])
+before = len(os.listdir("/proc/self/task"))
+learner.network(learner.obs[0])[1].sum().backward()
+print(len(os.listdir("/proc/self/task")) - before + 1)
+"""
+    assert python(source, threads) == str(threads)
 
 
 def test_advantages_stop_at_an_end_and_bootstrap_from_its_value():

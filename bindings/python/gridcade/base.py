@@ -16,6 +16,26 @@ RENDER_MODES = ["rgb_array", "ansi", "human"]
 _PICKLE_FORMAT_VERSION = 1
 
 
+class UnknownOptionError(TypeError, ValueError):
+    """In Python's own words, by which libraries such as TorchRL learn to leave an option out."""
+
+
+def _open_native(
+    game: str, num_envs: SupportsIndex, options: Mapping[str, Any]
+) -> _native.Environment:
+    # `gymnasium.make` keeps these two to itself, but `gymnasium.make_vec` passes them on.
+    options = {name: value for name, value in options.items() if name != "disable_env_checker"}
+    if str(options.get("max_episode_steps")) == "-1":
+        del options["max_episode_steps"]
+    try:
+        return _native.Environment(game, num_envs, as_text(options))
+    except ValueError as error:
+        for name in options:
+            if f"no option {name!r}" in str(error):
+                raise UnknownOptionError(f"unexpected keyword argument {name!r}: {error}") from None
+        raise
+
+
 class Base:
     #: The game's name, such as ``"pacman"``.
     game: str
@@ -47,7 +67,7 @@ class Base:
             raise ValueError(
                 f"render_mode is {render_mode!r}; it must be one of: {', '.join(RENDER_MODES)}"
             )
-        self._native = _native.Environment(game, num_envs, as_text(options))
+        self._native = _open_native(game, num_envs, options)
         self._about = about = self._native.describe()
         self.game = about["game"]
         self.options = about["options"]

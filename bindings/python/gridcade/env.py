@@ -1,6 +1,5 @@
 """One game, as a Gymnasium environment."""
 
-import operator
 from typing import Any, SupportsIndex
 
 import gymnasium as gym
@@ -8,6 +7,7 @@ import gymnasium as gym
 from gridcade.aliases import Array, Image, Info
 from gridcade.base import RENDER_MODES, Base
 from gridcade.options import refuse_unknown
+from gridcade.seeding import note_seed, seed_to_play
 
 
 class Env(Base, gym.Env[Array, SupportsIndex]):
@@ -32,8 +32,10 @@ class Env(Base, gym.Env[Array, SupportsIndex]):
     ) -> tuple[Array, Info]:
         """Starts an episode. ``options={"level_id": n}`` picks one of `levels`."""
         level = refuse_unknown(options, ["level_id"]).get("level_id")
-        result = self._native.reset_single(seed, level)
-        super().reset(seed=None if seed is None else operator.index(seed))
+        played = seed_to_play(self, self._native.started()) if seed is None else seed
+        result = self._native.reset_single(played, level)
+        if seed is not None:
+            note_seed(self, seed)
         if self._window:
             self._show([0])
         return result

@@ -8,16 +8,19 @@ ArrayOrTensor = TypeVar("ArrayOrTensor")
 
 
 def unpack(packed: ArrayOrTensor, width: int) -> ArrayOrTensor:
-    """Expands the last axis of a uint8 array or tensor, on any device, to ``width`` cells.
+    """Expands the last axis of a uint8 array or tensor to ``width`` cells.
 
-    ``width`` is the environment's ``obs_width``.
+    It takes NumPy's, PyTorch's and JAX's, on any device. ``width`` is the environment's
+    ``obs_width``.
     """
     data: Any = packed
     if str(getattr(data, "dtype", "")) not in ("uint8", "torch.uint8") or data.ndim == 0:
         raise TypeError("packed observations are a uint8 array or tensor")
     if not 1 <= width <= 8 * data.shape[-1]:
         raise ValueError(f"width is {width}; these rows hold 1 to {8 * data.shape[-1]} cells")
-    if isinstance(data, np.ndarray):
-        return cast(ArrayOrTensor, np.unpackbits(data, axis=-1, count=width, bitorder="little"))
+    if str(data.dtype) == "uint8":  # NumPy 1 has no namespace, and JAX's has NumPy's functions.
+        library = np if isinstance(data, np.ndarray) else data.__array_namespace__()
+        planes = library.unpackbits(data, axis=-1, count=width, bitorder="little")
+        return cast(ArrayOrTensor, planes)
     bits = (data.unsqueeze(-1) >> data.new_tensor(range(8))) & 1
     return cast(ArrayOrTensor, bits.flatten(-2)[..., :width].contiguous())

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from numbers import Integral
 from typing import Any, SupportsIndex
 
 import gymnasium as gym
@@ -13,6 +12,7 @@ from gymnasium.vector.utils import batch_space
 from gridcade.aliases import Array, Image, Indices, Info, Seeds
 from gridcade.base import RENDER_MODES, Base
 from gridcade.options import refuse_unknown
+from gridcade.seeding import batch_seeds, note_batch_seeds, seed_to_play
 
 _SLOTS_IN_WINDOW = 4
 
@@ -57,8 +57,12 @@ class VectorEnv(Base, gym.vector.VectorEnv[Array, Any, Array]):
         picks the slots, and ``level_id``: one of `levels`, for all slots or for each.
         """
         given = refuse_unknown(options, ["reset_mask", "level_id"])
-        result = self._native.reset(seed, given.get("reset_mask"), given.get("level_id"))
-        super().reset(seed=int(seed) if isinstance(seed, Integral) else None)
+        mask, started = given.get("reset_mask"), self._native.started()
+        seeds = batch_seeds(self, seed, started)
+        played = seed_to_play(self, started) if seeds is None else seeds
+        result = self._native.reset(played, mask, given.get("level_id"))
+        if seeds is not None:
+            note_batch_seeds(self, seeds, mask)
         if self._window:
             self._show(self._shown)
         return result

@@ -6,6 +6,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.autograd.function import once_differentiable
 
 from gridcade import _native
 from gridcade.packing import unpack
@@ -13,53 +14,103 @@ from gridcade.packing import unpack
 
 class _SumRows(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, bits: Tensor, weight: Tensor) -> Tensor:
+    def forward(ctx: Any, bits: Tensor, weight: Tensor, threads: int) -> Tensor:
         ctx.save_for_backward(bits)
-        ctx.weight_shape = weight.shape
-        sums = torch.empty(len(bits), weight.shape[0] * weight.shape[2])
-        _native.sum_rows(bits.numpy(), weight.detach().numpy(), sums.numpy())
+        ctx.weight_shape, ctx.threads = weight.shape, threads
+        sums = weight.new_empty(len(bits), weight.shape[0] * weight.shape[2])
+        _native.sum_rows(bits.numpy(), weight.detach().numpy(), sums.numpy(), threads)
         return sums
 
     @staticmethod
-    def backward(ctx: Any, sums: Tensor) -> tuple[None, Tensor]:
+    @once_differentiable
+    def backward(ctx: Any, sums: Tensor) -> tuple[None, Tensor, None]:
         (bits,) = ctx.saved_tensors
-        weight = torch.zeros(ctx.weight_shape)
-        _native.add_to_rows(bits.numpy(), sums.numpy(), weight.numpy())
-        return None, weight
+        weight = sums.new_zeros(ctx.weight_shape)
+        _native.add_to_rows(bits.numpy(), sums.numpy(), weight.numpy(), ctx.threads)
+        return None, weight, None
 
 
 class BitLinear(nn.Module):
-    """A linear layer over the bits of packed observations.
+    """A linear layer from packed observations, ``(..., *obs_shape)``, to ``(..., width)``.
 
     On a CPU it adds up one row of weights for each set bit, so its cost follows what is on the
-    field, not the field's size. It has threads of its own, so it is fastest after
-    ``torch.set_num_threads(1)``. On other devices it unpacks and multiplies.
+    field, not the field's size. It has up to ``num_threads`` threads of its own, by default one
+    for each CPU that the process may use, so it is fastest after ``torch.set_num_threads(1)``.
+    On other devices, and with weights that are not float32, it unpacks and multiplies.
     """
 
-    def __init__(self, obs_shape: Sequence[int], width: int, typical_bits: int = 128) -> None:
+    def __init__(
+        self,
+        obs_shape: Sequence[int],
+        width: int,
+        typical_bits: int = 128,
+        *,
+        num_threads: int | None = None,
+    ) -> None:
         super().__init__()
         slabs, rest = divmod(width, _native.SLAB_WIDTH)
         if rest or slabs < 1:
-            raise ValueError(f"width is {width}; it must be a multiple of {_native.SLAB_WIDTH}")
+            raise ValueError(
+                f"width is {width}; it must be a positive multiple of {_native.SLAB_WIDTH}"
+            )
+        if not len(obs_shape) or min(obs_shape) < 1:
+            raise ValueError(f"obs_shape is {obs_shape}; it must be one packed observation's shape")
+        if typical_bits <= 0:
+            raise ValueError(f"typical_bits is {typical_bits}; it must be positive")
+        self.obs_shape = tuple(map(int, obs_shape))
+        self.num_threads = None if num_threads is None else _native.layer_threads(num_threads)
         shape = slabs, 8 * math.prod(obs_shape), _native.SLAB_WIDTH
         self.weight = nn.Parameter(torch.randn(shape) / math.sqrt(typical_bits))
         self.bias = nn.Parameter(torch.zeros(width))
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Release 0.1's pickles of a whole layer hold only its weights."""
+        flat = (state["_parameters"]["weight"].shape[1] // 8,)
+        super().__setstate__({"obs_shape": flat, "num_threads": None, **state})  # type: ignore[no-untyped-call]
+
     def forward(self, obs: Tensor) -> Tensor:
-        bits = obs.flatten(1)
-        if bits.device.type != "cpu":
-            return self.dense(bits)
-        sums: Tensor = _SumRows.apply(bits, self.weight)  # type: ignore[no-untyped-call]
-        return sums + self.bias
+        if self.weight.device.type != "cpu" or self.weight.dtype != torch.float32:
+            return self.dense(obs)
+        bits, shape = self._rows_of(obs)
+        threads = _native.layer_threads(self.num_threads)
+        sums: Tensor = _SumRows.apply(bits, self.weight, threads)  # type: ignore[no-untyped-call]
+        return sums.view(shape) + self.bias
 
     def dense(self, obs: Tensor) -> Tensor:
         """The same result by a matrix product."""
-        planes = unpack(obs.flatten(1), self.weight.shape[1]).float()
-        return torch.einsum("nb,sbw->nsw", planes, self.weight).flatten(1) + self.bias
+        bits, shape = self._rows_of(obs)
+        planes = unpack(bits, self.weight.shape[1]).to(self.weight.dtype)
+        return torch.einsum("nb,sbw->nsw", planes, self.weight).reshape(shape) + self.bias
+
+    def _rows_of(self, obs: Tensor) -> tuple[Tensor, tuple[int, ...]]:
+        """A row of bytes for each observation, and the shape of the result."""
+        if not isinstance(obs, Tensor):
+            raise TypeError(f"obs is of type {type(obs).__name__}; it must be a tensor")
+        if obs.dtype != torch.uint8:
+            raise TypeError(f"obs has dtype {obs.dtype}; it must be uint8, as obs='packed' gives")
+        if obs.device != self.weight.device:
+            raise ValueError(f"obs is on {obs.device}, but the layer is on {self.weight.device}")
+        row = self.weight.shape[1] // 8
+        if obs.shape[-len(self.obs_shape) :] == self.obs_shape:
+            return obs.reshape(-1, row), (*obs.shape[: -len(self.obs_shape)], len(self.bias))
+        # Either side may be flat. A layer that knows its shape refuses any other of that size.
+        if 1 in (len(self.obs_shape), obs.ndim - 1) and math.prod(obs.shape[1:]) == row:
+            return obs.reshape(-1, row), (len(obs), len(self.bias))
+        raise ValueError(
+            f"obs has shape {tuple(obs.shape)}; it must end in {self.obs_shape}, the shape of the "
+            "packed observations that this layer was made for"
+        )
 
 
 class Network(nn.Module):
-    def __init__(self, obs_shape: Sequence[int], num_actions: int, width: int) -> None:
+    def __init__(
+        self,
+        obs_shape: Sequence[int],
+        num_actions: int,
+        width: int,
+        *,
+        num_threads: int | None = None,
+    ) -> None:
         super().__init__()
         hidden = nn.Linear(width, width)
         head = nn.Linear(width, num_actions + 1)
@@ -68,10 +119,14 @@ class Network(nn.Module):
         for layer in (hidden, head):
             nn.init.zeros_(layer.bias)
         self.layers = nn.Sequential(
-            BitLinear(obs_shape, width), nn.ReLU(inplace=True), hidden, nn.ReLU(inplace=True), head
+            BitLinear(obs_shape, width, num_threads=num_threads),
+            nn.ReLU(inplace=True),
+            hidden,
+            nn.ReLU(inplace=True),
+            head,
         )
 
     def forward(self, obs: Tensor) -> tuple[Tensor, Tensor]:
         """The actions' logits, and the value."""
         out = self.layers(obs)
-        return out[:, :-1], out[:, -1]
+        return out[..., :-1], out[..., -1]

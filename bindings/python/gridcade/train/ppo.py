@@ -78,9 +78,15 @@ class PPO:
         self.envs = VectorEnv(game, settings.num_envs, autoreset_mode="SameStep", **options)
         first_obs, _ = self.envs.reset(seed=seed)
         self.random = torch.Generator().manual_seed(int(self.envs.np_random.integers(2**63)))
+        threads = self.envs.options.get("num_threads", "none")
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(int(self.envs.np_random.integers(2**63)))
-            network = Network(first_obs.shape[1:], len(self.envs.action_names), settings.width)
+            network = Network(
+                first_obs.shape[1:],
+                len(self.envs.action_names),
+                settings.width,
+                num_threads=int(threads) if threads.isdigit() else None,
+            )
         self.network = network.to(self.device)
         self.optimiser = torch.optim.Adam(self.network.parameters(), eps=1e-5, fused=True)
         self.scale_rewards = RewardScaler(settings.num_envs, settings.discount)
