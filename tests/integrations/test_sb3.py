@@ -5,7 +5,12 @@ from stable_baselines3 import DQN, PPO
 from stable_baselines3.common.evaluation import evaluate_policy
 from stable_baselines3.common.logger import configure
 from stable_baselines3.common.monitor import Monitor
-from stable_baselines3.common.vec_env import DummyVecEnv, VecFrameStack, VecVideoRecorder
+from stable_baselines3.common.vec_env import (
+    DummyVecEnv,
+    VecFrameStack,
+    VecNormalize,
+    VecVideoRecorder,
+)
 
 import gridcade
 from gridcade.sb3 import SmallCNN, make_vec_env
@@ -23,7 +28,12 @@ def one_thread():
 
 
 def dummy_vec_env(game, num_envs, **options):
+    options |= {"dtype": "float32", "channels_last": True}
     return DummyVecEnv([lambda: Monitor(gridcade.make(game, **options))] * num_envs)
+
+
+def seed_alike(native, dummy, seed):
+    dummy._seeds = list(native.seed(seed))
 
 
 def play_side_by_side(native, dummy, steps):
@@ -54,7 +64,7 @@ def test_it_equals_a_dummy_vec_env(game, options, truncates):
     native, dummy = make_vec_env(game, 4, **options), dummy_vec_env(game, 4, **options)
     assert native.observation_space == dummy.observation_space
     assert native.action_space == dummy.action_space
-    assert native.seed(5) == dummy.seed(5)
+    seed_alike(native, dummy, 5)
     assert truncates in play_side_by_side(native, dummy, 50 if truncates else 600)
     play_side_by_side(native, dummy, 20)  # The seed is used once.
 
@@ -62,8 +72,8 @@ def test_it_equals_a_dummy_vec_env(game, options, truncates):
 def test_reset_options_pick_levels_once():
     options = {"levels": range(50), "max_episode_steps": 9}
     native, dummy = make_vec_env("pacman", 4, **options), dummy_vec_env("pacman", 4, **options)
+    seed_alike(native, dummy, 0)
     for envs in (native, dummy):
-        envs.seed(0)
         envs.set_options([{"level_id": 7}, {}, {"level_id": 0}, {}])
     play_side_by_side(native, dummy, 5)
     assert [native.reset_infos[slot]["level_id"] for slot in (0, 2)] == [7, 0]
@@ -102,7 +112,7 @@ def test_slots_answer_for_attributes_and_methods():
 
 
 def test_the_expert_plays_through_wrappers():
-    envs = VecFrameStack(make_vec_env("pacman", 2), 2, channels_order="first")
+    envs = VecFrameStack(make_vec_env("pacman", 2), 2)
     envs.seed(0)
     envs.reset()
     expert = gridcade.Agent("expert", envs)
@@ -110,12 +120,104 @@ def test_the_expert_plays_through_wrappers():
     assert scores.min() > 2 * gridcade.evaluate("pacman", max_episode_steps=300).mean
 
 
-@pytest.mark.parametrize("game", gridcade.games())
-@pytest.mark.parametrize("view", [None, 3])
-def test_the_extractor_fits_every_field(game, view):
-    envs = make_vec_env(game, 2, view=view)
-    features = SmallCNN(envs.observation_space, 24)(torch.from_numpy(envs.reset()).float())
-    assert features.shape == (2, 24)
+@pytest.mark.parametrize("name", ["lives", "ghosts", "render_mode", "options", "score"])
+def test_set_attr_refuses_what_would_not_change_the_game(name):
+    envs = VecNormalize(make_vec_env("pacman", 2))
+    with pytest.raises(AttributeError, match=name):
+        envs.set_attr(name, 5)
+    assert getattr(envs.batch, name, None) != 5
+
+
+def test_seeds_0_and_1_share_no_slot_and_play_as_a_batchs_do():
+    states = []
+    for seed in (0, 1):
+        envs, batch = make_vec_env("pacman", 8), gridcade.make_vec("pacman", 8)
+        PPO("MlpPolicy", envs, n_steps=8, seed=seed, device="cpu")
+        envs.reset()
+        batch.reset(seed=seed)
+        assert envs.batch.get_state() == batch.get_state()
+        states += batch.get_state()
+    assert len(set(states)) == 16
+    assert len({*envs.seed(), *envs.seed()}) == 16
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("options", [{"view": 7}, {"obs": "rgb"}])
+def test_the_rollout_buffer_holds_what_vec_normalize_gives(options):
+    envs = VecNormalize(make_vec_env("pacman", 2, **options))
+    model = PPO("CnnPolicy", envs, n_steps=8, batch_size=16, policy_kwargs=SMALL_CNN, seed=0)
+    model.n_epochs = 1
+    seen = []
+    model.learn(16, lambda names, _: seen.append(names["new_obs"]) or True)
+    stored = model.rollout_buffer.observations.reshape(2, 8, *envs.observation_space.shape)
+    np.testing.assert_array_equal(stored[:, 1:], np.stack(seen[:-1], 1))
+    assert stored.min() < 0
+
+
+@pytest.mark.parametrize(("options", "axis"), [({}, 3), ({"view": 3}, 3), ({"obs": "rgb"}, 1)])
+def test_frames_stack_along_the_channels(options, axis):
+    inner = make_vec_env("pacman", 2, **options)
+    envs = VecFrameStack(inner, 2)
+    envs.reset()
+    before = inner.batch.observe()
+    stacked = envs.step(np.array([2, 4]))[0]
+    assert before.shape[axis] == (3 if "obs" in options else len(inner.batch.channels))
+    np.testing.assert_array_equal(stacked, np.concatenate([before, inner.batch.observe()], axis))
+
+
+@pytest.mark.parametrize(
+    ("options", "wrapper"),
+    [
+        ({"dtype": np.uint8}, "VecNormalize"),
+        ({"channels_last": False}, "VecFrameStack"),
+        ({"obs": "rgb", "dtype": "float32"}, "VecFrameStack"),
+    ],
+)
+def test_options_that_a_wrapper_would_misread_warn(options, wrapper):
+    with pytest.warns(UserWarning, match=wrapper) as caught:
+        make_vec_env("pacman", 2, **options)
+    assert [warning.filename for warning in caught] == [__file__]
+
+
+@pytest.mark.filterwarnings("ignore:the shape")
+def test_with_the_defaults_the_extractor_finds_the_planes_of_any_view_and_stack(game):
+    for view in (None, *range(3, 32, 2)):
+        for frames in (1, 2, 3, 4):
+            envs = VecFrameStack(make_vec_env(game, 1, view=view), frames)
+            extractor = SmallCNN(envs.observation_space, 1)
+            assert extractor.channels_last
+            assert extractor.layers[0].in_channels == frames * len(envs.batch.channels)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("options", [{}, {"view": 3}, {"dtype": "float32"}, {"obs": "rgb"}])
+def test_the_extractor_gives_the_same_features_in_either_layout(game, options):
+    features = []
+    for channels_last in (False, True):
+        env = gridcade.make(game, channels_last=channels_last, **options)
+        torch.manual_seed(0)
+        obs = torch.from_numpy(env.reset(seed=0)[0][None]).float()
+        features.append(SmallCNN(env.observation_space, 24)(obs))
+    assert features[0].shape == (1, 24)
+    torch.testing.assert_close(*features, atol=1e-3, rtol=1e-4)
+
+
+def test_the_extractor_says_so_when_a_shape_fits_both_layouts():
+    space = gridcade.make("breakout", view=5, channels_last=True).observation_space
+    with pytest.warns(UserWarning, match="channels_last=False"):
+        SmallCNN(space)
+    assert SmallCNN(space, channels_last=True).channels_last
+
+
+@pytest.mark.filterwarnings("ignore:with (dtype|channels_last)")
+@pytest.mark.parametrize("options", [{}, {"dtype": "uint8", "channels_last": False}])
+def test_a_saved_model_loads_and_acts_the_same(options, tmp_path):
+    envs = make_vec_env("pacman", 4, view=7, **options)
+    model = PPO("CnnPolicy", envs, n_steps=16, policy_kwargs=SMALL_CNN, seed=0)
+    model.save(tmp_path / "model")
+    obs = torch.from_numpy(envs.reset())
+    loaded = PPO.load(tmp_path / "model", envs)
+    assert torch.equal(loaded.policy.predict_values(obs), model.policy.predict_values(obs))
 
 
 @pytest.mark.parametrize(
@@ -140,8 +242,8 @@ def test_evaluate_policy_gives_the_returns_of_a_dummy_vec_env():
     native, dummy = make_vec_env("pacman", 4, **options), dummy_vec_env("pacman", 4, **options)
     model = PPO("MlpPolicy", native, seed=0, device="cpu")
     results = []
+    seed_alike(native, dummy, 3)
     for envs in (native, dummy):
-        envs.seed(3)
         results.append(evaluate_policy(model, envs, 8, return_episode_rewards=True))
     assert results[0] == results[1]
     assert len(results[0][0]) == 8

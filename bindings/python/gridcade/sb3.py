@@ -1,28 +1,33 @@
 """A native batch for Stable-Baselines3. It needs the ``[sb3]`` extra."""
 
 import time
+import warnings
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import gymnasium as gym
 import numpy as np
 
+from gridcade import _native
 from gridcade.aliases import Array, Image, Info
 from gridcade.extras import require
 from gridcade.options import refuse_unknown
 from gridcade.registry import make_vec
+from gridcade.vector_env import VectorEnv
 
 require("stable_baselines3", "sb3")
 
-import torch  # noqa: E402
 from stable_baselines3.common.monitor import Monitor  # noqa: E402
-from stable_baselines3.common.torch_layers import BaseFeaturesExtractor  # noqa: E402
+from stable_baselines3.common.preprocessing import is_image_space  # noqa: E402
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices  # noqa: E402
-from torch import nn  # noqa: E402
+
+from gridcade.sb3_cnn import SmallCNN  # noqa: E402
 
 __all__ = ["NativeVecEnv", "SmallCNN", "make_vec_env"]
 
 _INFO_KEYS = ("score", "lives", "stage", "level_id")
+# Planes are no image to the library, and its wrappers are right for other arrays only like this.
+_PLANE_DEFAULTS = {"dtype": "float32", "channels_last": True}
 
 
 class NativeVecEnv(VecEnv):
@@ -31,6 +36,8 @@ class NativeVecEnv(VecEnv):
     def __init__(self, game: str, num_envs: int = 1, **options: Any) -> None:
         if "autoreset_mode" in options:
             raise ValueError("autoreset_mode can't be set: a VecEnv always resets in the same step")
+        if options.get("obs", "planes") == "planes":
+            options = _PLANE_DEFAULTS | options
         #: The `gridcade.VectorEnv` inside, for snapshots and clones.
         self.batch = batch = make_vec(game, num_envs, autoreset_mode="SameStep", **options)
         if batch.options.get("obs") == "packed":
@@ -38,12 +45,20 @@ class NativeVecEnv(VecEnv):
                 "obs is 'packed', which Stable-Baselines3 would take for an image and divide "
                 "by 255; use 'planes' or 'rgb'"
             )
+        _warn_of_wrappers(batch)
         super().__init__(batch.num_envs, batch.single_observation_space, batch.single_action_space)
         self.metadata["render_fps"] = batch.metadata["render_fps"]
         self._actions: Array | None = None
         self._returns = np.zeros(self.num_envs)
         self._lengths = np.zeros(self.num_envs, np.int64)
         self._start_time = time.time()
+        self._own_attributes: set[str] = set()
+
+    def seed(self, seed: int | None = None) -> Sequence[int | None]:
+        """Hashes a seed for each slot, as `gridcade.VectorEnv` does: runs 0 and 1 share none."""
+        seed = super().seed()[0] if seed is None else seed
+        self._seeds = list(self.batch._native.slot_seeds(cast(int, seed)))
+        return self._seeds
 
     def reset(self) -> Array:
         levels = [refuse_unknown(given, ["level_id"]).get("level_id") for given in self._options]
@@ -95,9 +110,19 @@ class NativeVecEnv(VecEnv):
         return [value for _ in self._get_indices(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        """Keeps a value of the caller's own. It refuses names that the game would not heed."""
+        if attr_name in _native.option_names():
+            raise AttributeError(
+                f"{attr_name} is an option, which can't change once the batch is made; "
+                f"give it to make_vec_env"
+            )
+        is_ours = attr_name in _INFO_KEYS or hasattr(self.batch, attr_name)
+        if is_ours and attr_name not in self._own_attributes:
+            raise AttributeError(f"{attr_name} is read-only: setting it would not change the game")
         if set(self._get_indices(indices)) != set(range(self.num_envs)):
             raise ValueError(f"the slots share their attributes; set {attr_name} for all of them")
         setattr(self.batch, attr_name, value)
+        self._own_attributes.add(attr_name)
 
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
@@ -120,8 +145,30 @@ class NativeVecEnv(VecEnv):
 
 
 def make_vec_env(game: str, num_envs: int = 1, **options: Any) -> NativeVecEnv:
-    """Takes the options of `gridcade.make_vec`, except ``obs="packed"`` and ``autoreset_mode``."""
+    """Takes the options of `gridcade.make_vec`, except ``obs="packed"`` and ``autoreset_mode``.
+
+    Planes default to ``dtype="float32"`` and ``channels_last=True``.
+    """
     return NativeVecEnv(game, num_envs, **options)
+
+
+def _warn_of_wrappers(batch: VectorEnv) -> None:
+    """These options have their uses, and a `VecEnv` can't see what wraps it."""
+    space = batch.single_observation_space
+    if is_image_space(space):
+        return
+    if space.dtype == np.uint8:
+        warnings.warn(
+            "with dtype='uint8', don't let VecNormalize normalise observations: the library "
+            "would store them as uint8, so that -1 becomes 255",
+            stacklevel=4,
+        )
+    if len(space.shape or ()) == 3 and batch.options.get("channels_last", "").lower() != "true":
+        warnings.warn(
+            "with channels_last=False, give VecFrameStack channels_order='first': the library "
+            "would stack frames along the width",
+            stacklevel=4,
+        )
 
 
 def _info_of(info: Info, slot: int) -> Info:
@@ -139,28 +186,3 @@ def _step_infos(info: Info) -> list[Info]:
         for one, level in zip(infos, info["level_id"].tolist(), strict=True):
             one["level_id"] = level
     return infos
-
-
-class SmallCNN(BaseFeaturesExtractor):
-    """Two 3 x 3 convolutions and a linear layer, for channels-first planes of any size.
-
-    The default extractor needs at least 36 x 36 cells. Pass this one in ``policy_kwargs``, as
-    ``features_extractor_class``.
-    """
-
-    def __init__(self, observation_space: gym.spaces.Box, features_dim: int = 128) -> None:
-        super().__init__(observation_space, features_dim)
-        convolutions = nn.Sequential(
-            nn.Conv2d(observation_space.shape[0], 16, 3, padding=1),
-            nn.ReLU(),
-            nn.Conv2d(16, 32, 3, stride=2, padding=1),
-            nn.ReLU(),
-            nn.Flatten(),
-        )
-        with torch.no_grad():
-            width = convolutions(torch.zeros(1, *observation_space.shape)).shape[1]
-        self.layers = nn.Sequential(*convolutions, nn.Linear(width, features_dim), nn.ReLU())
-
-    def forward(self, observations: torch.Tensor) -> torch.Tensor:
-        features: torch.Tensor = self.layers(observations)
-        return features
