@@ -3,6 +3,7 @@
 import math
 import os
 import time
+import weakref
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,14 +11,17 @@ import numpy as np
 
 from gridcade.aliases import Image
 from gridcade.extras import require
+from gridcade.viewing import display
+from gridcade.viewing.display import NoDisplayError
 
-
-class NoDisplayError(RuntimeError):
-    pass
+__all__ = ["NoDisplayError", "Window", "tile"]
 
 
 class Window:
-    """It opens with its first frame. Once it is closed, frames are dropped."""
+    """It opens with its first frame, and again if other code quits pygame.
+
+    Once it is closed, frames are dropped.
+    """
 
     def __init__(self, title: str) -> None:
         os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
@@ -32,8 +36,10 @@ class Window:
             return
         pygame = self._pygame
         size = frame.shape[1], frame.shape[0]
-        if self._window is None:
-            self._open(size)
+        if not display.is_open(pygame, self._window):
+            self._window = display.open_window(pygame, self._title, size)
+            self._release = weakref.finalize(self, display.close_window, pygame, self._window)
+            self._release.atexit = False
         screen = self._window.get_surface()
         area = pygame.Rect((0, 0), size).fit(screen.get_rect())
         picture = pygame.image.frombuffer(frame.tobytes(), size, "RGB")
@@ -46,36 +52,20 @@ class Window:
 
     def key_changes(self) -> list[tuple[str, bool]]:
         """Each key that went down (True) or up since the last call, by pygame's name for it."""
-        if self._window is None:
-            return []
         pygame = self._pygame
         changes = []
-        for event in pygame.event.get():
-            if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
+        for event in display.take_events(pygame, self._window):
+            if event.type == pygame.WINDOWCLOSE:
                 self.close()
-            elif event.type in (pygame.KEYDOWN, pygame.KEYUP):
+            else:
                 changes.append((pygame.key.name(event.key), event.type == pygame.KEYDOWN))
         return changes
 
     def close(self) -> None:
         self.closed = True
         if self._window is not None:
-            self._window.destroy()
+            self._release()
             self._window = None
-
-    def _open(self, size: tuple[int, int]) -> None:
-        display = self._pygame.display
-        try:
-            display.init()
-            # With no display, SDL falls back to a driver that shows nothing.
-            visible = display.get_driver() not in ("offscreen", "dummy")
-        except self._pygame.error:
-            visible = False
-        if not visible and os.environ.get("SDL_VIDEODRIVER") not in ("offscreen", "dummy"):
-            raise NoDisplayError(
-                "there is no display for a window; `gridcade watch` plays in a terminal"
-            )
-        self._window = self._pygame.Window(self._title, size, resizable=True)
 
 
 def tile(frames: Sequence[Image]) -> Image:
