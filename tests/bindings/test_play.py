@@ -6,9 +6,11 @@ import subprocess
 import sys
 import time
 
+import numpy as np
 import pytest
 
 import gridcade
+from gridcade.viewing import play
 from gridcade.viewing.play import Joystick
 
 needs_x = pytest.mark.skipif(
@@ -41,6 +43,7 @@ def test_arrows_and_space_play_s_starts_again_and_escape_leaves(command, display
 
     def wait_for_an_episode_with(action):
         for _ in range(600):
+            keys("key x")  # It does nothing but end the wait at the start.
             if path.exists() and names.index(action) in gridcade.Replay.load(path).actions:
                 return
             time.sleep(0.1)
@@ -102,3 +105,127 @@ def test_keys_become_actions_and_a_tap_counts_once(game, changes, expected):
     for change in changes.split():
         joystick.change(change[1:], change[0] == "+")
     assert [names[joystick.take_action()] for _ in expected] == expected
+
+
+@pytest.fixture
+def scripted(monkeypatch):
+    """Plays without a display. A script yields key presses, and is resumed after each frame."""
+
+    def run(game, script, path=None, **options):
+        class ScriptedWindow:
+            closed = False
+
+            def __init__(self, title):
+                self.keys = script(self)
+
+            def show(self, frame, rate):
+                self.frame, self.notice = frame, notices.pop() if notices else ""
+
+            def key_changes(self):
+                keys = next(self.keys, "escape") or ""
+                return [(key, down) for key in keys.split() for down in (True, False)]
+
+            def close(self):
+                self.closed = True
+
+        notices = []
+        monkeypatch.setattr(play, "Window", ScriptedWindow)
+        monkeypatch.setattr(play, "with_notice", lambda frame, text: notices.append(text) or frame)
+        return play.play(game, 0, path, **options)
+
+    return run
+
+
+def test_nothing_moves_before_the_first_key(game, scripted):
+    def script(window):
+        for _ in range(30):
+            assert "press any key" in window.notice
+            yield
+
+    assert scripted(game, script) is None
+
+
+@pytest.mark.parametrize("game", ["breakout", "crush_roller", "pacman", "twinbee"])
+def test_each_lost_life_waits_for_a_key_and_the_replay_verifies(game, scripted, tmp_path):
+    env = gridcade.make(game, lives=2)
+    env.reset(seed=0)
+    steps = 1
+    while env.step(0)[4]["lives"] == 2:
+        steps += 1
+
+    def script(window):
+        yield "x"
+        while not window.notice:
+            yield
+        for _ in range(20):
+            assert np.array_equal(window.frame, env.render_frames()[-1])
+            yield
+        yield "left"
+
+    scripted(game, script, tmp_path / "a.replay", lives=2)
+    actions = gridcade.Replay.load(tmp_path / "a.replay").actions
+    assert list(actions) == [0] * steps + [env.action_names.index("left")]
+
+
+def test_p_pauses_until_the_next_p_and_taps_meanwhile_do_nothing(scripted):
+    def script(window):
+        yield from ("x", None)
+        frame = window.frame
+        yield "p"
+        for key in ("right", "x", *[None] * 20, "p"):
+            assert "Paused" in window.notice and window.frame is frame
+            yield key
+        for _ in range(3):
+            assert not window.notice
+            yield
+
+    assert list(scripted("pacman", script).actions) == [0, 0]
+
+
+@pytest.mark.parametrize("options", [{}, {"obs": "packed", "view": 3}, {"levels": range(3, 4)}])
+@pytest.mark.parametrize("game", ["crush_roller", "pacman"])
+@pytest.mark.parametrize("early", [0, 1, 2, 3])
+def test_a_turn_up_to_two_cells_early_is_taken(game, options, early):
+    env = gridcade.make(game, **options)
+    planes = gridcade.make(game, levels=options.get("levels"))
+    up, exit_up, player = env.action_names.index("up"), 0, env.channels.index("player")
+    # Random play leads to a straight run of three cells with no way up, and then one with.
+    random, run = np.random.default_rng(0), []
+    env.reset(seed=0)
+    while run != [False, False, False, True]:
+        if any(env.step(random.integers(5))[2:4]):
+            env.reset()
+            continue
+        obs, run = planes.set_state(env.get_state()), []
+        for _ in range(4):
+            run.append(bool((obs[exit_up] & obs[player]).any()))
+            obs, _, ended, _, _ = planes.step(0)
+            if ended:
+                run = []
+                break
+    for _ in range(3 - early):
+        env.step(0)
+    turn, actions = play.EarlyTurn(env), []
+    turn.press("up")
+    for _ in range(early + 1):
+        actions.append(turn.instead_of(0))
+        env.step(actions[-1])
+    assert actions == [0] * early + [up if early <= 2 else 0]
+    assert turn.instead_of(0) == 0
+
+
+def test_play_takes_a_turn_that_the_rules_alone_would_drop(scripted, tmp_path):
+    (tmp_path / "a.txt").write_text("#######\n#.#####\n#..P.G#\n#######\n")
+
+    def script(window):
+        yield "up"
+        yield from [None] * 9
+
+    replay = scripted("pacman", script, layout=tmp_path / "a.txt")
+    assert (list(replay.actions), replay.score) == ([1, 0, 1], 30)
+
+
+def test_a_notice_is_drawn_on_a_copy():
+    frame = np.zeros((400, 320, 3), np.uint8)
+    assert play.with_notice(frame, "Paused").max() == 255
+    assert not frame.any()

@@ -5,13 +5,21 @@ import secrets
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import numpy as np
+import PIL.Image
+from PIL import ImageDraw, ImageFont
+
 from gridcade.aliases import Image, PathLike
+from gridcade.env import Env
 from gridcade.files import writable
 from gridcade.registry import make
 from gridcade.replay import Replay
 from gridcade.viewing.window import Window
 
 _CONTROLS = {"space": "fire", "b": "bomb", **{key: key for key in ("up", "down", "left", "right")}}
+_TURN_STEPS = 3  # So a turn may be pressed two cells early.
+_WAITING = "Ready: press any key"
+_PAUSED = "Paused: press P"
 
 
 class Joystick:
@@ -37,6 +45,47 @@ class Joystick:
         return max(possible, key=lambda i: sum(weights[control] for control in self._actions[i]))
 
 
+class EarlyTurn:
+    """Remembers a turn for a few steps, since a maze's rules drop one that has no exit yet."""
+
+    def __init__(self, env: Env) -> None:
+        self._env = env
+        level = {name: env.options.get(name) for name in ("layout_text", "levels")}
+        self._trial = make(env.game, **{name: text for name, text in level.items() if text})
+        self._turn = self._steps_left = 0
+
+    def press(self, key: str) -> None:
+        if f"exit_{key}" in self._env.channels:
+            self._turn, self._steps_left = self._env.action_names.index(key), _TURN_STEPS
+
+    def forget(self) -> None:
+        self._steps_left = 0
+
+    def instead_of(self, action: int) -> int:
+        """The remembered turn if this step can take it, or else ``action``."""
+        if not self._steps_left:
+            return action
+        self._steps_left -= 1
+        if self._outcome(self._turn) == self._outcome(0):
+            return action
+        self.forget()
+        return self._turn
+
+    def _outcome(self, action: int) -> bytes:
+        self._trial.set_state(self._env.get_state())
+        return self._trial.step(action)[0].tobytes()
+
+
+def with_notice(frame: Image, text: str) -> Image:
+    """A copy with a line of text across its upper part, where it hides the least of a game."""
+    picture = PIL.Image.fromarray(frame)
+    draw = ImageDraw.Draw(picture, "RGBA")
+    size, y = max(picture.width // 20, 8), picture.height // 4
+    draw.rectangle((0, y - size, picture.width, y + size), (0, 0, 0, 200))
+    draw.text((picture.width // 2, y), text, "white", ImageFont.load_default(size), anchor="mm")
+    return np.asarray(picture)
+
+
 class _GameWindow:
     """The game, its window and its keys."""
 
@@ -44,31 +93,66 @@ class _GameWindow:
         self.env = make(game, **options)
         self.window = Window(self.env.game)
         self._joystick = Joystick(self.env.action_names)
-        self._retry = False
+        self._early_turn = EarlyTurn(self.env)
+        self._retry = self._ended = False
+        self._notice = ""  # The game stands still while there is one.
 
     def actions(self, seed: int) -> Iterator[int]:
         """Plays an episode until it ends, or until S or Esc."""
-        self.env.reset(seed=seed)
-        self._retry = ended = False
-        while self._show(self.env.render_frames()) and not ended:
-            action = self._joystick.take_action()
-            ended = any(self.env.step(action)[2:4])
+        lives = self.env.reset(seed=seed)[1]["lives"]
+        self._retry = self._ended = False
+        self._notice = ""
+        waits = True
+        while self._show(self.env.render_frames(), waits) and not self._ended:
+            action = self._early_turn.instead_of(self._joystick.take_action())
+            _, _, terminated, truncated, info = self.env.step(action)
+            self._ended = terminated or truncated
+            waits, lives = info["lives"] < lives and not self._ended, info["lives"]
             yield action
 
     def wait_for_retry(self) -> None:
         last_frame = self.env.render_frames()[-1:]
         while self._show(last_frame):
-            self._joystick.take_action()  # Taps made meanwhile don't carry over.
+            self._forget_taps()
 
-    def _show(self, frames: list[Image]) -> bool:
+    def _show(self, frames: list[Image], then_wait: bool = False) -> bool:
         """Returns whether to go on."""
         for frame in frames:
-            self.window.show(frame, self.env.metadata["render_fps"] * self.env.frames_per_step)
-            for key, down in self.window.key_changes():
-                self._joystick.change(key, down)
-                self._retry |= down and key == "s"
-                if down and key == "escape":
-                    self.window.close()
+            if then_wait and frame is frames[-1]:
+                self._forget_taps()
+                self._notice = _WAITING
+            self._show_frame(frame)
+            while self._notice and self._goes_on():
+                self._show_frame(frame)
+        return self._goes_on()
+
+    def _show_frame(self, frame: Image) -> None:
+        rate = self.env.metadata["render_fps"] * self.env.frames_per_step
+        self.window.show(with_notice(frame, self._notice) if self._notice else frame, rate)
+        for key, down in self.window.key_changes():
+            self._joystick.change(key, down)
+            if down:
+                self._press(key)
+
+    def _press(self, key: str) -> None:
+        if key == "escape":
+            self.window.close()
+        elif key == "s":
+            self._retry = True
+        elif key == "p" and self._notice == _PAUSED:
+            self._forget_taps()
+            self._notice = ""
+        elif key == "p" and not self._ended:
+            self._notice = _PAUSED
+        elif self._notice != _PAUSED:
+            self._early_turn.press(key)
+            self._notice = ""
+
+    def _forget_taps(self) -> None:
+        self._joystick.take_action()
+        self._early_turn.forget()
+
+    def _goes_on(self) -> bool:
         return not (self._retry or self.window.closed)
 
 
@@ -77,7 +161,8 @@ def play(
 ) -> Replay | None:
     """Plays until Esc, and returns the best episode, which ``path`` keeps as a replay.
 
-    S starts again: with the same seed if one is given, else with a new one.
+    The game waits for a key at the start and after a lost life, and P pauses it. S starts again:
+    with the same seed if one is given, else with a new one.
     """
     if path is not None:
         if not str(path).endswith(".replay"):
