@@ -1,10 +1,20 @@
 """Imports the libraries that only some features need."""
 
 import importlib
+import sys
 from types import ModuleType
+
+# On an older Python, the extra installs nothing. Minari's releases for 3.10 lack `jpeg_encoding`.
+_OLDEST_PYTHON = {"minari": (3, 11)}
 
 
 def require(module: str, extra: str) -> ModuleType:
+    if sys.version_info[:2] < (oldest := _OLDEST_PYTHON.get(extra, (0, 0))):
+        raise ModuleNotFoundError(
+            f"gridcade[{extra}] needs Python {oldest[0]}.{oldest[1]} or later, as {module} does; "
+            f"this is Python {sys.version_info[0]}.{sys.version_info[1]}",
+            name=module,
+        )
     try:
         return importlib.import_module(module)
     except ModuleNotFoundError as error:
