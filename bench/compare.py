@@ -97,7 +97,6 @@ def print_comparison(loops: dict[Any, Any], peers: dict[str, RemoteLoop], rates:
     for name, peer in peers.items():
         if "error" in peer.about:
             print(f"\n{name} did not run: {peer.about['error']}")
-    print("\nPufferLib was not run: it comes only as source, which did not build.")
 
 
 def print_costs(rates: Any) -> None:
