@@ -1,7 +1,10 @@
 #include "render/terminal.h"
 
+#include <utf8/checked.h>
+
 #include <algorithm>
 #include <array>
+#include <iterator>
 
 #include "envs/base/text.h"
 #include "render/font.h"
@@ -11,19 +14,6 @@ namespace {
 
 constexpr char32_t kUpperHalf = U'▀';
 constexpr std::string_view kReset = "\x1b[0m";
-
-// For a letter of the basic plane.
-void AppendUtf8(std::string& text, char32_t letter) {
-  const auto append = [&](char32_t byte) { text += static_cast<char>(byte); };
-  if (letter < 0x80) return append(letter);
-  if (letter < 0x800) {
-    append(0xc0 | letter >> 6);
-  } else {
-    append(0xe0 | letter >> 12);
-    append(0x80 | (letter >> 6 & 0x3f));
-  }
-  append(0x80 | (letter & 0x3f));
-}
 
 // Writes one line, and names a colour only when it changes.
 class Pen {
@@ -35,7 +25,7 @@ class Pen {
     if (letter != U' ') Choose(codes, "38", ink_, ink);
     Choose(codes, "48", paper_, paper);
     if (!codes.empty()) text_.append("\x1b[").append(codes).append("m");
-    AppendUtf8(text_, letter);
+    utf8::append(letter, std::back_inserter(text_));
   }
 
  private:
