@@ -1,4 +1,5 @@
 // Reads and writes a wall of bricks as text. docs/level-files.md gives the notation.
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -9,26 +10,63 @@
 namespace gridcade::breakout {
 namespace {
 
-// The first of each is the one that is written.
-constexpr std::u32string_view kBrickMarks = U"#=Xx█";
-constexpr std::u32string_view kGapMarks = U". ";
+constexpr char32_t kBrick = U'#';
+constexpr char32_t kGap = U'.';
+constexpr std::u32string_view kBricks = U"#=Xx█";
+constexpr std::u32string_view kOtherGaps = U"-O";
 
-BitRow ParseRow(const LevelRow& row) {
+bool Has(const LevelRow& row, std::u32string_view characters) {
+  return row.cells.find_first_of(characters) != row.cells.npos;
+}
+
+// How a file draws its wall.
+struct Notation {
+  int step = 1;  // Characters from one cell to the next.
+  std::u32string gaps = {kGap, U' '};
+};
+
+Notation NotationOf(const std::vector<LevelRow>& rows) {
+  const auto any_has = [&](std::u32string_view characters) {
+    return std::ranges::any_of(rows, [&](const LevelRow& row) { return Has(row, characters); });
+  };
+  Notation notation;
+  // "# # #" has gaps, but where the gaps are drawn, as in "# . #", spaces only part the cells.
+  const auto draws_gaps = [](const LevelRow& row) { return Has(row, kBricks) && Has(row, U".-O"); };
+  const auto is_spaced = [](const LevelRow& row) {
+    return IsSpacedOut(row) && Trimmed(row.cells).find(U"  ") == std::u32string_view::npos;
+  };
+  if (std::ranges::all_of(rows, is_spaced) && std::ranges::any_of(rows, draws_gaps)) {
+    notation.step = 2;
+  }
+  // Beside the usual gaps, another character is more likely a slip or a kind of brick.
+  if (any_has(notation.step == 1 ? U". " : U".")) return notation;
+  for (const char32_t gap : kOtherGaps) {
+    if (any_has({&gap, 1})) return {notation.step, {gap, U' '}};
+  }
+  return notation;
+}
+
+BitRow ParseRow(const LevelRow& row, const Notation& notation) {
   BitRow bricks = 0;
   for (int x = 0; x < std::ssize(row.cells); ++x) {
-    const char32_t mark = row.cells[x];
-    const bool is_brick = kBrickMarks.find(mark) != kBrickMarks.npos;
-    if (!is_brick && kGapMarks.find(mark) == kGapMarks.npos) {
+    const char32_t character = row.cells[x];
+    const bool is_brick = kBricks.find(character) != kBricks.npos;
+    if (!is_brick && notation.gaps.find(character) == notation.gaps.npos) {
       FailAt(row, x,
-             Quoted(mark) +
-                 " is neither a brick ('#') nor a gap ('.' or a space); a comment starts with //");
+             "unknown character " + Quoted(character) +
+                 "; a brick is '#', '=', 'X', 'x' or '█', a gap is '.' or a space (or '-' or 'O', "
+                 "if every gap is), and a comment starts with //");
     }
-    if (x >= kColumns) {
+    if (x % notation.step != 0 && character != U' ') {
+      FailAt(row, x, "spaces part the cells, so they must be in odd columns, and this one is not");
+    }
+    const int column = x / notation.step;
+    if (column >= kColumns) {
       FailAt(row, x,
              "the level is too wide: draw at most " + std::to_string(kColumns) +
                  " columns of bricks, without the field's walls");
     }
-    bricks |= static_cast<BitRow>(is_brick) << (kFirstColumn + x);
+    bricks |= static_cast<BitRow>(is_brick) << (kFirstColumn + column);
   }
   return bricks;
 }
@@ -38,10 +76,12 @@ BitRow ParseRow(const LevelRow& row) {
 std::string_view Game::BuiltInLevel() { return kBuiltInLevel; }
 
 Level Game::ParseLevel(std::string_view text) {
-  const std::vector<LevelRow> rows = ReadLevelRows(text, kDescription.name);
+  std::vector<LevelRow> rows = ReadLevelRows(text, kDescription.name);
+  DropTitle(rows);
+  const Notation notation = NotationOf(rows);
   Level level;
   for (int y = 0; y < std::ssize(rows); ++y) {
-    const BitRow bricks = ParseRow(rows[y]);
+    const BitRow bricks = ParseRow(rows[y], notation);
     if (y >= kBrickRows) {
       FailAt(rows[y], 0,
              "the level is too tall: draw at most " + std::to_string(kBrickRows) +
@@ -58,7 +98,7 @@ std::string Game::FormatLevel(const Level& level) {
   for (const BitRow bricks : level.bricks) {
     std::u32string& row = rows.emplace_back();
     for (int x = kFirstColumn; x <= kLastColumn; ++x) {
-      row += (bricks >> x) & 1 ? kBrickMarks.front() : kGapMarks.front();
+      row += (bricks >> x) & 1 ? kBrick : kGap;
     }
   }
   return WriteLevelRows(rows, kDescription.name);

@@ -17,14 +17,10 @@ constexpr char32_t kByteOrderMark = 0xFEFF;
 constexpr std::string_view kHeaderStart = "// gridcade level ";
 constexpr std::string_view kHeaderSeparator = ": ";
 constexpr std::u32string_view kBlanks = U" \t";
-// The letters that a maze with '#' for walls may hold.
-constexpr std::u32string_view kMazeMarks = U"GOPgop";
+// The letters that stand for something in a picture of some game.
+constexpr std::u32string_view kPictureLetters = U"FGOPXox";
 
-std::string ToUtf8(std::u32string_view characters) {
-  std::string text;
-  utf8::utf32to8(characters.begin(), characters.end(), std::back_inserter(text));
-  return text;
-}
+bool IsAmong(char32_t c, std::u32string_view set) { return set.find(c) != set.npos; }
 
 // Unicode's space separators.
 bool IsSpace(char32_t c) {
@@ -45,47 +41,108 @@ bool IsLetter(char32_t c) {
          (c >= 0x3040 && c < 0xD800);
 }
 
-// Two different letters side by side, which are not both marks of a maze.
+bool IsDigit(char32_t c) { return c >= U'0' && c <= U'9'; }
+
+// Box drawing and blocks.
+bool IsGraphic(char32_t c) { return c >= 0x2500 && c < 0x25A0; }
+
+std::u32string_view LeadingLetters(std::u32string_view text) {
+  return {text.begin(), std::ranges::find_if_not(text, IsLetter)};
+}
+
+// A word has a letter that no picture has. So that a slip in a row makes none, it also has a second
+// letter, other than the X of bricks and walls, and a third if it is among dots.
+bool IsWordAt(std::u32string_view line, size_t x) {
+  const std::u32string_view run = LeadingLetters(line.substr(x));
+  const size_t foreign = run.find_first_not_of(kPictureLetters);
+  if (foreign == run.npos) return false;
+  const std::u32string_view after = line.substr(x + run.size());
+  const bool among_dots = line.substr(0, x).ends_with(U'.') || after.starts_with(U"..");
+  return run.find_first_not_of(std::u32string{U'X', U'x', run[foreign]}) != run.npos &&
+         (run.size() > 2 || !among_dots);
+}
+
 bool HasWord(std::u32string_view line) {
-  const auto is_mark = [](char32_t c) { return kMazeMarks.find(c) != kMazeMarks.npos; };
-  return std::adjacent_find(line.begin(), line.end(), [&](char32_t a, char32_t b) {
-           return IsLetter(a) && IsLetter(b) && a != b && !(is_mark(a) && is_mark(b));
-         }) != line.end();
+  for (size_t x = 0; x < line.size(); x += LeadingLetters(line.substr(x)).size() + 1) {
+    if (IsWordAt(line, x)) return true;
+  }
+  return false;
 }
 
-std::u32string_view Trimmed(std::u32string_view line) {
-  line.remove_prefix(std::min(line.find_first_not_of(kBlanks), line.size()));
-  return line.substr(0, line.find_last_not_of(kBlanks) + 1);
-}
+std::u32string_view UpToSpace(std::u32string_view text) { return text.substr(0, text.find(U' ')); }
 
+// '#' is also a wall and a brick, so a line is a comment only if it has a word and starts as no row
+// does. Any other is taken as a row, which is refused if it has a character that no row may have.
 bool IsHashComment(std::u32string_view line) {
-  if (line.rfind(U'#') == 0) return HasWord(line);
-  if (line.ends_with(U'#') || !(line.starts_with(U"# ") || line.starts_with(U"## "))) return false;
-  line.remove_prefix(line.find(U' ') + 1);
-  return HasWord(line.substr(0, line.find_first_of(U" #")));
+  if (!line.starts_with(U'#') || line.ends_with(U'#')) return false;
+  if (line.rfind(U'#') != 0) {
+    return (line.starts_with(U"# ") || line.starts_with(U"## ")) &&
+           HasWord(UpToSpace(line.substr(line.find(U' ') + 1)));
+  }
+  if (IsAmong(line[1], U".=") || IsGraphic(line[1])) return false;
+  if (IsAmong(line[1], kPictureLetters) && UpToSpace(line).size() > 2) return IsWordAt(line, 1);
+  const std::u32string_view text = Trimmed(line.substr(1));
+  return HasWord(text.starts_with(U'.') ? UpToSpace(text) : text);
 }
 
 bool IsComment(std::u32string_view line) {
   return line.starts_with(U"//") || line.starts_with(U';') || IsHashComment(line);
 }
 
-// Whether a line that is only '#' is part of a block of such comments. Between one of those and
-// the picture it could as well be a row, so it is refused.
-bool IsEmptyComment(const std::vector<LevelRow>& lines, int index) {
+bool IsUnderline(std::u32string_view text) {
+  return text.size() >= 3 && IsAmong(text[0], U"=-*~_") &&
+         text.find_first_not_of(text[0]) == text.npos;
+}
+
+// "#" or "# =====": by itself a row, but among '#' comments perhaps their frame.
+bool IsRule(std::u32string_view line) {
+  return line == U"#" || (line.starts_with(U'#') && IsUnderline(Trimmed(line.substr(1))));
+}
+
+// Whether a rule is part of a block of '#' comments. Refuses one that could as well be a row.
+bool FramesComment(const std::vector<LevelRow>& lines, int index, bool above_picture) {
   constexpr int kLongestRun = 64;  // Longer than any picture, and it bounds the search.
   const auto neighbour = [&](int step) {
     for (int at = index + step;
          at >= 0 && at < std::ssize(lines) && std::abs(at - index) < kLongestRun; at += step) {
-      if (Trimmed(lines[at].cells) != U"#") return Trimmed(lines[at].cells);
+      if (!IsRule(Trimmed(lines[at].cells))) return Trimmed(lines[at].cells);
     }
     return std::u32string_view();
   };
   const std::array sides = {neighbour(-1), neighbour(1)};
   if (std::ranges::none_of(sides, IsHashComment)) return false;
-  if (std::ranges::all_of(sides, [](auto side) { return side.empty() || IsComment(side); }))
+  const bool lone = Trimmed(lines[index].cells) == U"#";
+  if ((lone || above_picture) &&
+      std::ranges::all_of(sides, [](auto side) { return side.empty() || IsComment(side); })) {
     return true;
+  }
   FailAt(lines[index], 0,
-         "a lone '#' beside a comment could be a comment or a row; write '//' or '#.'");
+         std::string(lone ? "a lone '#'" : "a line like this") +
+             " beside a '#' comment could be a comment or a row; start the comments with //");
+}
+
+// Two equal runs of '#' around a '#' comment, set apart from what follows.
+void RefuseBanner(const std::vector<LevelRow>& lines, const std::vector<LevelRow>& rows) {
+  if (rows.size() > 2 && rows[2].cells.empty() && rows[0].cells == rows[1].cells &&
+      Trimmed(rows[0].cells).find_first_not_of(U'#') == std::u32string_view::npos &&
+      IsHashComment(Trimmed(lines[rows[0].line].cells))) {
+    FailAt(rows[0], 0,
+           "this could be the frame of the comment below or a row; start the comments with //");
+  }
+}
+
+bool IsTitle(std::u32string_view line, std::u32string_view below) {
+  if (!IsLetter(line[0]) || !HasWord(line)) return false;
+  if (IsAmong(line[0], kPictureLetters) && !IsWordAt(line, 0)) return false;
+  // A row in letters of its own, a row with a slip, and a misspelt line of marks.
+  if (UpToSpace(line) == line && line.size() == below.size()) return false;
+  if (line.find(U"..") != line.npos || line.find_first_of(U"#%") != line.npos ||
+      std::ranges::any_of(line, IsGraphic)) {
+    return false;
+  }
+  int numbers = 0;
+  for (size_t x = 1; x < line.size(); ++x) numbers += IsDigit(line[x]) && !IsDigit(line[x - 1]);
+  return numbers < 2;
 }
 
 // Any comment that is not exactly of the header's form is just a comment.
@@ -110,8 +167,13 @@ void CheckHeader(int line, std::string_view comment, std::string_view game) {
   }
 }
 
-// Every line of the file, as saved but for its ending and the kind of its spaces.
-std::vector<LevelRow> SplitLines(std::string_view text) {
+}  // namespace
+
+std::vector<LevelRow> ReadLevelLines(std::string_view text) {
+  if (text.size() > kMaxLevelBytes) {
+    throw std::invalid_argument("the level is too large: a level file has at most " +
+                                std::to_string(kMaxLevelBytes) + " bytes");
+  }
   // UTF-16 of plain letters is valid UTF-8 but for its zero bytes, which no text has.
   const auto* const end =
       utf8::find_invalid(text.begin(), std::find(text.begin(), text.end(), '\0'));
@@ -133,36 +195,53 @@ std::vector<LevelRow> SplitLines(std::string_view text) {
     FailAt(lines.back(), static_cast<int>(lines.back().cells.size()),
            "this is not UTF-8 text; a level file must be saved as UTF-8");
   }
+  for (LevelRow& row : lines) {
+    row.typed_length = static_cast<int>(row.cells.size());
+    row.cells.erase(row.cells.find_last_not_of(kBlanks) + 1);
+  }
   return lines;
 }
 
-}  // namespace
-
 std::vector<LevelRow> ReadLevelRows(std::string_view text, std::string_view game) {
-  if (text.size() > kMaxLevelBytes) {
-    throw std::invalid_argument("the level is too large: a level file has at most " +
-                                std::to_string(kMaxLevelBytes) + " bytes");
-  }
   std::vector<LevelRow> rows;
-  const std::vector<LevelRow> lines = SplitLines(text);
+  const std::vector<LevelRow> lines = ReadLevelLines(text);
   for (int index = 0; index < std::ssize(lines); ++index) {
-    LevelRow row = lines[index];
-    std::u32string& cells = row.cells;
-    cells.erase(cells.find_last_not_of(kBlanks) + 1);
-    const std::u32string_view content = Trimmed(cells);
-    if (IsComment(content) || (content == U"#" && IsEmptyComment(lines, index))) {
+    const LevelRow& row = lines[index];
+    const std::u32string_view content = Trimmed(row.cells);
+    if (IsComment(content) || (IsRule(content) && FramesComment(lines, index, rows.empty()))) {
       CheckHeader(row.line, ToUtf8(content), game);
-    } else if (const size_t tab = cells.find(U'\t'); tab != cells.npos) {
+    } else if (const size_t tab = row.cells.find(U'\t'); tab != row.cells.npos) {
       FailAt(row, static_cast<int>(tab), "a tab has no fixed width; use spaces");
-    } else if (!cells.empty() || !rows.empty()) {
-      rows.push_back(std::move(row));
+    } else if (!content.empty() || !rows.empty()) {
+      rows.push_back(row);
     }
   }
   while (!rows.empty() && rows.back().cells.empty()) rows.pop_back();
   if (rows.empty()) {
     throw std::invalid_argument("the level is empty: it has only blank lines and comments");
   }
+  RefuseBanner(lines, rows);
   return rows;
+}
+
+void DropTitle(std::vector<LevelRow>& rows) {
+  if (rows.size() < 2 || !IsTitle(Trimmed(rows[0].cells), Trimmed(rows[1].cells))) return;
+  if (IsUnderline(Trimmed(rows[1].cells))) {
+    FailAt(rows[1], 0, "this could underline the title or be a row; start the title with //");
+  }
+  rows.erase(rows.begin(), std::find_if(rows.begin() + 1, rows.end(),
+                                        [](const LevelRow& row) { return !row.cells.empty(); }));
+}
+
+std::u32string_view Trimmed(std::u32string_view line) {
+  line.remove_prefix(std::min(line.find_first_not_of(kBlanks), line.size()));
+  return line.substr(0, line.find_last_not_of(kBlanks) + 1);
+}
+
+bool IsSpacedOut(const LevelRow& row) {
+  return std::ranges::adjacent_find(row.cells, [](char32_t a, char32_t b) {
+           return a != U' ' && b != U' ';
+         }) == row.cells.end();
 }
 
 void FailAt(const LevelRow& row, int x, const std::string& cause) {
@@ -176,6 +255,12 @@ std::string WriteLevelRows(const std::vector<std::u32string>& rows, std::string_
   for (const std::u32string_view row : rows) {
     text.append(ToUtf8(row.substr(0, row.find_last_not_of(U' ') + 1))).push_back('\n');
   }
+  return text;
+}
+
+std::string ToUtf8(std::u32string_view characters) {
+  std::string text;
+  utf8::utf32to8(characters.begin(), characters.end(), std::back_inserter(text));
   return text;
 }
 

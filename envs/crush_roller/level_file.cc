@@ -85,6 +85,7 @@ std::string_view Game::BuiltInLevel() { return kBuiltInLevel; }
 Level Game::ParseLevel(std::string_view text) {
   const MazeText read(text, kDescription.name, kMarks);
   const std::array<Bridge, 2> bridges = ReadBridges(read);
+  read.CheckOutline(read.Marked(kBridgeMark).front());
   Refuse(read, FindBridgeFault(read.maze(), bridges));
   Level level = MakeLevel(read.maze(), bridges);
   PlaceMovers(read, level);

@@ -6,10 +6,13 @@
 #include <stdexcept>
 #include <utility>
 
+#include "envs/maze/flood.h"
+
 namespace gridcade::maze {
 namespace {
 
-constexpr char32_t kWall = U'#';
+constexpr std::u32string_view kWalls = U"#%X█";
+constexpr std::u32string_view kSpaces = U" _";
 constexpr char32_t kPlainCorridor = U'.';
 constexpr char32_t kMargin = U'·';
 constexpr size_t kNowhere = std::u32string_view::npos;
@@ -25,10 +28,14 @@ constexpr std::array<std::u32string_view, 16> kStrokes = {
     U"┌╭┍┎┏╔╒╓", U"├┝┞┟┠┡┢┣╠╞╟", U"┬┭┮┯┰┱┲┳╦╤╥", U"┼┽┾┿╀╁╂╃╄╅╆╇╈╉╊╋╬╪╫"};
 constexpr std::array<std::string_view, 4> kCompass = {"north", "west", "south", "east"};
 
+bool IsAmong(char32_t character, std::u32string_view set) {
+  return set.find(character) != kNowhere;
+}
+
 // Bit d is set if the character has a stroke in Direction d.
 unsigned StrokesOf(char32_t character) {
   for (unsigned exits = 0; exits < kStrokes.size(); ++exits) {
-    if (kStrokes[exits].find(character) != kNowhere) return exits;
+    if (IsAmong(character, kStrokes[exits])) return exits;
   }
   return 0;
 }
@@ -72,10 +79,22 @@ std::optional<int> KindNamed(std::u32string_view name, std::span<const MarkKind>
   return std::nullopt;
 }
 
+bool StartsWithMark(const LevelRow& row, std::span<const MarkKind> kinds) {
+  return !row.cells.empty() && KindNamed(WordAt(row, NextWord(row, 0)), kinds);
+}
+
 // A misspelt name still makes a line of marks, so that the message can list the right ones.
 bool IsMarkLine(const LevelRow& row, std::span<const MarkKind> kinds) {
-  if (row.cells.empty() || HasStrokes(row) || row.cells.find(kWall) != kNowhere) return false;
-  return KindNamed(WordAt(row, NextWord(row, 0)), kinds) || std::ranges::any_of(row.cells, IsDigit);
+  if (row.cells.empty()) return false;
+  const auto is_letter = [](char32_t c) { return (c | 0x20) >= U'a' && (c | 0x20) <= U'z'; };
+  return StartsWithMark(row, kinds) ||
+         (std::ranges::all_of(WordAt(row, NextWord(row, 0)), is_letter) &&
+          std::ranges::any_of(row.cells, IsDigit) && IsAmong(U',', row.cells));
+}
+
+LevelRow WithoutComment(LevelRow row) {
+  row.cells.resize(std::min({row.cells.find(U'#'), row.cells.find(U"//"), row.cells.size()}));
+  return row;
 }
 
 // Reads a number at `x`, and moves `x` past it. Numbers beyond any maze come out as kMaxSide.
@@ -98,11 +117,50 @@ Cell ReadCell(const LevelRow& row, size_t& x) {
 }
 
 std::string KnownCharacters(std::span<const MarkKind> kinds) {
-  std::string known = "a maze has box-drawing strokes or '#' walls, spaces, '.'";
+  std::string known =
+      "a maze has box-drawing strokes or walls ('#', '%', 'X' or '█'), spaces, '_', '.'";
   for (const MarkKind& kind : kinds) {
-    if (kind.letter != 0) known += ", " + Quoted(kind.letter) + " (" + std::string(kind.name) + ")";
+    const std::string name(kind.name);
+    if (kind.letter != 0) known += ", " + Quoted(kind.letter) + " (" + name + ")";
+    if (kind.door != 0) known += ", " + Quoted(kind.door) + " (" + name + " door)";
   }
   return known + ", and a comment starts with //";
+}
+
+// The kind of wall that the picture has most of.
+char32_t WallOf(const std::vector<LevelRow>& picture) {
+  std::u32string all;
+  for (const LevelRow& row : picture) all += row.cells;
+  return std::ranges::max(kWalls, {}, [&](char32_t wall) { return std::ranges::count(all, wall); });
+}
+
+// Refuses every character that this style of picture doesn't have, and makes its walls kWall.
+Drawing ReadDrawing(std::vector<LevelRow> picture, std::span<const MarkKind> kinds) {
+  const bool walled = std::ranges::none_of(picture, HasStrokes);
+  const char32_t wall = WallOf(picture);
+  std::u32string anywhere = {U' ', kPlainCorridor};
+  std::u32string between_walls = {wall, U'_'};
+  for (const MarkKind& kind : kinds) {
+    if (kind.letter != 0) anywhere += kind.letter;
+    if (kind.door != 0) between_walls += kind.door;
+  }
+  for (LevelRow& row : picture) {
+    for (int x = 0; x < std::ssize(row.cells); ++x) {
+      const char32_t c = row.cells[x];
+      if (IsAmong(c, anywhere) || StrokesOf(c) != 0) continue;
+      if (walled ? IsAmong(c, between_walls) : c == kMargin) continue;
+      if (!walled && IsAmong(c, between_walls)) {
+        FailAt(row, x,
+               Quoted(c) + (c == wall ? " walls" : "") + " and box-drawing strokes can't be mixed");
+      }
+      if (walled && IsAmong(c, kWalls)) {
+        FailAt(row, x, Quoted(c) + " can't be mixed with " + Quoted(wall) + " walls");
+      }
+      FailAt(row, x, "unknown character " + Quoted(c) + "; " + KnownCharacters(kinds));
+    }
+    std::ranges::replace(row.cells, wall, kWall);
+  }
+  return {std::move(picture), walled};
 }
 
 // Whether the corridors reach all four edges, so that reading finds the size from them alone.
@@ -122,27 +180,29 @@ bool FillsItsSize(const Maze& maze) {
 
 MazeText::MazeText(std::string_view text, std::string_view game, std::span<const MarkKind> kinds)
     : marks_(kinds.size()) {
+  std::vector<LevelRow> rows = ReadLevelRows(text, game);
+  if (!StartsWithMark(rows.front(), kinds)) DropTitle(rows);
+  std::vector<LevelRow> picture;
   std::vector<LevelRow> mark_lines;
-  for (LevelRow& row : ReadLevelRows(text, game)) {
-    (IsMarkLine(row, kinds) ? mark_lines : picture_).push_back(std::move(row));
-  }
+  for (LevelRow& row : rows)
+    (IsMarkLine(row, kinds) ? mark_lines : picture).push_back(std::move(row));
 
   const auto is_drawn = [](const LevelRow& row) { return !row.cells.empty(); };
-  picture_.erase(picture_.begin(), std::ranges::find_if(picture_, is_drawn));
-  if (picture_.empty()) FailAt(mark_lines.front(), 0, "there are marks but no maze");
-  while (!is_drawn(picture_.back())) picture_.pop_back();
+  picture.erase(picture.begin(), std::ranges::find_if(picture, is_drawn));
+  if (picture.empty()) FailAt(mark_lines.front(), 0, "there are marks but no maze");
+  while (!is_drawn(picture.back())) picture.pop_back();
 
-  walled_ = std::ranges::none_of(picture_, HasStrokes);
-  for (const LevelRow& row : picture_) {
-    if (walled_ && !is_drawn(row)) {
-      FailAt(row, 0, "a blank line splits the maze; remove it, or draw an open row with '.'");
-    }
-  }
-  Measure();
+  drawing_ = ReadDrawing(std::move(picture), kinds);
+  maze_.width = drawing_.width();
+  maze_.height = drawing_.height();
   ReadLetters(kinds);
   JoinStrokes();
   JoinLetters();
-  for (const LevelRow& row : mark_lines) ReadMarkLine(row, kinds);
+  for (const LevelRow& row : mark_lines) ReadMarkLine(WithoutComment(row), kinds);
+  for (int kind = 0; kind < std::ssize(kinds); ++kind) {
+    if (kinds[kind].door != 0) ReadDoors(kind, kinds[kind]);
+  }
+  CheckLetters();
   CheckMarks(kinds);
 }
 
@@ -152,8 +212,10 @@ std::vector<Cell> MazeText::Marked(int kind) const {
   return cells;
 }
 
+void MazeText::CheckOutline(Cell start) const { drawing_.CheckOutline(Reachable(maze_, start)); }
+
 void MazeText::FailAtCell(Cell cell, const std::string& cause) const {
-  FailAt(picture_[cell.y], indent_ + cell.x, cause);
+  FailAt({drawing_.LineOf(cell)}, drawing_.IndexOf(cell), cause);
 }
 
 void MazeText::FailAtMark(int kind, int index, const std::string& cause) const {
@@ -161,42 +223,18 @@ void MazeText::FailAtMark(int kind, int index, const std::string& cause) const {
   FailAt({mark.line, {}}, mark.x, cause);
 }
 
-char32_t MazeText::At(Cell cell) const {
-  const std::u32string& row = picture_[cell.y].cells;
-  const size_t x = indent_ + cell.x;
-  return x < row.size() ? row[x] : U' ';
-}
-
-void MazeText::Measure() {
-  size_t indent = kNowhere;
-  for (const LevelRow& row : picture_) indent = std::min(indent, NextWord(row, 0));
-  indent_ = static_cast<int>(indent);
-
-  const std::string limit = "the maze is too large: it may have " + std::to_string(kMaxSide);
-  if (std::ssize(picture_) > kMaxSide) FailAt(picture_[kMaxSide], indent_, limit + " rows");
-  maze_.height = static_cast<int8_t>(picture_.size());
-  for (const LevelRow& row : picture_) {
-    const int width = static_cast<int>(row.cells.size()) - indent_;
-    if (width > kMaxSide) FailAt(row, indent_ + kMaxSide, limit + " columns");
-    maze_.width = static_cast<int8_t>(std::max<int>(maze_.width, width));
-  }
-}
-
 void MazeText::ReadLetters(std::span<const MarkKind> kinds) {
   ForEachCell(maze_, [&](Cell cell) {
-    const char32_t character = At(cell);
+    const char32_t character = drawing_.At(cell);
     const auto kind = std::ranges::find(kinds, character, &MarkKind::letter);
-    if (character != 0 && kind != kinds.end()) {
-      marks_[kind - kinds.begin()].push_back({cell, picture_[cell.y].line, indent_ + cell.x});
+    if (kind != kinds.end()) {
+      marks_[kind - kinds.begin()].push_back({cell, drawing_.LineOf(cell), drawing_.IndexOf(cell)});
       letters_.Add(cell);
     } else if (character == kPlainCorridor) {
       letters_.Add(cell);
-    } else if (character == U' ') {
-      if (walled_) spaces_.Add(cell);
-    } else if (character == kWall) {
-      if (!walled_) FailAtCell(cell, "'#' walls and box-drawing strokes can't be mixed");
-    } else if (StrokesOf(character) == 0 && (walled_ || character != kMargin)) {
-      FailAtCell(cell, "unknown character " + Quoted(character) + "; " + KnownCharacters(kinds));
+      dots_.Add(cell);
+    } else if (walled() && IsAmong(character, kSpaces)) {
+      spaces_.Add(cell);
     }
   });
 }
@@ -204,12 +242,12 @@ void MazeText::ReadLetters(std::span<const MarkKind> kinds) {
 void MazeText::JoinStrokes() {
   ForEachCell(maze_, [&](Cell cell) {
     for (const Direction direction : kDirections) {
-      if (!HasStroke(At(cell), direction)) continue;
+      if (!HasStroke(drawing_.At(cell), direction)) continue;
       const Cell next = maze_.Neighbour(cell, direction);
-      const bool met = letters_.Has(next) || HasStroke(At(next), Reverse(direction));
+      const bool met = letters_.Has(next) || HasStroke(drawing_.At(next), Reverse(direction));
       if (!met || IsShortTunnel(maze_, cell, direction)) {
-        FailAtCell(cell, Quoted(At(cell)) + " has an exit " + std::string(kCompass[direction]) +
-                             " into a wall");
+        FailAtCell(cell, Quoted(drawing_.At(cell)) + " has an exit " +
+                             std::string(kCompass[direction]) + " into a wall" + kStrokesHint);
       }
       maze_.Join(cell, direction);
     }
@@ -223,13 +261,62 @@ void MazeText::JoinLetters() {
       const Cell next = maze_.Neighbour(cell, direction);
       // Among strokes, letters that happen to lie on opposite edges don't make a tunnel.
       const bool wraps = next.x + next.y <= cell.x + cell.y;
-      if (wraps && (!walled_ || IsShortTunnel(maze_, cell, direction))) continue;
+      if (wraps && (!walled() || IsShortTunnel(maze_, cell, direction))) continue;
       if (is_open(cell) && is_open(next)) maze_.Join(cell, direction);
     }
   });
+}
+
+void MazeText::ReadDoors(int kind, const MarkKind& passer) {
+  const auto is_door = [&](Cell cell) { return drawing_.At(cell) == passer.door; };
+  Cells house;
   ForEachCell(maze_, [&](Cell cell) {
-    if (letters_.Has(cell) && maze_.ExitsOf(cell) == 0) {
-      FailAtCell(cell, Quoted(At(cell)) + " can't be reached: it has walls on every side");
+    if (!is_door(cell) || cell.y + 1 == maze_.height) return;
+    const Cell below = maze_.Neighbour(cell, kDown);
+    if (!letters_.Has(below) && !spaces_.Has(below)) return;
+    Reachable(maze_, below).ForEach([&](Cell inside) { house.Add(inside); });
+  });
+  const std::string door = Quoted(passer.door) + " is a " + std::string(passer.name) + " door";
+  ForEachCell(maze_, [&](Cell cell) {
+    if (!is_door(cell)) return;
+    const Cell above = maze_.Neighbour(cell, kUp);
+    if (cell.y == 0 || maze_.ExitsOf(above) == 0 || house.Has(above)) {
+      FailAtCell(cell, door + ", which needs a corridor above it and a closed house below it");
+    }
+  });
+  house.ForEach([&](Cell cell) {
+    if (spaces_.Has(cell) || drawing_.At(cell) == passer.letter) return;
+    FailAtCell(cell, Quoted(drawing_.At(cell)) + " is shut in the house: " + door);
+  });
+
+  for (Cells& exits : maze_.exits) exits = exits.Without(house);
+  letters_ = letters_.Without(house);
+  spaces_ = spaces_.Without(house);
+  std::erase_if(marks_[kind], [&](const WrittenMark& mark) {
+    return Inside(maze_, mark.cell) && house.Has(mark.cell);
+  });
+  ForEachCell(maze_, [&](Cell cell) {
+    if (!is_door(cell) || (cell.x > 0 && is_door(maze_.Neighbour(cell, kLeft)))) return;
+    Cell last = cell;
+    while (is_door({static_cast<int8_t>(last.x + 1), last.y})) ++last.x;
+    MarkAboveDoor(kind, cell, last);
+  });
+}
+
+// A wide door makes one mark, at its middle, unless one stands above it already.
+void MazeText::MarkAboveDoor(int kind, Cell left, Cell right) {
+  for (const WrittenMark& mark : marks_[kind]) {
+    if (mark.cell.y == left.y - 1 && mark.cell.x >= left.x && mark.cell.x <= right.x) return;
+  }
+  const Cell middle = {static_cast<int8_t>((left.x + right.x) / 2), left.y};
+  marks_[kind].push_back(
+      {maze_.Neighbour(middle, kUp), drawing_.LineOf(middle), drawing_.IndexOf(middle)});
+}
+
+void MazeText::CheckLetters() const {
+  letters_.ForEach([&](Cell cell) {
+    if (maze_.ExitsOf(cell) == 0) {
+      FailAtCell(cell, Quoted(drawing_.At(cell)) + " can't be reached: it has walls on every side");
     }
   });
 }

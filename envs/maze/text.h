@@ -9,7 +9,7 @@
 //
 // A mark's letter may stand in the picture instead, as may '.' for a plain corridor. Such a cell
 // joins the strokes that point at it and the letters beside it. '·' is a blank that is not trimmed,
-// for margins. In a picture with no strokes, '#' is a wall and all other cells join each other.
+// for margins. A picture with no strokes draws its walls, and all other cells join each other.
 // An exit that leaves the picture comes back in on the far side.
 #pragma once
 
@@ -19,17 +19,24 @@
 #include <vector>
 
 #include "envs/core/level_text.h"
+#include "envs/maze/drawing.h"
 #include "envs/maze/maze.h"
 
 namespace gridcade::maze {
 
 inline constexpr int kMaxCells = kMaxSide * kMaxSide;
 
+// Ends a message about a fault that comes of taking strokes for walls.
+inline constexpr const char* kStrokesHint = " (strokes are corridors; '#' draws walls)";
+
 // A game lists the marks that it knows, and refers to each by its index in that list.
 struct MarkKind {
   std::string_view name;  // Lower case and '_'.
   char32_t letter = 0;    // 0 if it has none.
   int max_cells = kMaxCells;
+  // In a wall, this character marks the cell above it. The room below it becomes wall, and may hold
+  // only this kind's marks, which are dropped. 0 if the kind has no door.
+  char32_t door = 0;
 };
 
 struct Mark {
@@ -44,12 +51,17 @@ class MazeText {
   MazeText(std::string_view text, std::string_view game, std::span<const MarkKind> kinds);
 
   const Maze& maze() const { return maze_; }
-  // Whether it is drawn with '#' walls rather than strokes.
-  bool walled() const { return walled_; }
-  // The cells typed as spaces between '#' walls.
+  // Whether it is drawn with walls rather than strokes.
+  bool walled() const { return drawing_.walled(); }
+  // The cells typed as '.'.
+  const Cells& dots() const { return dots_; }
+  // The cells typed as spaces or '_' between walls.
   const Cells& spaces() const { return spaces_; }
-  // The cells with a mark: letters in reading order, then those in lines, as written.
+  // The cells with a mark: letters in reading order, then those in lines, then those of doors.
   std::vector<Cell> Marked(int kind) const;
+
+  // Throws std::invalid_argument if a way leads from `start` out through a row of the wrong length.
+  void CheckOutline(Cell start) const;
 
   // Throws std::invalid_argument that points at a cell of the picture.
   [[noreturn]] void FailAtCell(Cell cell, const std::string& cause) const;
@@ -63,19 +75,19 @@ class MazeText {
     int x;  // An index into that line.
   };
 
-  char32_t At(Cell cell) const;
-  void Measure();
   void ReadLetters(std::span<const MarkKind> kinds);
   void JoinStrokes();
   void JoinLetters();
   void ReadMarkLine(const LevelRow& row, std::span<const MarkKind> kinds);
+  void ReadDoors(int kind, const MarkKind& passer);
+  void MarkAboveDoor(int kind, Cell left, Cell right);
+  void CheckLetters() const;
   void CheckMarks(std::span<const MarkKind> kinds) const;
 
-  std::vector<LevelRow> picture_;
-  bool walled_ = false;
-  int indent_ = 0;
+  Drawing drawing_;
   Maze maze_;
   Cells letters_;  // Corridors that are not drawn with strokes.
+  Cells dots_;
   Cells spaces_;
   std::vector<std::vector<WrittenMark>> marks_;  // By kind.
 };

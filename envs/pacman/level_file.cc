@@ -21,7 +21,7 @@ using maze::MazeText;
 enum MarkIndex : uint8_t { kPlayerMark, kGhostMark, kFruitMark, kEnergizerMark, kEmptyMark };
 constexpr std::array<maze::MarkKind, 5> kMarks = {{
     {"player", U'P', 1},
-    {"ghost", U'G', kMaxGhosts},
+    {"ghost", U'G', kMaxGhosts, U'-'},
     {"fruit", U'F', 1},
     {"energizer", U'o', kMaxEnergizers},
     {"empty"},
@@ -90,6 +90,7 @@ Cell ReadStart(const MazeText& text) {
 
 // Leaves out the corridors that the player can't reach, which must hold nothing.
 Maze ReadMaze(const MazeText& text, Cell start) {
+  text.CheckOutline(start);
   Maze maze = text.maze();
   const Cells cut_off = maze.Corridors().Without(maze::Reachable(maze, start));
   const std::string cause = " can't be reached from the player's start at " + maze::ToString(start);
@@ -102,8 +103,7 @@ Maze ReadMaze(const MazeText& text, Cell start) {
   }
   Cells lost_dots = cut_off.Without(text.spaces());
   for (const Cell cell : text.Marked(kEmptyMark)) lost_dots.Remove(cell);
-  const char* hint =
-      text.walled() ? "" : " (strokes are corridors, each with a dot; for walls use '#')";
+  const char* hint = text.walled() ? "" : maze::kStrokesHint;
   lost_dots.ForEach([&](Cell cell) { text.FailAtCell(cell, "this dot" + cause + hint); });
   for (Cells& exits : maze.exits) exits = exits.Without(cut_off);
   return maze;
@@ -130,13 +130,13 @@ void ReadDoors(const MazeText& text, Level& level) {
   for (size_t role = 0; role < kMaxGhosts; ++role) level.doors[role] = doors[role % doors.size()];
 }
 
-// Spaces between '#' walls have no dot, unless the maze would then have none at all.
+// Spaces between walls have no dot, unless no '.' puts one anywhere else.
 void ReadDots(const MazeText& text, Level& level) {
   Cells dots = level.maze.Corridors();
   dots.Remove(level.start);
   for (const Cell door : level.doors) dots.Remove(door);
   for (const Cell cell : text.Marked(kEmptyMark)) dots.Remove(cell);
-  level.dots = text.spaces().HasAll(dots) ? dots : dots.Without(text.spaces());
+  level.dots = dots.Without(text.dots()) == dots ? dots : dots.Without(text.spaces());
 }
 
 void AddEnergizer(Level& level, Cell cell) {
