@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -223,6 +224,18 @@ def test_play_takes_a_turn_that_the_rules_alone_would_drop(scripted, tmp_path):
 
     replay = scripted("pacman", script, layout=tmp_path / "a.txt")
     assert (list(replay.actions), replay.score) == ([1, 0, 1], 30)
+
+
+def test_sigterm_leaves_play_and_keeps_the_episode(scripted, tmp_path):
+    def script(window):
+        yield "left"
+        assert signal.getsignal(signal.SIGTERM) != signal.SIG_DFL
+        signal.raise_signal(signal.SIGTERM)
+        yield from [None] * 20
+
+    scripted("pacman", script, tmp_path / "a.replay")
+    assert list(gridcade.Replay.load(tmp_path / "a.replay").actions) == [2]
+    assert signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
 
 
 def test_a_notice_is_drawn_on_a_copy():

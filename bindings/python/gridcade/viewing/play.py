@@ -2,6 +2,8 @@
 
 import contextlib
 import secrets
+import signal
+import threading
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -156,6 +158,21 @@ class _GameWindow:
         return not (self._retry or self.window.closed)
 
 
+@contextlib.contextmanager
+def _closing_on_sigterm(window: Window) -> Iterator[None]:
+    """Lets SIGTERM leave as Esc does, which keeps the episode. A caller's own handler stays."""
+    is_main = threading.current_thread() is threading.main_thread()
+    if not is_main or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
+        yield
+        return
+    # Only the flag, since the signal may come in the middle of a frame.
+    signal.signal(signal.SIGTERM, lambda *_: setattr(window, "closed", True))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
+
 def play(
     game: str, seed: int | None = None, path: PathLike | None = None, **options: Any
 ) -> Replay | None:
@@ -170,7 +187,7 @@ def play(
         writable(path)
     screen = _GameWindow(game, options)
     best: Replay | None = None
-    with contextlib.closing(screen.window):
+    with contextlib.closing(screen.window), _closing_on_sigterm(screen.window):
         while not screen.window.closed:
             episode_seed = secrets.randbits(32) if seed is None else seed
             actions: list[int] = []
