@@ -5,6 +5,7 @@
 #include "envs/base/text.h"
 #include "envs/core/game_types.h"
 #include "envs/core/level_text.h"
+#include "envs/core/stored_level.h"
 #include "tests/fuzz/fuzzing.h"
 
 namespace gridcade::fuzz {
@@ -78,6 +79,17 @@ std::string Edited(std::string_view text, std::string_view game, Rng& rng) {
 }
 
 template <GameWithLevels G>
+void TryStored(std::string_view text) {
+  std::string upgraded;
+  try {
+    upgraded = UpgradeStoredLevel(G::kDescription.name, text);
+  } catch (const std::invalid_argument&) {
+    return;
+  }
+  Demand(G::FormatLevel(G::ParseLevel(upgraded)) == upgraded, "an upgraded level is canonical");
+}
+
+template <GameWithLevels G>
 void Try(std::string_view text) {
   std::string formatted;
   try {
@@ -117,7 +129,10 @@ extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t max
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   if (size == 0) return 0;
   VisitGame(GameOf(data), [&]<class G>(G) {
-    if constexpr (GameWithLevels<G>) Try<G>(AsText(data + 1, size - 1));
+    if constexpr (GameWithLevels<G>) {
+      Try<G>(AsText(data + 1, size - 1));
+      TryStored<G>(AsText(data + 1, size - 1));
+    }
   });
   return 0;
 }

@@ -52,17 +52,84 @@ TEST(LevelText, RowsKeepTheirLinesAndTheBlankRowsBetweenThem) {
 }
 
 TEST(LevelText, CommentsAreDropped) {
-  for (const std::string comment :
-       {"//", "// ###", ";", "\t; indented\twith tabs", "# my maze", "#comment", "  # A 5 x 5 room",
-        "# top", "# été", "# 迷路", "# P is the player", "// gridcade level 2: made by hand"}) {
+  for (const std::string comment : {"//",
+                                    "// ###",
+                                    ";",
+                                    "\t; indented\twith tabs",
+                                    "# my maze",
+                                    "#comment",
+                                    "  # A 5 x 5 room",
+                                    "# top",
+                                    "# été",
+                                    "# 迷路",
+                                    "# P is the player",
+                                    "#P is the player",
+                                    "# Box",
+                                    "# OK",
+                                    "# by me.",
+                                    "# 1. first",
+                                    "# === Level 1 ===",
+                                    "#--- maze",
+                                    "# ...and more",
+                                    "## My maze",
+                                    "# Maze #1",
+                                    "# Title\n# -----\n",
+                                    "// gridcade level 2: made by hand"}) {
     EXPECT_THAT(Read(comment + "\n###"), ElementsAre(U"###")) << comment;
   }
 }
 
 TEST(LevelText, AMazeRowIsNeverAComment) {
-  for (const std::string row : {"#", "###", "#P.o G#", "# .  G  #", "# PGo", "#..x..", "#.typo.#",
-                                "# xxx", "##### top wall", "#.P.# the start", "#┌─┐"}) {
+  for (const std::string row : {"#",
+                                "###",
+                                "#P.o G#",
+                                "# .  G  #",
+                                "# PGo",
+                                "#..x..",
+                                "#.typo.#",
+                                "# xxx",
+                                "##### top wall",
+                                "#.P.# the start",
+                                "#┌─┐",
+                                "#.PF...",
+                                "# PF",
+                                "#XxXx",
+                                "#..OX..",
+                                "#XZX",
+                                "#.pq..",
+                                "#..P.. the tunnel",
+                                "# . . the tunnel",
+                                "#==== top row"}) {
     EXPECT_EQ(Read(row + "\n###").size(), 2) << row;
+  }
+}
+
+TEST(LevelText, AFrameThatCouldBeARowIsRefused) {
+  EXPECT_THAT(Refusal("# wall\n# ====\n###"), StartsWith("line 2, column 1: a line like this"));
+  EXPECT_THAT(Refusal("###\n# last\n#==="), StartsWith("line 3, column 1: a line like this"));
+  EXPECT_THAT(Refusal("######\n# wall\n######\n\n#.#"), StartsWith("line 1, column 1: this could"));
+  EXPECT_EQ(Read("######\n# second\n######\n#.#").size(), 3);
+  EXPECT_THAT(Read("// wall\n# ====\n###"), ElementsAre(U"# ====", U"###"));
+}
+
+int FirstLineBelowTitle(const std::string& text) {
+  std::vector<LevelRow> rows = ReadLevelRows(text, "pacman");
+  DropTitle(rows);
+  return rows.front().line;
+}
+
+TEST(LevelText, ATitleIsDropped) {
+  for (const std::string title :
+       {"Level 1", "LEVEL 12", "Ms. Pac-Man", "  A maze", "Pyramid", "迷路"}) {
+    EXPECT_EQ(FirstLineBelowTitle(title + "\n#####"), 2) << title;
+    EXPECT_EQ(FirstLineBelowTitle(title + "\n\n#####"), 3) << title;
+  }
+}
+
+TEST(LevelText, AWrongRowOrMarkIsNotATitle) {
+  for (const std::string line :
+       {"XXZXXX", "RGBRG", "XXXXX top", "ab..P.", "11111", "strat 1,1", "strat 1 1", "ab###"}) {
+    EXPECT_EQ(FirstLineBelowTitle(line + "\n#####"), 1) << line;
   }
 }
 

@@ -73,6 +73,15 @@ TEST(LevelFile, HasDefaultsForThePlayerAndTheFish) {
                               std::to_string(bare.homes[0].y)));
 }
 
+TEST(LevelFile, AWayOutThroughAShortRowIsRefused) {
+  const std::string body =
+      "%.......%\n%.%.%.%.%\n%.%.%.%.%\n%.......%\n%.%.%.%.%\n%.......%\n%%%%%%%%%\n"
+      "bridge 1,4 4,4 5,1 5,6\n";
+  EXPECT_THAT(
+      [&] { Game::ParseLevel("%%%%%%\n" + body); },
+      ThrowsMessage<std::invalid_argument>(HasSubstr("line 1, column 7: this row is too short")));
+}
+
 TEST(LevelFile, ErrorsGiveTheLineTheColumnAndTheCause) {
   const auto expect = [](const std::string& text, const char* place, const char* cause) {
     EXPECT_THAT([&] { Game::ParseLevel(text); },

@@ -101,6 +101,35 @@ TEST(MazeText, CellsBetweenHashWallsJoinTheirNeighbours) {
   EXPECT_TRUE(text.spaces().Has({3, 1}));
 }
 
+TEST(MazeText, EveryNotationWithWallsGivesTheSameMaze) {
+  const Maze maze = MazeOf("#####\n#P..#\n .#. \n#...#\n#####");
+  EXPECT_TRUE(maze.WrapsX());
+  for (const std::string_view text : {
+           "#####\n#P..#\n .#.\n#...#\n#####",
+           "#####\n#P..#\n_.#._\n#...#\n#####",
+           "%%%%%\n%P..%\n .%.\n%...%\n%%%%%",
+           "XXXXX\nXP..X\n .X.\nX...X\nXXXXX",
+           "█████\n█P..█\n .█.\n█...█\n█████",
+           "# # # # #\n# P . . #\n  . # .\n# . . . #\n# # # # #",
+           " X X X X X\n X P . . X\n   . X .\n X . . . X\n X X X X X",
+           "Room 2\n\n#####\n#P..#\n .#.\n#...#\n#####",
+       }) {
+    const MazeText read = Read(text);
+    EXPECT_EQ(read.maze(), maze) << text;
+    EXPECT_THAT(read.Marked(kStart), ElementsAre(Cell{1, 1})) << text;
+  }
+}
+
+TEST(MazeText, SpacesInARowOfWallsAreOpeningsWhereOtherRowsHaveNone) {
+  EXPECT_EQ(MazeOf("# # # #\n#.....#\n#.....#\n# # # #"),
+            MazeOf("#.#.#.#\n#.....#\n#.....#\n#.#.#.#"));
+}
+
+TEST(MazeText, ALineOfMarksMayEndInAComment) {
+  const MazeText text = Read("coin 0,0 # not 1,0\n┌┐\n└┘\ncoin 1,1// nor 0,1");
+  EXPECT_THAT(text.Marked(kCoin), ElementsAre(Cell{0, 0}, Cell{1, 1}));
+}
+
 TEST(MazeText, TheLargestMazeIs32By32) {
   const Maze maze = MazeOf(Box(32, 32));
   EXPECT_EQ(maze.Corridors().Count(), 4 * 31);
@@ -118,6 +147,16 @@ TEST(MazeText, AWrongFileGetsItsLineColumnAndCause) {
       {"┌─┐#\n└─┘", "line 1, column 4: '#' walls and box-drawing strokes can't be mixed"},
       {"######\n#..#o#\n######", "line 2, column 5: 'o' can't be reached"},
       {"####\n#.1#\n####", "line 2, column 3: unknown character '1'"},
+      {"2222\n2002\n2222", "line 1, column 1: unknown character '2'; a maze has"},
+      {"####\n#..#\n####\n\nthe end", "line 5, column 1: unknown character 't'"},
+      {"X###\n#..#\n####", "line 1, column 1: 'X' can't be mixed with '#' walls"},
+      {"┌──┐\n│.│.\n└──┘",
+       "line 2, column 3: '│' has an exit north into a wall (strokes are corridors"},
+      {"# # # #\n# .. #\n# # # #", "line 2, column 4: spaces part the cells"},
+      {"# # # # #\n# . # o #\n# . # # #\n# # # # #", "line 2, column 7: 'o' can't be reached"},
+      {"#####\n #...#\n #####", "line 1, column 1: this row is indented less"},
+      {"#####\n#...#\n#.##\n#####", "line 3, column 5: this row is too short"},
+      {"#####\n#...#\n#..###\n#####", "line 3, column 6: this row is too long"},
       {"P─P\n└─┘", "line 1, column 3: too many start marks"},
       {"┌┐\n└┘\nstrat 0,0", "line 3, column 1: unknown mark; the marks are start, coin, sign"},
       {"┌┐\n└┘\nstart", "line 3, column 6: expected a cell"},

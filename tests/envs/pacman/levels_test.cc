@@ -98,6 +98,53 @@ TEST(LevelFile, SpacesGetDotsOnlyIfThereAreNoOthersAndNeverOutsideTheWalls) {
   EXPECT_EQ(level.maze.ExitsOf({0, 0}), 0U);
 }
 
+TEST(LevelFile, EnergizersAndFruitDontKeepTheDotsOffTheSpaces) {
+  EXPECT_EQ(Game::ParseLevel("########\n#o P FG#\n########"),
+            Game::ParseLevel("########\n#o.P.FG#\n########"));
+}
+
+TEST(LevelFile, ARowThatEndsOpenIsNotAComment) {
+  const Level level = Game::ParseLevel("#####\n#..G#\n#PF..\n#####");
+  EXPECT_EQ(level.start, (Cell{1, 2}));
+  EXPECT_EQ(level.fruit, (Cell{2, 2}));
+}
+
+TEST(LevelFile, GhostsComeOutAboveADoorAndItsHouseIsWall) {
+  const auto with = [](const std::string& middle) {
+    return Game::ParseLevel("##########\n" + middle + "#.######.#\n#...P....#\n##########");
+  };
+  const Level plain = with("#...G....#\n#.######.#\n#.######.#\n");
+  EXPECT_TRUE(plain.has_house);
+  for (const char* middle : {
+           "#........#\n#.##-###.#\n#.##G###.#\n",
+           "#........#\n#.##--##.#\n#.#GGGG#.#\n",
+           "#........#\n#.#---##.#\n#.#    #.#\n",
+           "#........#\n#.##-###.#\n#.######.#\n",
+           "#...G....#\n#.#--###.#\n#.#G GG#.#\n",
+       }) {
+    EXPECT_EQ(with(middle), plain) << middle;
+  }
+}
+
+TEST(LevelFile, AnOutlineMayBeIrregularAndItsTunnelsTrimmed) {
+  const Level level = Game::ParseLevel(
+      " #######\n"
+      "##..G..##\n"
+      "  #.#.#\n"
+      "###.#.###\n"
+      "   .P.\n"
+      "#########\n");
+  EXPECT_TRUE(level.wraps_x);
+  EXPECT_FALSE(level.wraps_y);
+  EXPECT_EQ(level.maze.Corridors().Count(), 18);
+}
+
+TEST(LevelFile, OpenCornersAreCorridorsIfTheyAreTyped) {
+  const Level level = Game::ParseLevel("_###_\n.P.G.\n_###_");
+  EXPECT_TRUE(level.wraps_y);
+  EXPECT_EQ(Game::ParseLevel(" ### \n.P.G.\n ### "), level);
+}
+
 TEST(LevelFile, AnUnmarkedStartIsInTheMainPartAndOffTheDoors) {
   const Level level = Game::ParseLevel("#########\n#       #\n# ##### #\n# #   # #\n###   ###");
   EXPECT_EQ(level.maze.Corridors().Count(), 11);
@@ -137,6 +184,16 @@ TEST(LevelFile, AWrongFileGetsItsLineColumnAndCause) {
       {"GGGGG\nP....", "line 1, column 5: too many ghost marks: the most is 4"},
       {"ooooooooooooooooo\nP................", "line 1, column 17: too many energizer marks"},
       {"####\n#PG#\n####", "line 2, column 2: the maze has no dot"},
+      {"###\n#P..G#\n#....#\n######", "line 1, column 4: this row is too short"},
+      {"######\n#    #\n#    #\n###", "line 4, column 4: this row is too short"},
+      {"######\n#P..G#\n#...\n######", "line 3, column 5: this row is too short"},
+      {"######\n#P..G#\n#.##\n#....#\n######", "line 3, column 5: this row is too short"},
+      {"#####\n P.G\n#.#####\n#####", "line 3, column 6: this row is too long"},
+      {"  ######\n#P..G#\n######", "line 1, column 1: this row is indented, which opens"},
+      {"######\n#P.-G#\n######", "line 2, column 4: '-' is a ghost door, which needs"},
+      {"#####\n#P..#\n#.-.#\n#...#\n#####", "line 3, column 3: '-' is a ghost door, which needs"},
+      {"#####\n#P..#\n##-##\n#G.G#\n#####", "line 4, column 3: '.' is shut in the house"},
+      {"#####\n#.P.#\n##-##\n#####", "line 3, column 3: a ghost can't start on the player's"},
       {"###\n###", "line 1, column 1: the maze has no corridor"},
   };
   for (const auto& [text, error] : cases) {
