@@ -21,7 +21,9 @@ Rng StreamFor(uint64_t seed, int slot) {
 }  // namespace
 
 Agent::Agent(std::string_view spec, Engine& engine, uint64_t seed)
-    : engine_(engine), strategy_(ParseStrategy(spec, engine.game())), rngs_(engine.num_envs()) {
+    : engine_(engine),
+      strategy_(ParseStrategy(spec, engine.game(), engine.settings().sticky_actions)),
+      rngs_(engine.num_envs()) {
   for (int slot = 0; slot < engine.num_envs(); ++slot) rngs_[slot] = StreamFor(seed, slot);
 }
 

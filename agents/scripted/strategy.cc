@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "agents/each_expert.h"
+#include "agents/scripted/experts/stickiness.h"
 #include "agents/scripted/planner.h"
 #include "envs/base/text.h"
 #include "envs/core/game_types.h"
@@ -15,6 +16,7 @@ namespace {
 
 constexpr int64_t kProbeNanoseconds = 5;
 constexpr int64_t kExpertNanoseconds = 5'000;
+constexpr int64_t kStickyExpertNanoseconds = 20'000;
 constexpr int64_t kSimulatedStepNanoseconds = 50;
 
 std::string_view NameIn(std::string_view spec) { return spec.substr(0, spec.find_first_of(":[")); }
@@ -52,17 +54,24 @@ Strategy Cycle(const std::vector<std::string_view>& names, const Description& ga
           kProbeNanoseconds};
 }
 
-Strategy ExpertOf(const Description& game, Probability epsilon) {
-  Strategy strategy{nullptr, kExpertNanoseconds};
+template <class State>
+concept StickyExpert = requires(const State& state) { Expert(state, Stickiness()); };
+
+Strategy ExpertOf(const Description& game, Probability epsilon, Stickiness stickiness) {
+  Strategy strategy{nullptr, stickiness.none() ? kExpertNanoseconds : kStickyExpertNanoseconds};
   VisitGame(game, [&]<class G>(G) {
     using State = typename G::State;
-    if constexpr (requires(const State& state) { Expert(state); }) {
-      strategy.choose = [epsilon](const void* state, const Status&, Rng& rng) -> Action {
+    if constexpr (StickyExpert<State> || requires(const State& state) { Expert(state); }) {
+      strategy.choose = [=](const void* state, const Status&, Rng& rng) -> Action {
         if (epsilon.Draw(rng)) return rng.Below(G::kDescription.num_actions());
         // The expert sees a copy without the game's generator, so it can't know the future.
         State seen = *static_cast<const State*>(state);
         seen.rng = Rng();
-        return Expert(seen);
+        if constexpr (StickyExpert<State>) {
+          return Expert(seen, stickiness);
+        } else {
+          return Expert(seen);
+        }
       };
     }
   });
@@ -87,15 +96,18 @@ bool NamesAgent(std::string_view spec) {
                      [&](const Named& agent) { return NameIn(agent.name) == name; });
 }
 
-bool HasExpert(const Description& game) { return ExpertOf(game, Probability(0)).choose != nullptr; }
+bool HasExpert(const Description& game) {
+  return ExpertOf(game, Probability(0), {}).choose != nullptr;
+}
 
-Strategy ParseStrategy(std::string_view spec, const Description& game) {
+Strategy ParseStrategy(std::string_view spec, const Description& game, Probability sticky_actions) {
   if (NameIn(spec) == "expert" && !HasExpert(game)) {
     throw std::invalid_argument(Concat(game.name, " has no expert"));
   }
+  const Stickiness stickiness(sticky_actions);
   if (spec == "random") return Random(game);
   if (spec == "noop") return Cycle({"0"}, game);
-  if (spec == "expert") return ExpertOf(game, Probability(0));
+  if (spec == "expert") return ExpertOf(game, Probability(0), stickiness);
   if (spec == "planner") return PlannerOf(game, kDefaultBudget);
   if (const size_t colon = spec.find(':'); colon != std::string_view::npos) {
     const std::string_view name = spec.substr(0, colon);
@@ -104,7 +116,7 @@ Strategy ParseStrategy(std::string_view spec, const Description& game) {
     if (name == "cycle") return Cycle(Split(argument, ','), game);
     if (name == "expert") {
       const std::string_view epsilon = ValueOf("epsilon", argument, name);
-      return ExpertOf(game, Probability(ParseReal("epsilon", epsilon, 0, 1)));
+      return ExpertOf(game, Probability(ParseReal("epsilon", epsilon, 0, 1)), stickiness);
     }
     if (name == "planner") {
       const std::string_view budget = ValueOf("budget", argument, name);

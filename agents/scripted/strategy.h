@@ -30,7 +30,9 @@ bool NamesAgent(std::string_view spec);
 
 bool HasExpert(const Description& game);
 
-// Throws std::invalid_argument, which says what is allowed.
-Strategy ParseStrategy(std::string_view spec, const Description& game);
+// Throws std::invalid_argument, which says what is allowed. An expert allows for the chance
+// `sticky_actions` that a step repeats the last action.
+Strategy ParseStrategy(std::string_view spec, const Description& game,
+                       Probability sticky_actions = Probability());
 
 }  // namespace gridcade

@@ -54,6 +54,11 @@ class Probability {
   // Takes nothing from `rng` when the chance is 0.
   constexpr bool Draw(Rng& rng) const { return threshold_ != 0 && (rng.Next() >> 32) < threshold_; }
 
+  // The chance as so many parts of `whole`, rounded up, so that only a chance of 0 gives 0.
+  constexpr int PartsOf(int whole) const {
+    return static_cast<int>((threshold_ * static_cast<uint64_t>(whole) + UINT32_MAX) >> 32);
+  }
+
  private:
   uint64_t threshold_;
 };

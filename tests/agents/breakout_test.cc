@@ -9,6 +9,8 @@ namespace {
 
 using gridcade::testing::Start;
 
+Action ExpertAction(const State& state) { return Expert(state); }
+
 double MeanScore(Action (*choose)(const State&), int episodes, int paddle_width = 3) {
   double total = 0;
   for (int seed = 0; seed < episodes; ++seed) {
@@ -25,12 +27,12 @@ Action StayUnderTheBall(const State& state) {
 }
 
 TEST(BreakoutExpert, StayingUnderTheBallScoresUnderAQuarterOfIt) {
-  EXPECT_LT(4 * MeanScore(StayUnderTheBall, 200), MeanScore(Expert, 20));
+  EXPECT_LT(4 * MeanScore(StayUnderTheBall, 200), MeanScore(ExpertAction, 20));
 }
 
 TEST(BreakoutExpert, ClearsTheWallWithAPaddleOneCellWide) {
   constexpr int kPointsInAWall = 350;
-  EXPECT_GT(MeanScore(Expert, 20, 1), kPointsInAWall);
+  EXPECT_GT(MeanScore(ExpertAction, 20, 1), kPointsInAWall);
 }
 
 }  // namespace

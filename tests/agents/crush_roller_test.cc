@@ -9,6 +9,8 @@
 namespace gridcade::crush_roller {
 namespace {
 
+Action ExpertAction(const State& state) { return Expert(state); }
+
 constexpr int kEpisodes = 20;
 constexpr int kStepLimit = 10'000;
 
@@ -45,7 +47,7 @@ Totals Play(const char* name, auto policy, bool generated = false) {
 }
 
 const Totals& ExpertTotals() {
-  static const Totals totals = Play("expert", Expert);
+  static const Totals totals = Play("expert", ExpertAction);
   return totals;
 }
 
@@ -75,7 +77,7 @@ TEST(Expert, ClearsStagesUsesRollersAndDiesInTheEnd) {
 }
 
 TEST(Expert, PlaysGeneratedLevelsAboutAsWell) {
-  const Totals generated = Play("expert on generated levels", Expert, /*generated=*/true);
+  const Totals generated = Play("expert on generated levels", ExpertAction, /*generated=*/true);
   EXPECT_GE(generated.first_stages, kEpisodes * 9 / 10);
   EXPECT_GT(generated.score, ExpertTotals().score * 3 / 4);
 }

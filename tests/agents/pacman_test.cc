@@ -11,6 +11,8 @@
 namespace gridcade::pacman {
 namespace {
 
+Action ExpertAction(const State& state) { return Expert(state); }
+
 constexpr int kStepLimit = 10000;
 
 using Policy = std::function<Action(const State&)>;
@@ -55,7 +57,7 @@ Result Evaluate(const Policy& policy, const Trial& trial) {
 }
 
 const Result& ExpertResult() {
-  static const Result result = Evaluate(Expert, {.episodes = 20});
+  static const Result result = Evaluate(ExpertAction, {.episodes = 20});
   return result;
 }
 
@@ -72,7 +74,7 @@ TEST(PacmanExpert, LuresGhostsToEnergizers) {
 
 TEST(PacmanExpert, ClearsTheFirstStageOfBuiltInAndGeneratedMazes) {
   for (const bool generated : {false, true}) {
-    EXPECT_GT(Evaluate(Expert, {40, 1, generated}).cleared_first, 0.9) << generated;
+    EXPECT_GT(Evaluate(ExpertAction, {40, 1, generated}).cleared_first, 0.9) << generated;
   }
 }
 

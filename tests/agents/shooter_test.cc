@@ -9,6 +9,8 @@
 namespace gridcade::shooter {
 namespace {
 
+Action ExpertAction(const State& state) { return Expert(state); }
+
 using namespace shmup;  // For the names of actions.
 
 constexpr int kStepLimit = 10000;
@@ -27,13 +29,13 @@ int64_t MeanScore(int episodes, auto policy) {
 }
 
 int64_t ExpertScore() {
-  static const int64_t score = MeanScore(10, Expert);
+  static const int64_t score = MeanScore(10, ExpertAction);
   return score;
 }
 
 TEST(ShooterExpert, OutlastsTheEarlyStagesButNotTheStepLimit) {
   for (int seed = 100; seed < 110; ++seed) {
-    const State state = Play(seed, Expert);
+    const State state = Play(seed, ExpertAction);
     EXPECT_GE(state.status.stage, 6) << seed;
     EXPECT_TRUE(state.status.over()) << seed;
   }

@@ -9,6 +9,8 @@
 namespace gridcade::twinbee {
 namespace {
 
+Action ExpertAction(const State& state) { return Expert(state); }
+
 using namespace shmup;  // For the names of actions.
 
 constexpr int kStepLimit = 10000;
@@ -26,7 +28,7 @@ int64_t MeanScore(int episodes, auto policy) {
 }
 
 int64_t ExpertScore() {
-  static const int64_t score = MeanScore(5, Expert);
+  static const int64_t score = MeanScore(5, ExpertAction);
   return score;
 }
 
@@ -38,7 +40,7 @@ void ExpectLowScore(const std::string& name, auto policy) {
 
 TEST(TwinBeeExpert, BeatsManyBossesButDoesNotReachTheStepLimit) {
   for (int seed = 100; seed < 105; ++seed) {
-    const State state = Play(seed, Expert);
+    const State state = Play(seed, ExpertAction);
     EXPECT_GE(state.status.stage, 6) << seed;
     EXPECT_TRUE(state.status.over()) << seed;
   }
@@ -52,7 +54,7 @@ TEST(TwinBeeExpert, ScoresFarAboveRandomPlay) {
 
 TEST(TwinBeeExpert, JugglesBellsForEveryPowerUp) {
   for (int seed = 0; seed < 5; ++seed) {
-    const State state = Play(seed, Expert, {{"start_options", 0}}, 1200);
+    const State state = Play(seed, ExpertAction, {{"start_options", 0}}, 1200);
     EXPECT_EQ(state.options, kMaxOptions) << seed;
     EXPECT_TRUE(state.twin_gun && state.shield) << seed;
   }

@@ -54,6 +54,13 @@ Landing Fly(const Ball& ball, const Tiles& tiles, int stage, int hits) {
   return landing;
 }
 
+// The flight that follows a landing.
+Landing FlyOn(const Landing& landing, Heading heading, int stage) {
+  Ball ball = landing.ball;
+  Rebound(ball, heading, GearFor(stage, landing.hits + 1));
+  return Fly(ball, landing.tiles, stage, landing.hits + 1);
+}
+
 // The chance of each heading, out of kOddsTotal, when the paddle aims for one.
 HeadingMap Odds(Heading aim) {
   HeadingMap odds = HeadingMap::Zero();
@@ -107,9 +114,7 @@ ValueMap RateHeadings(const Landing& landing, Paddle paddle, int stage) {
   ValueMap values;
   for (const int side : {-1, 1}) {
     for (const Angle angle : {kSteep, kDiagonal, kShallow}) {
-      Ball ball = landing.ball;
-      Rebound(ball, {side, angle}, GearFor(stage, landing.hits + 1));
-      const Landing next = Fly(ball, landing.tiles, stage, landing.hits + 1);
+      const Landing next = FlyOn(landing, {side, angle}, stage);
       ValueMap later;
       if constexpr (Depth > 1) later = RateHeadings<Depth - 1>(next, paddle, stage);
       for (int x = places.first_x; x <= places.last_x; ++x) {
@@ -123,16 +128,99 @@ ValueMap RateHeadings(const Landing& landing, Paddle paddle, int stage) {
   return values;
 }
 
+// Under sticky actions no stroke is certain, so the paddle's whole way to the ball is planned.
+
+// The most steps of a flight that are planned. The paddle can cross the field in them.
+constexpr int kPlannedSteps = 16;
+// With more to spare, it only heads for where the ball will land.
+constexpr int kSpareStepsToPlan = 9;
+// Values are multiplied by this, so that a small chance of a small loss still counts.
+constexpr int kFineness = 16;
+
+// A value for each place of the paddle and each action.
+constexpr int kActions = Game::kDescription.num_actions();
+using ActionMap = Eigen::Array<int, kSide, kActions>;
+
+// From the value of carrying out each action at a place, that of having come there by it.
+ActionMap Arrivals(const ActionMap& values, Stickiness stickiness) {
+  const Eigen::Array<int, kSide, 1> best =
+      values.col(kNoop).max(values.col(kLeft)).max(values.col(kRight));
+  ActionMap arrivals;
+  for (int action = 0; action < kActions; ++action) {
+    for (int x = 0; x < kSide; ++x)
+      arrivals(x, action) = stickiness.Mean(best(x), values(x, action));
+  }
+  return arrivals;
+}
+
+// The reverse: the value of carrying out each action, from that of the place that it leads to.
+ActionMap Departures(const ActionMap& arrivals, int last_x) {
+  ActionMap values = arrivals;
+  values.col(kLeft).tail<kSide - 1>() = arrivals.col(kLeft).head<kSide - 1>();
+  values.col(kRight).head<kSide - 1>() = arrivals.col(kRight).tail<kSide - 1>();
+  values(kFirstColumn, kLeft) = arrivals(kFirstColumn, kLeft);
+  values(last_x, kRight) = arrivals(last_x, kRight);
+  return values;
+}
+
+// The value of carrying out each action in the first step of a flight. `rate_stroke(paddle,
+// action)` gives that of a last step which ends under the ball.
+ActionMap PlanFlight(const Landing& landing, const Paddle& paddle, Stickiness stickiness,
+                     const auto& rate_stroke) {
+  ActionMap values = ActionMap::Constant(kLostBallValue * kFineness);
+  for (int from = kFirstColumn; from <= paddle.last_x(); ++from) {
+    for (const Action action : {kNoop, kLeft, kRight}) {
+      const int x =
+          std::clamp(from + (action == kRight) - (action == kLeft), kFirstColumn, paddle.last_x());
+      const Paddle stroke = {static_cast<int8_t>(x), static_cast<int8_t>(from), paddle.width};
+      if (stroke.Covers(landing.ball.column())) values(from, action) = rate_stroke(stroke, action);
+    }
+  }
+  for (int step = 1; step < std::min(landing.steps, kPlannedSteps); ++step) {
+    values = Departures(Arrivals(values, stickiness), paddle.last_x());
+  }
+  return values;
+}
+
+// Plans a flight, and those that follow it, `Depth` rebounds deep.
+template <int Depth>
+ActionMap RateActions(const Landing& landing, const Paddle& paddle, int stage,
+                      Stickiness stickiness) {
+  if constexpr (Depth == 0) {
+    return PlanFlight(landing, paddle, stickiness, [](const Paddle&, Action) { return 0; });
+  } else {
+    std::array<std::array<ActionMap, 2>, kAngles> sequels;  // Laid out as a HeadingMap.
+    for (const int side : {-1, 1}) {
+      for (const Angle angle : {kSteep, kDiagonal, kShallow}) {
+        const Landing next = FlyOn(landing, {side, angle}, stage);
+        ActionMap& sequel = sequels[angle][side > 0].setConstant(next.value * kFineness);
+        if (next.clears) continue;
+        sequel += Arrivals(RateActions<Depth - 1>(next, paddle, stage, stickiness), stickiness);
+      }
+    }
+    return PlanFlight(landing, paddle, stickiness, [&](const Paddle& stroke, Action action) {
+      const HeadingMap outcomes = HeadingMap::NullaryExpr(
+          [&](auto angle, auto side) { return sequels[angle][side](stroke.x, action); });
+      return (Odds(Aim(stroke, landing.ball)) * outcomes).sum() / kOddsTotal;
+    });
+  }
+}
+
 Action Towards(int from, int to) { return to < from ? kLeft : to > from ? kRight : kNoop; }
 
 }  // namespace
 
-Action Expert(const State& state) {
+Action Expert(const State& state, Stickiness stickiness) {
   const Paddle& paddle = state.paddle;
   const int stage = state.status.stage;
   const Landing landing = Fly(state.ball, state.tiles, stage, state.hits);
   const int spare_steps = SpareSteps(paddle, landing);
   if (landing.ball.row() != kPaddleRow) return kNoop;
+  if (!stickiness.none() && spare_steps >= 0 && spare_steps <= kSpareStepsToPlan) {
+    const ActionMap values = RateActions<kReboundsAhead>(landing, paddle, stage, stickiness);
+    const auto here = values.row(paddle.x);
+    return static_cast<Action>(std::max_element(here.begin(), here.end()) - here.begin());
+  }
   if (spare_steps < 0 || spare_steps > paddle.width + kSpareStepsToAim) {
     return Towards(paddle.centre(), landing.ball.column());
   }

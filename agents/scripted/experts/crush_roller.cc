@@ -3,9 +3,10 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <array>
-#include <climits>
 #include <memory>
 #include <utility>
+
+#include "agents/scripted/experts/maze.h"
 
 namespace gridcade::crush_roller {
 namespace {
@@ -19,6 +20,8 @@ constexpr int kClearValue = 100'000;
 constexpr int kDeathValue = -100'000;
 // For each step nearer to any paint, so that it is sought when none is in reach.
 constexpr int kApproachValue = 8;
+// Of a step against a wall, which keeps every way open and so would look better than it is.
+constexpr int kStayValue = -256;
 
 // Room is the number of places that the player can reach before a fish. More than enough is no use.
 constexpr int kEnoughRoom = 30;
@@ -224,26 +227,36 @@ int ValueOfPush(const State& state, Action action) {
          Survey(after, danger).ValueFrom(after.player, 0);
 }
 
+class Rater {
+ public:
+  explicit Rater(const State& state) : state_(state) {
+    if (!state.pushing) danger_ = Danger(state);
+  }
+
+  unsigned exits() const { return state_.pushing ? 0 : state_.level.ExitsFor(state_.player); }
+
+  int Rate(Direction heading) const {
+    if (state_.pushing) return 0;
+    const Level& level = state_.level;
+    const Mover& player = state_.player;
+    if ((exits() & ExitMask(heading)) == 0)
+      return Survey(state_, danger_).ValueFrom(player, 1) + kStayValue;
+    const Mover facing = Mover::Placed(player.at, heading);
+    const int value = FacesFreeRoller(level, facing, state_.rollers[AxisOf(heading)].at)
+                          ? ValueOfPush(state_, maze::ActionFor(heading))
+                          : Survey(state_, danger_).ValueFrom(Moved(level, player, heading), 1);
+    return value + (heading == player.heading);
+  }
+
+ private:
+  const State& state_;
+  PlaceMap danger_;  // Unset during a push, which leaves nothing to choose.
+};
+
 }  // namespace
 
-Action Expert(const State& state) {
-  if (state.pushing) return 0;
-  const Level& level = state.level;
-  const PlaceMap danger = Danger(state);
-  Action best = 0;
-  int best_value = INT_MIN;
-  ForEachMove(level, state.player, level.ExitsFor(state.player), [&](const Mover& next) {
-    const Action action = maze::ActionFor(next.heading);
-    const Mover facing = Mover::Placed(state.player.at, next.heading);
-    const bool pushes = FacesFreeRoller(level, facing, state.rollers[AxisOf(next.heading)].at);
-    int value = pushes ? ValueOfPush(state, action) : Survey(state, danger).ValueFrom(next, 1);
-    value += next.heading == state.player.heading;
-    if (value > best_value) {
-      best_value = value;
-      best = action;
-    }
-  });
-  return best;
+Action Expert(const State& state, Stickiness stickiness) {
+  return maze::Pilot<Game, Rater>(stickiness).Choose(state);
 }
 
 }  // namespace gridcade::crush_roller

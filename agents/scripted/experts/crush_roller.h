@@ -3,10 +3,11 @@
 // a way out, and is pushed when that crushes a fish.
 #pragma once
 
+#include "agents/scripted/experts/stickiness.h"
 #include "envs/crush_roller/crush_roller.h"
 
 namespace gridcade::crush_roller {
 
-Action Expert(const State& state);
+Action Expert(const State& state, Stickiness stickiness = {});
 
 }  // namespace gridcade::crush_roller

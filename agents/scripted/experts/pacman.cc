@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <climits>
 #include <cstdint>
 #include <cstdlib>
 #include <span>
 #include <utility>
 
+#include "agents/scripted/experts/maze.h"
 #include "envs/pacman/ghosts.h"
 
 namespace gridcade::pacman {
@@ -182,29 +182,32 @@ int Risk(const State& state, const Surroundings& around, const Reach& reach) {
   return -missing_steps * missing_steps * 2 / 3;
 }
 
-int RateMove(const State& state, const Surroundings& around, Direction direction) {
-  const Cell first = state.level.maze.Neighbour(state.player.at, direction);
-  if (around.danger(first.x, first.y) <= 1 && !around.energizers.Has(first)) return kDeathValue;
-  const Reach reach(state, around, first);
-  const bool wastes = around.energizers.Has(first) && !around.wants_energizer;
-  const bool turns_back = direction == maze::Reverse(state.player.heading);
-  return BestPrize(state, around, reach) + Risk(state, around, reach) + wastes * kWasteValue +
-         turns_back * kTurnBackValue;
-}
+class Rater {
+ public:
+  explicit Rater(const State& state) : state_(state), around_(state) {}
+
+  unsigned exits() const { return state_.level.maze.ExitsOf(state_.player.at); }
+
+  int Rate(Direction heading) const {
+    const Cell first = maze::Ahead(state_.level.maze, Mover::Placed(state_.player.at, heading));
+    if (around_.danger(first.x, first.y) <= 1 && !around_.energizers.Has(first)) return kDeathValue;
+    const Reach reach(state_, around_, first);
+    const bool wastes = around_.energizers.Has(first) && !around_.wants_energizer;
+    const bool turns_back = heading == maze::Reverse(state_.player.heading);
+    const bool stays = first == state_.player.at;
+    return BestPrize(state_, around_, reach) + Risk(state_, around_, reach) + wastes * kWasteValue +
+           (turns_back || stays) * kTurnBackValue;
+  }
+
+ private:
+  const State& state_;
+  Surroundings around_;
+};
 
 }  // namespace
 
-Action Expert(const State& state) {
-  const Surroundings around(state);
-  Action best = kNoop;
-  int best_value = INT_MIN;
-  for (const Direction direction : maze::kDirections) {
-    if (!state.level.maze.HasExit(state.player.at, direction)) continue;
-    const int value = RateMove(state, around, direction);
-    if (value > best_value) best = maze::ActionFor(direction);
-    best_value = std::max(best_value, value);
-  }
-  return best;
+Action Expert(const State& state, Stickiness stickiness) {
+  return maze::Pilot<Game, Rater>(stickiness).Choose(state);
 }
 
 }  // namespace gridcade::pacman

@@ -3,10 +3,11 @@
 // the ghosts close in, and then hunts those that it has time to catch.
 #pragma once
 
+#include "agents/scripted/experts/stickiness.h"
 #include "envs/pacman/pacman.h"
 
 namespace gridcade::pacman {
 
-Action Expert(const State& state);
+Action Expert(const State& state, Stickiness stickiness = {});
 
 }  // namespace gridcade::pacman

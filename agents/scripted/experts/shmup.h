@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <cstdlib>
 
+#include "agents/scripted/experts/stickiness.h"
 #include "envs/shmup/actions.h"
 #include "envs/shmup/layer.h"
 #include "envs/shmup/list.h"
@@ -76,6 +77,7 @@ class FlightPlanner {
     for (const Cell cell : {thing.from, thing.to}) {
       if (Contains(kField, cell)) danger_[step].Add(cell);
     }
+    if (step == 1 && Distance(thing.from, ship_) <= 2) NoteRepeatsThatTouch(thing);
     if (step > 0 || Distance(thing.from, ship_) > 1) return;
     // Crossing at a corner depends on where the ship comes from, which only step 0 knows.
     for (const Cell direction : kDirections) {
@@ -96,26 +98,93 @@ class FlightPlanner {
   }
 
   // The value of the best flight that starts with each move. It can be called only once.
-  MoveValues Solve() && {
-    for (int step = Steps - 1; step >= 0; --step) {
-      Reward(step, danger_[step], kHitValue + (Steps - 1 - step) * kSoonerValue);
-      if (step < Steps - 1) AddBestSequel(step);
+  MoveValues Solve(Stickiness stickiness) && {
+    for (int step = 0; step < Steps; ++step) {
+      Reward(step, danger_[step], HitValue(step));
     }
-    MoveValues values;
-    for (int move = 0; move < kMoves; ++move) {
-      const Cell cell = Fly(kField, ship_, kDirections[move]).to;
-      values(move) = worth_[0](cell.y, cell.x);
-    }
-    return values;
+    return stickiness.none() ? SolveSure() : SolveSticky(stickiness);
   }
 
  private:
   static constexpr FieldShape kField = {Width, Height};
   using Packet = Eigen::Array<int16_t, 1, kPacket>;
 
+  static int HitValue(int step) { return kHitValue + (Steps - 1 - step) * kSoonerValue; }
+
   // The rows in which the ship can end a step.
   int FirstRow(int step) const { return std::max(ship_.y - step - 1, kShipTopRow); }
   int LastRow(int step) const { return std::min(ship_.y + step + 1, Height - 1); }
+
+  void NoteRepeatsThatTouch(Hop thing) {
+    for (int move = 0; move < kMoves; ++move) {
+      const Cell first = Fly(kField, ship_, kDirections[move]).to;
+      repeat_touches_[move] |= Touches(Fly(kField, first, kDirections[move]), thing);
+    }
+  }
+
+  int ValueAfter(int move, const ValueMap& values) const {
+    const Cell cell = Fly(kField, ship_, kDirections[move]).to;
+    return values(cell.y, cell.x);
+  }
+
+  MoveValues SolveSure() {
+    for (int step = Steps - 2; step >= 0; --step) AddBestSequel(step);
+    MoveValues values;
+    for (int move = 0; move < kMoves; ++move) values(move) = ValueAfter(move, worth_[0]);
+    return values;
+  }
+
+  // A cell's value now depends on the move that led to it, since the next step may repeat that.
+  MoveValues SolveSticky(Stickiness stickiness) const {
+    std::array<ValueMap, kMoves> arrivals;
+    arrivals.fill(worth_.back());
+    for (int step = Steps - 2; step >= 0; --step) {
+      if (step == 0) ChargeCrossings(arrivals);
+      const int first = FirstRow(step);
+      const int rows = LastRow(step) - first + 1;
+      std::array<ValueMap, kMoves> sequels;
+      ValueMap best = ValueMap::Constant(INT16_MIN);
+      for (int move = 0; move < kMoves; ++move) {
+        for (int y = first; y < first + rows; ++y) {
+          PullBack(arrivals[move], kDirections[move], y, sequels[move]);
+          best.row(y) = best.row(y).max(sequels[move].row(y));
+        }
+      }
+      for (int move = 0; move < kMoves; ++move) {
+        for (int cell = first * kColumns; cell < (first + rows) * kColumns; ++cell) {
+          arrivals[move](cell) = static_cast<int16_t>(
+              worth_[step](cell) + stickiness.Mean(best(cell), sequels[move](cell)));
+        }
+      }
+    }
+    MoveValues values;
+    for (int move = 0; move < kMoves; ++move) values(move) = ValueAfter(move, arrivals[move]);
+    return values;
+  }
+
+  // Adds the crossings at a corner that a repeat of the first move would make. The cells of step 1
+  // don't show them, and a ship that is sure of its moves has time to see them coming.
+  void ChargeCrossings(std::array<ValueMap, kMoves>& arrivals) const {
+    for (int move = 0; move < kMoves; ++move) {
+      const Cell first = Fly(kField, ship_, kDirections[move]).to;
+      const Cell second = Fly(kField, first, kDirections[move]).to;
+      if (repeat_touches_[move] && !danger_[1].Has(second)) {
+        arrivals[move](second.y, second.x) += HitValue(1);
+      }
+    }
+  }
+
+  // Gives each cell in row `y` of `before` the value, in `after`, of the cell that a move leads to.
+  static void PullBack(const ValueMap& after, Cell direction, int y, ValueMap& before) {
+    const auto row = after.row(std::clamp(y + direction.y, kShipTopRow, Height - 1));
+    before.row(y) = row;
+    if (direction.x < 0) {
+      before.row(y).template segment<Width - 1>(1) = row.template head<Width - 1>();
+    }
+    if (direction.x > 0) {
+      before.row(y).template head<Width - 1>() = row.template segment<Width - 1>(1);
+    }
+  }
 
   // Adds to each cell the most that one of its neighbours is worth in the step after.
   void AddBestSequel(int step) {
@@ -138,6 +207,7 @@ class FlightPlanner {
   Cell ship_;
   std::array<ValueMap, Steps> worth_;
   std::array<Cells, Steps> danger_{};
+  std::array<bool, kMoves> repeat_touches_{};  // Whether making a move twice ends in a hit.
 };
 
 // Adds the cells from which a shot would hit one of `targets`, in the step before which it has

@@ -50,14 +50,14 @@ void RewardShots(const Forecast& forecast, int step, FlightPlanner& planner) {
 
 }  // namespace
 
-Action Expert(const State& state) {
+Action Expert(const State& state, Stickiness stickiness) {
   FlightPlanner planner(state.ship.to, FlightPlanner::Attraction(kStart, kColumnCost, kRowCost));
   planner.Avoid(state.bullets);
   const Forecast forecast = ForecastEnemies(state, planner);
   for (int step = state.reload; step < kStepsAhead - 1; step += kReloadSteps) {
     RewardShots(forecast, step, planner);
   }
-  return shmup::BestMove(std::move(planner).Solve()) + shmup::kFire;
+  return shmup::BestMove(std::move(planner).Solve(stickiness)) + shmup::kFire;
 }
 
 }  // namespace gridcade::shooter

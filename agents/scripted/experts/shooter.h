@@ -2,10 +2,11 @@
 // from which its next shots hit the most enemies that aren't doomed already.
 #pragma once
 
+#include "agents/scripted/experts/stickiness.h"
 #include "envs/shooter/shooter.h"
 
 namespace gridcade::shooter {
 
-Action Expert(const State& state);
+Action Expert(const State& state, Stickiness stickiness = {});
 
 }  // namespace gridcade::shooter

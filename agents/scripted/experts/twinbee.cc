@@ -156,7 +156,7 @@ bool CanBomb(const State& state) {
 
 }  // namespace
 
-Action Expert(const State& state) {
+Action Expert(const State& state, Stickiness stickiness) {
   FlightPlanner planner(state.ship(), Errand(state));
   Forecast targets;
   planner.Avoid(state.bullets);
@@ -165,7 +165,7 @@ Action Expert(const State& state) {
   RewardShots(state, targets, planner);
   RewardBells(state, planner);
 
-  const shmup::MoveValues values = std::move(planner).Solve();
+  const shmup::MoveValues values = std::move(planner).Solve(stickiness);
   const Action move = shmup::BestMove(values);
   if (CanBomb(state) && values(shmup::kNoop) + kBombValue >= values(move)) return kBomb;
   return SpoilsBell(state, move) ? move : move + shmup::kFire;

@@ -3,10 +3,11 @@
 // On the way it lines up on enemies, and it holds fire when a shot would spoil a bell.
 #pragma once
 
+#include "agents/scripted/experts/stickiness.h"
 #include "envs/twinbee/twinbee.h"
 
 namespace gridcade::twinbee {
 
-Action Expert(const State& state);
+Action Expert(const State& state, Stickiness stickiness = {});
 
 }  // namespace gridcade::twinbee
