@@ -1,10 +1,11 @@
 cmake_minimum_required(VERSION 3.22)
 project(gridcade VERSION 0.1.0 LANGUAGES CXX)
 
-# The one list of games. Each name is a folder in envs/, and optionally a file in agents/scripted/experts/
-# and in render/scenes/. Set GRIDCADE_GAMES to build only some of them.
-set(GRIDCADE_ALL_GAMES breakout crush_roller pacman shooter twinbee)
+# The games in this tree. Each name is a folder in envs/, and optionally a file in
+# agents/scripted/experts/ and in render/scenes/.
+set(GRIDCADE_OWN_GAMES breakout crush_roller pacman shooter twinbee)
 
+set(GRIDCADE_EXTRA_GAMES "" CACHE STRING "Folders that hold games of your own")
 set(GRIDCADE_GAMES "" CACHE STRING "The games to build; all of them if empty")
 option(GRIDCADE_RENDER "Build the renderer" ON)
 option(GRIDCADE_CLI "Build the gridcade program" ${PROJECT_IS_TOP_LEVEL})

@@ -1,13 +1,16 @@
-list(TRANSFORM GRIDCADE_GAMES APPEND "::Game" OUTPUT_VARIABLE types)
-list(JOIN types ", " types)
-gridcade_include_each_game(envs/each_game.h "envs/<game>/<game>.h"
-                           "#define GRIDCADE_GAME_TYPES ${types}\n")
-foreach(game ${GRIDCADE_GAMES})
-  gridcade_embed_level(${game})
-endforeach()
-
 gridcade_sources(sources *.cc)
 add_library(gridcade_envs STATIC ${sources})
+
+set(aliases "")
+foreach(game ${GRIDCADE_GAMES})
+  gridcade_embed_level(${game})
+  string(APPEND aliases "namespace gridcade::${game} { using Registered = NewestOr<Newest, Game>; }\n")
+endforeach()
+list(TRANSFORM GRIDCADE_GAMES APPEND "::Registered" OUTPUT_VARIABLE types)
+list(JOIN types ", " types)
+gridcade_add_part(gridcade_envs rules envs/each_game.h
+                  "${aliases}#define GRIDCADE_NEWEST_GAMES ${types}\n")
+
 target_include_directories(gridcade_envs PUBLIC
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR};${GRIDCADE_GENERATED}>")
 target_include_directories(gridcade_envs SYSTEM PRIVATE ${GRIDCADE_UTF8_HEADERS})

@@ -8,6 +8,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <concepts>
 #include <cstdint>
 #include <memory>
 #include <stdexcept>
@@ -36,7 +37,8 @@ class Batch {
   // For snapshots and agents. Call Refresh after changing states through it.
   Engine& engine() { return *engine_; }
 
-  void Reset(uint64_t seed) { Reset({.seeds = SeedsFrom(seed, size())}); }
+  // A template, so that Reset({}) is the empty request and not seed 0.
+  void Reset(std::integral auto seed) { Reset({.seeds = SeedsFrom(seed, size())}); }
   void Reset(const ResetRequest& request = {}) { engine_->Reset(request, out()); }
   void Refresh() { engine_->Report(out()); }
 

@@ -25,6 +25,22 @@ void RequireCountIfGiven(std::string_view what, size_t given, size_t needed) {
   if (given != 0) RequireCount(what, given, needed);
 }
 
+void RequireAllOrNone(const char* what, const InfoOutputs& info) {
+  const int given = !!info.score + !!info.lives + !!info.stage + !!info.level_id;
+  if (given != 0 && given != 4) {
+    throw std::invalid_argument(
+        Concat("outputs.", what, " needs all of score, lives, stage and level_id, or none"));
+  }
+}
+
+void RequireStepOutputs(const Outputs& out) {
+  if (!out.reward || !out.terminated || !out.truncated) {
+    throw std::invalid_argument("a step needs outputs for reward, terminated and truncated");
+  }
+  RequireAllOrNone("info", out.info);
+  RequireAllOrNone("final_info", out.final_info);
+}
+
 }  // namespace
 
 Seeds SeedsFrom(uint64_t seed, int count) {
@@ -41,7 +57,7 @@ uint64_t FreshEntropy() {
 Engine::Engine(std::string_view game, int64_t num_envs, const Options& options,
                PainterFactory make_painter)
     : entry_(FindGame(game)),
-      settings_(ReadSettings(entry_.description, entry_.has_levels(), options)),
+      settings_(ReadSettings(entry_, options)),
       slots_(entry_.make_slots(settings_, make_painter)) {
   const auto most = std::min<int64_t>(kMaxEnvs, kMaxBatchObsBytes / obs_bytes());
   if (num_envs < 1 || num_envs > most) {
@@ -57,6 +73,7 @@ void Engine::Reset(const ResetRequest& request, const Outputs& out) {
   RequireCountIfGiven("seeds", request.seeds.size(), num_envs_);
   RequireCountIfGiven("reset_mask entries", request.mask.size(), num_envs_);
   RequireLevels(request);
+  RequireAllOrNone("info", out.info);
   if (!started_ && std::count(request.mask.begin(), request.mask.end(), false) > 0) {
     throw ResetNeeded("the first reset must reset every slot; call reset() without a mask");
   }
@@ -87,6 +104,7 @@ void Engine::Step(std::span<const Action> actions, const Outputs& out) {
 void Engine::StepUnfinished(std::span<const Action> actions, const Outputs& out) {
   RequireStarted();
   RequireCount("actions", actions.size(), num_envs_);
+  RequireStepOutputs(out);
   Action largest = 0;
   for (const Action action : actions) largest = std::max(largest, action);
   if (largest >= game().num_actions()) {
@@ -99,6 +117,7 @@ void Engine::StepUnfinished(std::span<const Action> actions, const Outputs& out)
 
 void Engine::Report(const Outputs& out) {
   RequireStarted();
+  RequireAllOrNone("info", out.info);
   Share(num_envs_, step_nanoseconds_, [&](int begin, int end) { slots_->Report(begin, end, out); });
 }
 

@@ -1,5 +1,6 @@
-// A batch of one game that writes into its caller's memory. Every call checks its arguments first,
-// and changes nothing if it throws. One thread at a time may use an engine.
+// A batch of one game that writes into its caller's memory. A call checks its arguments first,
+// unless its comment says otherwise, and changes nothing if it throws. One thread at a time may use
+// an engine.
 #pragma once
 
 #include <algorithm>
@@ -70,12 +71,11 @@ class Engine {
   // Without seeds, a copy knows its source's future random draws.
   void Copy(std::span<const int> sources, std::span<const int> targets, const Seeds& seeds);
 
-  // For agents and the renderer. These need a started engine and a slot that exists.
+  // For agents and the renderer. These check nothing: they need a started engine and a slot that
+  // exists.
   const void* state(int slot) const { return slots_->state(slot); }
   const Status& status(int slot) const { return slots_->status(slot); }
   bool ended(int slot) const { return slots_->ended(slot); }
-  // The action that the last step carried out, which a sticky step repeats.
-  Action last_action(int slot) const { return slots_->last_action(slot); }
 
   template <AnyGame G>
   const typename G::State& StateOf(int slot) const {

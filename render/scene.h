@@ -11,11 +11,18 @@
 // Each must be safe for any state that passes the game's Check.
 #pragma once
 
+#include <concepts>
+
 #include "render/planes_scene.h"
 
 namespace gridcade::render {
 
 template <AnyGame G>
 struct Scene : PlanesScene<G> {};
+
+// A later rules version looks like the one before, as long as it has the same State.
+template <AnyGame G>
+  requires std::same_as<typename G::State, typename G::Previous::State>
+struct Scene<G> : Scene<typename G::Previous> {};
 
 }  // namespace gridcade::render

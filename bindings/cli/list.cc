@@ -24,9 +24,12 @@ Json NamedAsJson(std::span<const Named> items) {
 Json GameAsJson(const Engine& engine) {
   const Description& game = engine.game();
   Json options = Json::array();
-  for (const OptionHelp& option : OptionsOf(game, engine.entry().has_levels())) {
-    options.push_back(
-        {{"name", option.name}, {"default", option.fallback}, {"meaning", option.meaning}});
+  for (const Option& option : OptionsOf(engine.entry())) {
+    options.push_back({{"name", option.name},
+                       {"type", NameOf(option.type)},
+                       {"scope", NameOf(option.scope)},
+                       {"default", option.fallback},
+                       {"meaning", option.meaning}});
   }
   return {{"name", game.name},
           {"id", engine.entry().id()},
@@ -49,13 +52,13 @@ void PrintNumbered(std::string_view title, std::span<const Named> items) {
 
 void PrintInFull(const Engine& engine) {
   const Description& game = engine.game();
-  std::cout << game.name << " (" << engine.entry().id() << "): " << game.summary << ".\n";
+  std::cout << engine.entry().name << " (" << engine.entry().id() << "): " << game.summary << ".\n";
   PrintNumbered("Actions", game.actions);
   PrintNumbered(Concat("Channels (", ShapeOf(engine), ")"), ChannelsOf(game));
   PrintNumbered("Gauges", game.gauges);
   Table table({Align::kLeft, Align::kLeft, Align::kLeft}, "  ");
-  for (const OptionHelp& option : OptionsOf(game, engine.entry().has_levels())) {
-    table.Add({option.name, option.fallback, option.meaning});
+  for (const Option& option : OptionsOf(engine.entry())) {
+    table.Add({Concat(option.name), option.fallback, option.meaning});
   }
   std::cout << "\nOptions and their defaults:\n" << table << '\n';
 }
@@ -66,8 +69,8 @@ void PrintInBrief(const Engine& engine) {
   table.Add({"shape", ShapeOf(engine)});
   table.Add({"channels", ListOf(ChannelsOf(game))});
   table.Add({"actions", ListOf(game.actions)});
-  table.Add({"options", ListOf(OptionsOf(game, engine.entry().has_levels()))});
-  std::cout << game.name << " (" << engine.entry().id() << "): " << game.summary << ".\n"
+  table.Add({"options", ListOf(OptionsOf(engine.entry()))});
+  std::cout << engine.entry().name << " (" << engine.entry().id() << "): " << game.summary << ".\n"
             << table << '\n';
 }
 

@@ -68,8 +68,8 @@ PYBIND11_MODULE(_native, module) {
   module.def("option_names", [] {
     std::set<std::string> names;
     for (const GameEntry& game : AllGames()) {
-      for (const OptionHelp& option : OptionsOf(game.description, game.has_levels())) {
-        names.insert(option.name);
+      for (const Option& option : OptionsOf(game)) {
+        names.emplace(option.name);
       }
     }
     return std::vector(names.begin(), names.end());

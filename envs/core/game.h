@@ -27,15 +27,20 @@ struct Status {
   int64_t steps = 0;  // Includes the step in progress.
   int16_t stage = 1;
   int8_t lives = 0;
+  int32_t late_stages = 0;  // Those cleared since `stage` stopped at kMaxStage. No rule reads it.
 
   constexpr bool over() const { return lives == 0; }
-  constexpr void NextStage() { stage = static_cast<int16_t>(std::min(stage + 1, kMaxStage)); }
+  constexpr void NextStage() {
+    late_stages += stage == kMaxStage && late_stages < INT32_MAX;
+    stage = static_cast<int16_t>(std::min(stage + 1, kMaxStage));
+  }
 
   void Fields(auto& field) {
     field("score", score, 0, kMaxScore);
     field("steps", steps, 0, kMaxSteps);
     field("stage", stage, 1, kMaxStage);
     field("lives", lives, 0, kMaxLives);
+    field.Added("late_stages", late_stages, 0, INT32_MAX);
   }
 };
 
@@ -54,6 +59,7 @@ inline void Require(bool holds, const char* invariant) {
 //     field("rng", rng);               // A struct with Fields, a bool, or an integer of any value.
 //     field("x", x, 0, kWidth - 1);    // An integer or enum, and its range.
 //     field("rows", rows);             // A std::array of any of these.
+//     field.Added("y", y, 0, 9);       // One that older snapshots lack: it keeps its default.
 //   }
 //
 // Any state that is within those ranges and passes Check must be safe to step, observe and draw.
@@ -98,6 +104,23 @@ concept GameWithLevels =
 
 template <class G>
 concept AnyGame = GameWithoutLevels<G> || GameWithLevels<G>;
+
+// The base of a game's next rules version, which inherits all that it does not replace:
+//
+//   struct GameV1 : NextVersion<Game> {
+//     static Points Step(State& state, Action action);
+//   };
+//   using Newest = GameV1;  // Registers it, and every version before it.
+template <class Before>
+struct NextVersion : Before {
+  using Previous = Before;
+
+  static constexpr Description kDescription = [] {
+    Description next = Before::kDescription;
+    ++next.rules_version;
+    return next;
+  }();
+};
 
 // A state that is ready for a game's Reset.
 template <class State>

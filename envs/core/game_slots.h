@@ -1,5 +1,4 @@
-// The episode logic that every game shares: seeding, sticky actions, the step limit, the reward's
-// form and autoreset.
+// A batch's slots of one game: autoreset, observations and snapshots around slot.h.
 #pragma once
 
 #include <algorithm>
@@ -8,8 +7,8 @@
 
 #include "envs/base/platform.h"
 #include "envs/base/text.h"
-#include "envs/core/level_source.h"
-#include "envs/core/members.h"
+#include "envs/core/level_cache.h"
+#include "envs/core/slot.h"
 #include "envs/core/slots.h"
 #include "envs/core/snapshot.h"
 
@@ -30,12 +29,11 @@ class GameSlots final : public Slots {
   const Observer& observer() const override { return observer_; }
   const void* state(int slot) const override { return &slots_[slot].state; }
   const Status& status(int slot) const override { return slots_[slot].state.status; }
-  bool ended(int slot) const override { return Ended(slots_[slot]); }
-  Action last_action(int slot) const override { return slots_[slot].last_action; }
+  bool ended(int slot) const override { return HasEnded(settings_, slots_[slot]); }
 
   void Reset(int slot, std::optional<uint64_t> seed, std::optional<int64_t> level_id) override {
     if (seed) slots_[slot].stream = Rng(*seed);
-    StartEpisode(slots_[slot], level_id);
+    StartEpisode(settings_, levels_, slots_[slot], level_id);
   }
 
   void Step(int begin, int end, const Action* actions, const Outputs& out) override {
@@ -43,7 +41,7 @@ class GameSlots final : public Slots {
       const int last = std::min(first + group_size_, end);
       for (int i = first; i < last; ++i) {
         if (i + kPrefetchSlots < end) Prefetch(&slots_[i + kPrefetchSlots], sizeof(Slot));
-        StepSlot(i, actions[i], out);
+        StepOrReset(i, actions[i], out);
       }
       WriteReport(first, last, out.obs, out.info);
     }
@@ -55,16 +53,7 @@ class GameSlots final : public Slots {
     }
   }
 
-  std::string Save(int slot) const override {
-    SnapshotWriter writer(G::kDescription);
-    MemberWalker walker([&](const char*, int64_t number, int64_t, int64_t) {
-      writer.Put(number);
-      return number;
-    });
-    Slot copy = slots_[slot];
-    copy.Fields(walker);
-    return std::move(writer).Finish();
-  }
+  std::string Save(int slot) const override { return SaveSlot(slots_[slot]); }
 
   void Load(std::span<const std::string_view> snapshots, std::span<const int> slots) override {
     std::vector<Slot> loaded;
@@ -87,13 +76,11 @@ class GameSlots final : public Slots {
     for (size_t i = 0; i < targets.size(); ++i) slots_[targets[i]] = copies[i];
   }
 
-  void Reseed(int slot, uint64_t seed) override {
-    slots_[slot].stream = Rng(seed);
-    slots_[slot].state.rng = Rng(slots_[slot].stream.Next());
-  }
+  void Reseed(int slot, uint64_t seed) override { ReseedSlot(slots_[slot], seed); }
 
  private:
   using State = typename G::State;
+  using Slot = gridcade::Slot<G>;
 
   // States are stepped and then observed in groups this large, which stay in the second-level
   // cache.
@@ -102,57 +89,26 @@ class GameSlots final : public Slots {
   // While the rules run, memory brings in the state this many slots ahead.
   static constexpr int kPrefetchSlots = 2;
 
-  // An autoreset is pending exactly when the episode has ended, so it needs no flag.
-  struct Slot {
-    Rng stream;  // Draws sticky actions, levels and the seeds of episodes.
-    int64_t level_id = kNoLevel;
-    Action last_action = 0;
-    State state;
-
-    void Fields(auto& field) {
-      field("stream", stream);
-      field("level_id", level_id, kNoLevel, INT64_MAX);
-      field("last_action", last_action, 0, G::kDescription.num_actions() - 1);
-      field("state", state);
-    }
-  };
-
   FieldShape FirstField() {
     auto state = BlankState<State>(0, settings_.lives, settings_.start_stage);
     levels_.Start(kNoLevel, state);
     return G::FieldOf(state);
   }
 
-  bool OutOfSteps(const Slot& slot) const {
-    return slot.state.status.steps >= settings_.max_episode_steps;
-  }
-  bool Ended(const Slot& slot) const { return slot.state.status.over() || OutOfSteps(slot); }
-
-  GRIDCADE_NOINLINE void StartEpisode(Slot& slot, std::optional<int64_t> level_id = {}) {
-    slot.state = BlankState<State>(slot.stream.Next(), settings_.lives, settings_.start_stage);
-    slot.last_action = 0;
-    // Drawn even if it isn't used, so that naming the level that a seed draws changes nothing.
-    const uint64_t draw = slot.stream.Next();
-    const LevelRange& range = settings_.levels;
-    slot.level_id = level_id.value_or(range.count > 0 ? range.At(draw % range.count) : kNoLevel);
-    levels_.Start(slot.level_id, slot.state);
-  }
-
-  void StepSlot(int i, Action action, const Outputs& out) {
+  void StepOrReset(int i, Action action, const Outputs& out) {
     Slot& slot = slots_[i];
-    Points points = 0;
-    if (!Ended(slot)) [[likely]] {
-      if (!settings_.sticky_actions.Draw(slot.stream)) slot.last_action = action;
-      points = Advance<G>(slot.state, slot.last_action);
+    float reward = 0;
+    if (!HasEnded(settings_, slot)) [[likely]] {
+      reward = StepSlot(settings_, slot, action);
     } else if (settings_.autoreset != Autoreset::kDisabled) {
-      StartEpisode(slot);
+      StartEpisode(settings_, levels_, slot);
     }
-    out.reward[i] = static_cast<float>(settings_.sign_reward ? points > 0 : points);
+    out.reward[i] = reward;
     out.terminated[i] = slot.state.status.over();
-    out.truncated[i] = OutOfSteps(slot);
-    if (settings_.autoreset == Autoreset::kSameStep && Ended(slot)) {
+    out.truncated[i] = IsOutOfSteps(settings_, slot);
+    if (settings_.autoreset == Autoreset::kSameStep && HasEnded(settings_, slot)) {
       WriteReport(i, i + 1, out.final_obs, out.final_info);
-      StartEpisode(slot);
+      StartEpisode(settings_, levels_, slot);
     }
   }
 
@@ -173,14 +129,7 @@ class GameSlots final : public Slots {
   }
 
   Slot Decode(std::string_view snapshot) const {
-    SnapshotReader reader(G::kDescription, snapshot);
-    MemberWalker walker([&](const char* name, int64_t, int64_t min, int64_t max) {
-      return InRange(name, reader.Take(), min, max);
-    });
-    Slot slot;
-    slot.Fields(walker);
-    reader.Finish();
-    G::Check(slot.state);
+    const Slot slot = LoadSlot<G>(snapshot);
     const FieldShape field = G::FieldOf(slot.state);
     if (field.width != field_.width || field.height != field_.height) {
       throw std::invalid_argument(Concat("its level is ", field.width, " x ", field.height,
@@ -191,7 +140,7 @@ class GameSlots final : public Slots {
   }
 
   EnvSettings settings_;
-  LevelSource<G> levels_;
+  LevelCache<G> levels_;
   FieldShape field_;
   Observer observer_;
   int group_size_ = std::max<int>(1, kGroupBytes / (sizeof(Slot) + observer_.bytes()));

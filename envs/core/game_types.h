@@ -1,24 +1,61 @@
-// The games as types, for code that is a template over the game.
+// Every rules version of every game as a type, for code that is a template over the game.
 #pragma once
 
-#include <string_view>
+#include <type_traits>
 
+#include "envs/core/game.h"
+
+namespace gridcade {
+
+// A game with several versions hides this with an alias of its own.
+using Newest = void;
+
+template <class Declared, class First>
+using NewestOr = std::conditional_t<std::is_void_v<Declared>, First, Declared>;
+
+}  // namespace gridcade
+
+// CMake writes it. It defines GRIDCADE_NEWEST_GAMES.
 #include "envs/each_game.h"
 
 namespace gridcade {
 
-template <template <class...> class List>
-using GamesIn = List<GRIDCADE_GAME_TYPES>;
-
 template <class... Games>
 struct GameList {
+  template <template <class...> class List>
+  using As = List<Games...>;
+
   static void ForEach(const auto& visit) { (visit(Games{}), ...); }
+
+  template <class... Others>
+  constexpr GameList<Games..., Others...> operator+(GameList<Others...> /*others*/) const {
+    return {};
+  }
 };
 
-// Calls `visit(G{})` with the game that has this description.
+// Oldest first.
+template <class G>
+constexpr auto VersionsUpTo() {
+  if constexpr (requires { typename G::Previous; }) {
+    static_assert(G::kDescription.rules_version > G::Previous::kDescription.rules_version);
+    return VersionsUpTo<typename G::Previous>() + GameList<G>();
+  } else {
+    return GameList<G>();
+  }
+}
+
+template <class... Games>
+using VersionsOf = decltype((GameList<>() + ... + VersionsUpTo<Games>()));
+
+template <template <class...> class List>
+using GamesIn = VersionsOf<GRIDCADE_NEWEST_GAMES>::As<List>;
+
+// Calls `visit(G{})` with the game and version that has this description.
 void VisitGame(const Description& game, const auto& visit) {
   GamesIn<GameList>::ForEach([&]<class G>(G type) {
-    if (G::kDescription.name == game.name) visit(type);
+    if (G::kDescription.name == game.name && G::kDescription.rules_version == game.rules_version) {
+      visit(type);
+    }
   });
 }
 

@@ -7,13 +7,33 @@
 #include <stdexcept>
 #include <string>
 #include <type_traits>
+#include <utility>
 
 #include "envs/core/game.h"
 
 namespace gridcade {
 
-// Flattens structs and arrays, and passes each number to `leaf(name, number, min, max)`, which
-// returns its new value. A uint64_t travels as the int64_t with the same bits.
+// One number of a state. A uint64_t travels as the int64_t with the same bits.
+struct Member {
+  const char* name;
+  int64_t number;
+  int64_t min;
+  int64_t max;
+  const char* added_as;  // The name given to the Added that it is part of, or null.
+
+  // Returns `value`, or throws std::invalid_argument if it is outside the member's range.
+  int64_t Checked(int64_t value) const {
+    if (value < min || value > max) {
+      throw std::invalid_argument(std::string(name) + " is " + std::to_string(value) +
+                                  ", outside " + std::to_string(min) + " to " +
+                                  std::to_string(max));
+    }
+    return value;
+  }
+};
+
+// Flattens structs and arrays, and passes each number to `leaf(member)`, which returns its new
+// value.
 template <class Leaf>
 class MemberWalker {
  public:
@@ -40,28 +60,32 @@ class MemberWalker {
   template <class T>
     requires std::is_integral_v<T> || std::is_enum_v<T>
   void operator()(const char* name, T& number, auto min, auto max) {
-    number = static_cast<T>(leaf_(name, static_cast<int64_t>(number), static_cast<int64_t>(min),
-                                  static_cast<int64_t>(max)));
+    number =
+        static_cast<T>(leaf_(Member{name, static_cast<int64_t>(number), static_cast<int64_t>(min),
+                                    static_cast<int64_t>(max), added_as_}));
+  }
+
+  // Lists a member that older snapshots lack. No other Added in the state may have its name.
+  void Added(const char* name, auto& member, auto... range) {
+    const char* const outer = std::exchange(added_as_, name);
+    (*this)(name, member, range...);
+    added_as_ = outer;
   }
 
  private:
   Leaf leaf_;
+  const char* added_as_ = nullptr;
 };
 
-// Returns `number`, or throws std::invalid_argument if it is outside [min, max].
-inline int64_t InRange(const char* name, int64_t number, int64_t min, int64_t max) {
-  if (number < min || number > max) {
-    throw std::invalid_argument(std::string(name) + " is " + std::to_string(number) + ", outside " +
-                                std::to_string(min) + " to " + std::to_string(max));
-  }
-  return number;
+void WalkMembers(auto& item, auto leaf) {
+  MemberWalker walker(leaf);
+  item.Fields(walker);
 }
 
 // Throws std::invalid_argument if a member is out of its range or an invariant is broken.
 template <AnyGame G>
 void CheckState(typename G::State state) {
-  MemberWalker walker(InRange);
-  state.Fields(walker);
+  WalkMembers(state, [](const Member& member) { return member.Checked(member.number); });
   G::Check(state);
 }
 

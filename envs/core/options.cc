@@ -1,35 +1,126 @@
 #include "envs/core/options.h"
 
 #include <algorithm>
-#include <functional>
+#include <array>
 #include <stdexcept>
+#include <utility>
 
+#include "envs/base/errors.h"
 #include "envs/base/text.h"
 #include "envs/base/thread_pool.h"
 #include "envs/core/level_text.h"
+#include "envs/core/registry.h"
 
 namespace gridcade {
 namespace {
 
-using Text = const std::string&;
+using enum OptionType;
+using enum Scope;
 
-struct Option : OptionHelp {
-  std::function<void(Text name, Text value)> read;
+// A checked value. Its option's type says which member holds it, beside the canonical text.
+struct Value {
+  std::string text;
+  int64_t number = 0;  // An integer, a flag, or a choice's index.
+  double chance = 0;
+  LevelRange range;
+
+  int small() const { return static_cast<int>(number); }
 };
 
-int ParseView(Text name, Text value) {
-  const auto side = static_cast<int>(ParseInt(name, value, 3, kMaxSide - 1));
-  if (side % 2 == 0) {
-    throw std::invalid_argument(
-        Concat(name, " is ", side, "; it must be odd, so that the player is in the middle"));
+struct Row {
+  Option option;
+  void (*store)(const Value& value, EnvSettings& to) = nullptr;  // Null for a game's own option.
+};
+
+// clang-format off
+// The options that the core gives a game. Only the default of `lives` varies.
+std::vector<Row> CoreTable(int lives = 1) {
+  using V = const Value&;
+  using To = EnvSettings&;
+  return {
+    {{.name = "obs", .type = kChoice, .scope = kObservation, .fallback = "planes",
+      .meaning = "the observation's format: planes, packed, rgb or sparse",
+      .choices = {"planes", "packed", "rgb", "sparse"}},
+     [](V value, To to) { to.obs.kind = static_cast<ObsKind>(value.number); }},
+    {{.name = "channels_last", .type = kFlag, .scope = kObservation, .fallback = "false",
+      .meaning = "(H, W, C) in place of (C, H, W)", .choices = {"false", "true"}},
+     [](V value, To to) { to.obs.channels_last = value.number; }},
+    {{.name = "dtype", .type = kChoice, .scope = kObservation, .fallback = "uint8",
+      .meaning = "uint8 or float32", .choices = {"uint8", "float32"}},
+     [](V value, To to) { to.obs.floats = value.number; }},
+    {{.name = "view", .type = kInteger, .scope = kObservation, .fallback = "whole field",
+      .meaning = "an odd size from 3 to 31: only that square around the player",
+      .optional = true, .min = 3, .max = kMaxSide - 1},
+     [](V value, To to) { to.obs.view = value.small(); }},
+    {{.name = "max_episode_steps", .type = kInteger, .scope = kPlay, .fallback = "none",
+      .meaning = "the step on which an episode is truncated",
+      .optional = true, .min = 1, .max = Status::kMaxSteps},
+     [](V value, To to) { to.max_episode_steps = value.number; }},
+    {{.name = "reward", .type = kChoice, .scope = kNeither, .fallback = "points",
+      .meaning = "the points scored in the step, or their sign", .choices = {"points", "sign"}},
+     [](V value, To to) { to.sign_reward = value.number; }},
+    {{.name = "sticky_actions", .type = kChance, .scope = kPlay, .fallback = "0",
+      .meaning = "the chance that the last action repeats"},
+     [](V value, To to) { to.sticky_actions = Probability(value.chance); }},
+    {{.name = "lives", .type = kInteger, .scope = kPlay, .fallback = std::to_string(lives),
+      .meaning = "lives at the start, 1 to " + std::to_string(kMaxLives),
+      .min = 1, .max = kMaxLives},
+     [](V value, To to) { to.lives = value.small(); }},
+    {{.name = "start_stage", .type = kInteger, .scope = kPlay, .fallback = "1",
+      .meaning = "the first stage, 1 to " + std::to_string(kMaxStartStage),
+      .min = 1, .max = kMaxStartStage},
+     [](V value, To to) { to.start_stage = value.small(); }},
+    {{.name = "num_threads", .type = kInteger, .scope = kNeither, .fallback = "by batch size",
+      .meaning = "threads that step a batch; never changes a result",
+      .optional = true, .batch_only = true, .min = 1, .max = kMaxThreads},
+     [](V value, To to) { to.num_threads = value.small(); }},
+    {{.name = "autoreset_mode", .type = kChoice, .scope = kNeither, .fallback = "NextStep",
+      .meaning = "when a batch resets a slot: NextStep, SameStep or Disabled",
+      .batch_only = true, .choices = {"NextStep", "SameStep", "Disabled"}},
+     [](V value, To to) { to.autoreset = static_cast<Autoreset>(value.number); }},
+    {{.name = "layout", .type = kLevelFile, .scope = kPlay, .fallback = "built in",
+      .meaning = "the path of a level file", .optional = true},
+     [](V value, To to) { to.layout_text = value.text; }},
+    {{.name = "layout_text", .type = kLevelText, .scope = kPlay, .fallback = "built in",
+      .meaning = "the text of a level file", .optional = true},
+     [](V value, To to) { to.layout_text = value.text; }},
+    {{.name = "levels", .type = kLevelRange, .scope = kPlay, .fallback = "none",
+      .meaning = "generated levels to draw from, such as 0:200", .optional = true},
+     [](V value, To to) { to.levels = value.range; }},
+  };
+}
+// clang-format on
+
+std::vector<Row> TableOf(const GameEntry& game) {
+  std::vector<Row> table = CoreTable(game.description.default_lives);
+  for (const IntOption& own : game.description.options) {
+    table.push_back({{.name = own.name,
+                      .type = kInteger,
+                      .scope = kPlay,
+                      .fallback = std::to_string(own.fallback),
+                      .meaning = Concat(own.meaning, ", ", own.min, " to ", own.max),
+                      .min = own.min,
+                      .max = own.max}});
   }
-  return side;
+  return table;
 }
 
-LevelRange ParseLevels(Text name, Text value) {
-  const auto parts = Split(value, ':');
+bool Accepts(const GameEntry& game, const Option& option) {
+  return game.has_levels() || !option.picks_level();
+}
+
+Options Without(Options options, bool (*drops)(const Option&)) {
+  static const std::vector<Row> table = CoreTable();
+  for (const Row& row : table) {
+    if (drops(row.option)) options.erase(std::string(row.option.name));
+  }
+  return options;
+}
+
+Value ReadRange(std::string_view name, std::string_view text) {
+  const auto parts = Split(text, ':');
   if (parts.size() != 2 && parts.size() != 3) {
-    throw std::invalid_argument(Concat(name, " is '", value,
+    throw std::invalid_argument(Concat(name, " is '", text,
                                        "'; it must be a range: START:STOP such as 0:200, or in "
                                        "Python range(0, 200)"));
   }
@@ -37,117 +128,135 @@ LevelRange ParseLevels(Text name, Text value) {
   const int64_t stop = ParseInt("the stop of levels", parts[1], first + 1, INT64_MAX);
   const int64_t stride =
       parts.size() == 3 ? ParseInt("the step of levels", parts[2], 1, INT64_MAX) : 1;
-  return {first, stride, (stop - first - 1) / stride + 1};
+  const int64_t count = (stop - first - 1) / stride + 1;
+  const LevelRange range = {first, count > 1 ? stride : 1, count};
+  return {.text = Concat(first, ':', range.At(count - 1) + 1,
+                         range.stride > 1 ? Concat(':', stride) : ""),
+          .range = range};
 }
 
-// Every option of a game, each with the code that reads it into `to`.
-std::vector<Option> OptionTable(const Description& game, bool has_levels, EnvSettings& to) {
-  std::vector<Option> table = {
-      {{"obs", "planes", "the observation's format: planes, packed or rgb"},
-       [&](Text name, Text value) {
-         to.obs.kind = static_cast<ObsKind>(ParseChoice(name, value, {"planes", "packed", "rgb"}));
-       }},
-      {{"channels_last", "false", "(H, W, C) in place of (C, H, W)"},
-       [&](Text name, Text value) {
-         to.obs.channels_last = ParseChoice(name, value, {"false", "true", "False", "True"}) % 2;
-       }},
-      {{"dtype", "uint8", "uint8 or float32"},
-       [&](Text name, Text value) {
-         to.obs.floats = ParseChoice(name, value, {"uint8", "float32"});
-       }},
-      {{"view", "whole field", "an odd size from 3 to 31: only that square around the player"},
-       [&](Text name, Text value) { to.obs.view = ParseView(name, value); }},
-      {{"max_episode_steps", "none", "the step on which an episode is truncated"},
-       [&](Text name, Text value) {
-         to.max_episode_steps = ParseInt(name, value, 1, Status::kMaxSteps);
-       }},
-      {{"reward", "points", "the points scored in the step, or their sign"},
-       [&](Text name, Text value) {
-         to.sign_reward = ParseChoice(name, value, {"points", "sign"});
-       }},
-      {{"sticky_actions", "0", "the chance that the last action repeats"},
-       [&](Text name, Text value) {
-         to.sticky_actions = Probability(ParseReal(name, value, 0, 1));
-       }},
-      {{"lives", Concat(game.default_lives), Concat("lives at the start, 1 to ", kMaxLives)},
-       [&](Text name, Text value) {
-         to.lives = static_cast<int>(ParseInt(name, value, 1, kMaxLives));
-       }},
-      {{"start_stage", "1", Concat("the first stage, 1 to ", kMaxStartStage)},
-       [&](Text name, Text value) {
-         to.start_stage = static_cast<int>(ParseInt(name, value, 1, kMaxStartStage));
-       }},
-      {{"num_threads", "by batch size", "threads that step a batch; never changes a result"},
-       [&](Text name, Text value) {
-         to.num_threads = static_cast<int>(ParseInt(name, value, 1, kMaxThreads));
-       }},
-      {{"autoreset_mode", "NextStep", "when a batch resets a slot: NextStep, SameStep or Disabled"},
-       [&](Text name, Text value) {
-         to.autoreset =
-             static_cast<Autoreset>(ParseChoice(name, value, {"NextStep", "SameStep", "Disabled"}));
-       }},
-  };
-  if (has_levels) {
-    table.push_back({{"layout", "built in", "the path of a level file"}, [&](Text, Text path) {
-                       to.layout_text = ReadFile(path, kMaxLevelBytes);
-                       to.layout_name = path;
-                     }});
-    table.push_back(
-        {{"layout_text", "built in", "the text of a level file"}, [&](Text name, Text text) {
-           to.layout_text = text;
-           to.layout_name = name;
-         }});
-    table.push_back({{"levels", "none", "generated levels to draw from, such as 0:200"},
-                     [&](Text name, Text value) { to.levels = ParseLevels(name, value); }});
+Value ReadLevel(const GameEntry& game, std::string_view source, std::string_view text) {
+  try {
+    return {game.reread_level(text)};
+  } catch (const std::invalid_argument& error) {
+    throw BadFile(Concat(source, ": ", error.what()));
   }
-  for (const IntOption& option : game.options) {
-    to.game[option.name] = option.fallback;
-    table.push_back({{std::string(option.name), Concat(option.fallback),
-                      Concat(option.meaning, ", ", option.min, " to ", option.max)},
-                     [&](Text name, Text value) {
-                       to.game[option.name] =
-                           static_cast<int>(ParseInt(name, value, option.min, option.max));
-                     }});
+}
+
+Value Read(const GameEntry& game, const Option& option, const std::string& text) {
+  switch (option.type) {
+    case kChoice:
+    case kFlag: {
+      const int index = ParseChoice(option.name, text, option.choices);
+      return {std::string(option.choices[index]), index};
+    }
+    case kInteger: {
+      const int64_t number = ParseInt(option.name, text, option.min, option.max);
+      return {std::to_string(number), number};
+    }
+    case kChance: {
+      const double chance = ParseReal(option.name, text, 0, 1);
+      return {.text = ShortestText(chance), .chance = chance};
+    }
+    case kLevelFile:
+      return ReadLevel(game, text, ReadFile(text, kMaxLevelBytes));
+    case kLevelText:
+      return ReadLevel(game, option.name, text);
+    case kLevelRange:
+      break;
   }
-  return table;
+  return ReadRange(option.name, text);
 }
 
-// These can be set to "none", which is their default.
-bool MayBeNone(Text name) {
-  return name == "view" || name == "max_episode_steps" || name == "num_threads" ||
-         name == "layout" || name == "layout_text" || name == "levels";
-}
-
-void RefuseConflicts(const EnvSettings& settings) {
-  const Options& options = settings.options;
-  const ObsOptions& obs = settings.obs;
-  if (obs.kind == ObsKind::kPacked && (obs.channels_last || obs.floats)) {
+void RefuseConflicts(const ObsOptions& obs) {
+  if (obs.view != 0 && obs.view % 2 == 0) {
     throw std::invalid_argument(
-        "obs=packed is always uint8 with channels first; channels_last and dtype need obs=planes "
-        "or obs=rgb");
+        Concat("view is ", obs.view, "; it must be odd, so that the player is in the middle"));
   }
-  if (obs.kind == ObsKind::kRgb && obs.view != 0) {
-    throw std::invalid_argument("view needs obs=planes or obs=packed, not obs=rgb");
+  const bool cells = obs.kind == ObsKind::kPlanes || obs.kind == ObsKind::kRgb;
+  if (!cells && (obs.channels_last || obs.floats)) {
+    throw std::invalid_argument(
+        "obs=packed and obs=sparse have one layout and type each; channels_last and dtype need "
+        "obs=planes or obs=rgb");
   }
-  if (options.count("layout") + options.count("layout_text") + options.count("levels") > 1) {
-    throw std::invalid_argument("give only one of layout, layout_text and levels");
+  if (obs.view != 0 && obs.kind != ObsKind::kPlanes && obs.kind != ObsKind::kPacked) {
+    throw std::invalid_argument("view needs obs=planes or obs=packed");
   }
 }
 
 }  // namespace
 
-std::vector<OptionHelp> OptionsOf(const Description& game, bool has_levels) {
-  EnvSettings unused;
-  const std::vector<Option> table = OptionTable(game, has_levels, unused);
-  return {table.begin(), table.end()};
+std::string_view NameOf(OptionType type) {
+  constexpr std::array kNames = {"choice",     "flag",       "integer",    "chance",
+                                 "level file", "level text", "level range"};
+  return kNames[static_cast<int>(type)];
+}
+
+std::string_view NameOf(Scope scope) {
+  constexpr std::array kNames = {"play", "observation", "neither"};
+  return kNames[static_cast<int>(scope)];
+}
+
+std::vector<Option> OptionsOf(const GameEntry& game) {
+  std::vector<Option> options;
+  for (Row& row : TableOf(game)) {
+    if (Accepts(game, row.option)) options.push_back(std::move(row.option));
+  }
+  return options;
+}
+
+EnvSettings ReadSettings(const GameEntry& game, const Options& options) {
+  EnvSettings settings;
+  settings.lives = game.description.default_lives;
+  for (const IntOption& own : game.description.options) settings.game[own.name] = own.fallback;
+
+  const std::vector<Row> table = TableOf(game);
+  int level_options = 0;
+  for (const auto& given : options) {
+    const auto row = std::ranges::find_if(
+        table, [&](const Row& known) { return known.option.name == given.first; });
+    const bool none = given.second == "none" || given.second == "None";
+    if (none && row != table.end() && row->option.optional) continue;
+    if (row == table.end() || !Accepts(game, row->option)) {
+      throw std::invalid_argument(Concat(game.name, " has no option '", given.first,
+                                         "'; its options are: ", ListOf(OptionsOf(game))));
+    }
+    const Option& option = row->option;
+    if (option.picks_level() && ++level_options > 1) {
+      throw std::invalid_argument("give only one of layout, layout_text and levels");
+    }
+    const Value value = Read(game, option, given.second);
+    if (row->store) {
+      row->store(value, settings);
+    } else {
+      settings.game[option.name] = value.small();
+    }
+    if (value.text != option.fallback) settings.options[given.first] = value.text;
+  }
+  RefuseConflicts(settings.obs);
+  if (settings.layout_text) {
+    settings.options.erase("layout");
+    settings.options["layout_text"] = *settings.layout_text;
+    if (settings.layout_text == game.reread_level(game.built_in_level)) {
+      settings.options.erase("layout_text");
+    }
+  }
+  return settings;
 }
 
 Options PlayOptions(Options options) {
-  for (const char* name :
-       {"obs", "channels_last", "dtype", "view", "reward", "num_threads", "autoreset_mode"}) {
-    options.erase(name);
-  }
-  return options;
+  return Without(std::move(options), [](const Option& option) { return option.scope != kPlay; });
+}
+
+Options SingleOptions(Options options) {
+  return Without(std::move(options), [](const Option& option) { return option.batch_only; });
+}
+
+Options Overridden(Options base, const Options& given) {
+  const auto picks_level = [](const Option& option) { return option.picks_level(); };
+  if (Without(given, picks_level) != given) base = Without(std::move(base), picks_level);
+  for (const auto& [name, value] : given) base[name] = value;
+  return base;
 }
 
 Options ForWholeEpisodes(Options options) {
@@ -155,28 +264,6 @@ Options ForWholeEpisodes(Options options) {
     throw std::invalid_argument("autoreset_mode does not apply here: episodes are played whole");
   }
   return options;
-}
-
-EnvSettings ReadSettings(const Description& game, bool has_levels, const Options& options) {
-  EnvSettings settings{.lives = game.default_lives, .options = options};
-  const std::vector<Option> table = OptionTable(game, has_levels, settings);
-  for (const auto& given : options) {
-    const auto option = std::find_if(
-        table.begin(), table.end(), [&](const Option& known) { return known.name == given.first; });
-    const bool left_out = given.second == "none" && MayBeNone(given.first);
-    if (option == table.end() && !left_out) {
-      throw std::invalid_argument(Concat(game.name, " has no option '", given.first,
-                                         "'; its options are: ", ListOf(table)));
-    }
-    if (left_out) {
-      settings.options.erase(given.first);
-    } else {
-      option->read(given.first, given.second);
-    }
-  }
-  RefuseConflicts(settings);
-  if (settings.options.erase("layout")) settings.options["layout_text"] = *settings.layout_text;
-  return settings;
 }
 
 }  // namespace gridcade

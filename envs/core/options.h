@@ -1,21 +1,24 @@
 // Options as users give them, and as the engine uses them. Python, the command line and C++ all
-// go through this one reader.
+// go through the one table behind OptionsOf.
 #pragma once
 
 #include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "envs/core/game.h"
+#include "envs/core/slot.h"
 
 namespace gridcade {
+
+struct GameEntry;
 
 // {{"obs", "packed"}, {"lives", "1"}}
 using Options = std::map<std::string, std::string>;
 
-enum class ObsKind { kPlanes, kPacked, kRgb };
+enum class ObsKind { kPlanes, kPacked, kRgb, kSparse };
 enum class Autoreset { kNextStep, kSameStep, kDisabled };
 
 struct ObsOptions {
@@ -25,53 +28,60 @@ struct ObsOptions {
   int view = 0;  // The side of the square, or 0 for the whole field.
 };
 
-// The level numbers first, first + stride, ...: `count` of them.
-struct LevelRange {
-  int64_t first = 0;
-  int64_t stride = 1;
-  int64_t count = 0;
-
-  constexpr int64_t At(int64_t index) const { return first + index * stride; }
-  constexpr bool Has(int64_t number) const {
-    return number >= first && (number - first) % stride == 0 && (number - first) / stride < count;
-  }
-};
-
-struct EnvSettings {
+struct EnvSettings : EpisodeRules {
   ObsOptions obs;
-  int64_t max_episode_steps = INT64_MAX;
-  bool sign_reward = false;
-  Probability sticky_actions{0};
-  int lives = 1;
-  int start_stage = 1;
   std::optional<std::string> layout_text;
-  std::string layout_name;  // For messages.
-  LevelRange levels;        // Empty unless levels are generated.
-  int num_threads = 0;      // 0 leaves it to the engine.
+  int num_threads = 0;  // 0 leaves it to the engine.
   Autoreset autoreset = Autoreset::kNextStep;
   GameOptions game;
 
-  // What was given, with a `layout` replaced by its `layout_text`, so that these make the same
-  // environment after the file is gone.
+  // The same in canonical form, so that equal settings have equal options however they were typed:
+  // each value has one spelling, defaults are left out, and a level is the `layout_text` that
+  // FormatLevel gives. These make the same environment after a level's file is gone.
   Options options;
 };
 
-struct OptionHelp {
-  std::string name;
+enum class OptionType { kChoice, kFlag, kInteger, kChance, kLevelFile, kLevelText, kLevelRange };
+
+// What an option affects.
+enum class Scope { kPlay, kObservation, kNeither };
+
+struct Option {
+  std::string_view name;
+  OptionType type;
+  Scope scope;
+  // The default. For an option that is `optional`, what happens without it.
   std::string fallback;
   std::string meaning;
+  bool optional = false;  // It may be "none", which is its default.
+  bool batch_only = false;
+  int64_t min = 0;
+  int64_t max = 0;
+  std::vector<std::string_view> choices;
+
+  bool picks_level() const { return type >= OptionType::kLevelFile; }
+  std::string default_text() const { return optional ? "none" : fallback; }
 };
 
+std::string_view NameOf(OptionType type);
+std::string_view NameOf(Scope scope);
+
 // The options that a game accepts.
-std::vector<OptionHelp> OptionsOf(const Description& game, bool has_levels);
+std::vector<Option> OptionsOf(const GameEntry& game);
+
+// Throws std::invalid_argument for an unknown option, a wrong value or a conflict.
+EnvSettings ReadSettings(const GameEntry& game, const Options& options);
 
 // Only the options that decide how an episode goes, as opposed to how it is shown or stepped.
 Options PlayOptions(Options options);
 
+// Without those that only say how a batch is stepped, and so change no episode.
+Options SingleOptions(Options options);
+
+// `given` in the place of the same options of `base`. One way to pick levels replaces any other.
+Options Overridden(Options base, const Options& given);
+
 // With autoreset disabled, for callers that start each episode themselves.
 Options ForWholeEpisodes(Options options);
-
-// Throws std::invalid_argument for an unknown option, a wrong value or a conflict.
-EnvSettings ReadSettings(const Description& game, bool has_levels, const Options& options);
 
 }  // namespace gridcade

@@ -1,5 +1,6 @@
 #include "envs/core/registry.h"
 
+#include <algorithm>
 #include <stdexcept>
 #include <vector>
 
@@ -10,10 +11,13 @@
 namespace gridcade {
 namespace {
 
+constexpr int kMaxActions = 36;  // A replay writes an action as one digit or letter.
+
 template <AnyGame G>
 GameEntry EntryFor() {
   static_assert(G::kDescription.num_channels() <= kMaxChannels);
   static_assert(G::kDescription.gauges.size() <= kMaxGauges);
+  static_assert(G::kDescription.num_actions() <= kMaxActions);
   GameEntry entry{
       G::kDescription,
       [](const EnvSettings& settings, PainterFactory painter) -> std::unique_ptr<Slots> {
@@ -24,16 +28,30 @@ GameEntry EntryFor() {
     entry.reread_level = [](std::string_view text) { return G::FormatLevel(G::ParseLevel(text)); };
     entry.built_in_level = G::BuiltInLevel();
   }
+  entry.name = G::kDescription.name;
   return entry;
 }
 
-template <class... Games>
-struct Entries {
-  static std::span<const GameEntry> Get() {
-    static const std::array<GameEntry, sizeof...(Games)> entries = {EntryFor<Games>()...};
-    return entries;
-  }
-};
+std::vector<GameEntry> MakeEntries() {
+  std::vector<GameEntry> entries;
+  GamesIn<GameList>::ForEach([&]<class G>(G) {
+    if constexpr (requires { typename G::Previous; }) {
+      entries.back().name += Concat("-v", entries.back().description.rules_version);
+    }
+    entries.push_back(EntryFor<G>());
+  });
+  return entries;
+}
+
+// `typed` is folded.
+bool IsCalled(const GameEntry& game, std::string_view typed) {
+  const Description& about = game.description;
+  const std::string version = Concat('v', about.rules_version);
+  return std::ranges::any_of(std::array{Folded(about.name), Folded(about.title)},
+                             [&](const std::string& name) {
+                               return typed == name + version || (game.newest() && typed == name);
+                             });
+}
 
 }  // namespace
 
@@ -41,7 +59,10 @@ std::string GameEntry::id() const {
   return Concat("Gridcade/", description.title, "-v", description.rules_version);
 }
 
-std::span<const GameEntry> AllGames() { return GamesIn<Entries>::Get(); }
+std::span<const GameEntry> AllGames() {
+  static const std::vector<GameEntry> entries = MakeEntries();
+  return entries;
+}
 
 std::vector<Named> ChannelsOf(const Description& game) {
   std::vector<Named> channels(game.channels.begin(), game.channels.end());
@@ -55,13 +76,17 @@ std::string ActionsOf(const Description& game) {
 }
 
 const GameEntry& FindGame(std::string_view name) {
-  std::vector<std::string_view> names;
+  constexpr std::string_view kNamespace = "gridcade/";
+  std::string typed = Folded(name);
+  if (typed.starts_with(kNamespace)) typed.erase(0, kNamespace.size());
+  std::vector<std::string> known;
   for (const GameEntry& game : AllGames()) {
-    if (game.description.name == name || game.id() == name) return game;
-    names.push_back(game.description.name);
+    if (IsCalled(game, typed)) return game;
+    const Description& about = game.description;
+    known.push_back(Concat(game.name, " (", about.title, "-v", about.rules_version, ")"));
   }
   throw std::invalid_argument(
-      Concat("there is no game '", name, "'; the games are: ", ListOf(names)));
+      Concat("there is no game '", name, "'; the games are: ", ListOf(known)));
 }
 
 }  // namespace gridcade

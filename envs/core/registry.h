@@ -1,4 +1,4 @@
-// The games by name. CMakeLists.txt holds the list that this is made from.
+// The games by name and rules version. cmake/games.cmake finds them.
 #pragma once
 
 #include <cstdint>
@@ -20,12 +20,16 @@ struct GameEntry {
   // The text of the level that a file holds, as it was understood.
   std::string (*reread_level)(std::string_view text) = nullptr;
   std::string_view built_in_level;
+  // The shortest that finds it: "pacman" for the newest version, and "pacman-v0" for an older one.
+  std::string name;
 
+  bool newest() const { return name == description.name; }
   bool has_levels() const { return level_text != nullptr; }
   // "Gridcade/PacMan-v0"
   std::string id() const;
 };
 
+// Every version of every game.
 std::span<const GameEntry> AllGames();
 
 // The game's channels, and the last one that the core adds.
@@ -34,7 +38,8 @@ std::vector<Named> ChannelsOf(const Description& game);
 // "pacman has actions 0-4 (noop, up, left, down, right)"
 std::string ActionsOf(const Description& game);
 
-// Takes a name or an id. Throws std::invalid_argument, which lists the games.
+// Takes a name or an id, as people type them: "pacman", "Pac-Man", "PacMan-v0". Without a version
+// it is the newest. Throws std::invalid_argument, which lists the games.
 const GameEntry& FindGame(std::string_view name);
 
 }  // namespace gridcade

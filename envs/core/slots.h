@@ -45,7 +45,6 @@ class Slots {
   virtual const void* state(int slot) const = 0;
   virtual const Status& status(int slot) const = 0;
   virtual bool ended(int slot) const = 0;
-  virtual Action last_action(int slot) const = 0;
 
   // Without a seed, the episode continues the slot's stream. Without a level, one is drawn.
   virtual void Reset(int slot, std::optional<uint64_t> seed, std::optional<int64_t> level_id) = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <stdexcept>
+#include <utility>
 
 #include "envs/base/hash.h"
 #include "envs/base/text.h"
@@ -23,6 +24,42 @@ void Expect(bool intact) {
   if (!intact) throw std::invalid_argument("it is damaged or cut short");
 }
 
+// Zigzag, then seven bits a byte, lowest first.
+void PutNumber(int64_t number, std::string& bytes) {
+  uint64_t bits = static_cast<uint64_t>(number) << 1 ^ static_cast<uint64_t>(number >> 63);
+  for (; bits >= 0x80; bits >>= 7) bytes += static_cast<char>(bits | 0x80);
+  bytes += static_cast<char>(bits);
+}
+
+int64_t TakeNumber(std::string_view& rest) {
+  uint64_t bits = 0;
+  for (int shift = 0;; shift += 7) {
+    Expect(!rest.empty() && shift < 64);
+    const auto byte = static_cast<uint8_t>(rest.front());
+    rest.remove_prefix(1);
+    bits |= uint64_t{byte & 0x7fu} << shift;
+    if (byte < 0x80) return static_cast<int64_t>(bits >> 1 ^ (0 - (bits & 1)));
+  }
+}
+
+void PutBytes(std::string_view part, std::string& bytes) {
+  PutNumber(std::ssize(part), bytes);
+  bytes += part;
+}
+
+std::string_view TakeBytes(std::string_view& rest) {
+  const auto size = static_cast<uint64_t>(TakeNumber(rest));
+  Expect(size <= rest.size());
+  return std::exchange(rest, rest.substr(size)).substr(0, size);
+}
+
+// A name is shown in messages.
+std::string_view TakeName(std::string_view& rest) {
+  const std::string_view name = TakeBytes(rest);
+  Expect(std::ranges::all_of(name, [](char c) { return c >= ' ' && c <= '~'; }));
+  return name;
+}
+
 }  // namespace
 
 std::string WithChecksum(std::string body) {
@@ -30,21 +67,24 @@ std::string WithChecksum(std::string body) {
   return body;
 }
 
-SnapshotWriter::SnapshotWriter(const Description& game) : bytes_(kMagic) {
-  Put(kSnapshotFormatVersion);
-  Put(static_cast<int64_t>(game.name.size()));
-  bytes_ += game.name;
-  Put(game.rules_version);
+SnapshotWriter::SnapshotWriter(const Description& game) : game_(game) {}
+
+void SnapshotWriter::Put(const Member& member) {
+  PutNumber(member.number, member.added_as ? added_[member.added_as] : members_);
 }
 
-// Zigzag, then seven bits a byte, lowest first.
-void SnapshotWriter::Put(int64_t number) {
-  uint64_t bits = static_cast<uint64_t>(number) << 1 ^ static_cast<uint64_t>(number >> 63);
-  for (; bits >= 0x80; bits >>= 7) bytes_ += static_cast<char>(bits | 0x80);
-  bytes_ += static_cast<char>(bits);
+std::string SnapshotWriter::Finish() && {
+  std::string bytes(kMagic);
+  PutNumber(kSnapshotFormatVersion, bytes);
+  PutBytes(game_.name, bytes);
+  PutNumber(game_.rules_version, bytes);
+  PutNumber(std::ssize(added_), bytes);
+  for (const auto& [name, numbers] : added_) {
+    PutBytes(name, bytes);
+    PutBytes(numbers, bytes);
+  }
+  return WithChecksum(bytes + members_);
 }
-
-std::string SnapshotWriter::Finish() && { return WithChecksum(std::move(bytes_)); }
 
 SnapshotReader::SnapshotReader(const Description& game, std::string_view bytes) {
   if (!bytes.starts_with(kMagic) || bytes.size() > kMaxSnapshotBytes) {
@@ -55,36 +95,43 @@ SnapshotReader::SnapshotReader(const Description& game, std::string_view bytes) 
   Expect(bytes.ends_with(Checksum(body)));
   rest_ = body.substr(kMagic.size());
 
-  const int64_t format = Take();
+  const int64_t format = TakeNumber(rest_);
   if (format > kSnapshotFormatVersion) {
     throw std::invalid_argument(Concat("it has format version ", format, ", newer than the ",
                                        kSnapshotFormatVersion, " read here; upgrade Gridcade"));
   }
-  Expect(format == kSnapshotFormatVersion);
+  Expect(format >= 1);
 
-  const auto name_bytes = static_cast<uint64_t>(Take());
-  Expect(name_bytes <= rest_.size());
-  const std::string_view name = rest_.substr(0, name_bytes);
-  Expect(std::all_of(name.begin(), name.end(), [](char c) { return c >= '0' && c <= 'z'; }));
-  rest_.remove_prefix(name_bytes);
-  const int64_t rules = Take();
+  const std::string_view name = TakeName(rest_);
+  const int64_t rules = TakeNumber(rest_);
   if (name != game.name || rules != game.rules_version) {
     throw std::invalid_argument(Concat("it is of ", name, " v", rules, ", and this is ", game.name,
                                        " v", game.rules_version));
   }
-}
-
-int64_t SnapshotReader::Take() {
-  uint64_t bits = 0;
-  for (int shift = 0;; shift += 7) {
-    Expect(!rest_.empty() && shift < 64);
-    const auto byte = static_cast<uint8_t>(rest_.front());
-    rest_.remove_prefix(1);
-    bits |= uint64_t{byte & 0x7fu} << shift;
-    if (byte < 0x80) return static_cast<int64_t>(bits >> 1 ^ (0 - (bits & 1)));
+  // Format 1 has no added members.
+  for (int64_t left = format > 1 ? TakeNumber(rest_) : 0; left > 0; --left) {
+    const std::string_view member = TakeName(rest_);
+    Expect(added_.emplace(member, Added{TakeBytes(rest_)}).second);
   }
 }
 
-void SnapshotReader::Finish() const { Expect(rest_.empty()); }
+int64_t SnapshotReader::Take(const Member& member) {
+  if (!member.added_as) return TakeNumber(rest_);
+  const auto found = added_.find(member.added_as);
+  if (found == added_.end()) return member.number;
+  found->second.known = true;
+  return TakeNumber(found->second.rest);
+}
+
+void SnapshotReader::Finish() const {
+  for (const auto& [name, added] : added_) {
+    if (!added.known) {
+      throw std::invalid_argument(
+          Concat("it has a member '", name, "' that this state lacks; upgrade Gridcade"));
+    }
+    Expect(added.rest.empty());
+  }
+  Expect(rest_.empty());
+}
 
 }  // namespace gridcade

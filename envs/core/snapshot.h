@@ -3,14 +3,16 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 
-#include "envs/core/description.h"
+#include "envs/core/members.h"
+#include "envs/core/slot.h"
 
 namespace gridcade {
 
-inline constexpr int kSnapshotFormatVersion = 1;
+inline constexpr int kSnapshotFormatVersion = 2;
 inline constexpr size_t kMaxSnapshotBytes = 64 * 1024;
 
 // A snapshot ends in a checksum of what comes before.
@@ -20,11 +22,13 @@ class SnapshotWriter {
  public:
   explicit SnapshotWriter(const Description& game);
 
-  void Put(int64_t number);
+  void Put(const Member& member);
   std::string Finish() &&;
 
  private:
-  std::string bytes_;
+  std::string members_;
+  std::map<std::string_view, std::string> added_;
+  const Description& game_;
 };
 
 // Throws std::invalid_argument for a snapshot that is damaged, newer, or of other rules.
@@ -32,11 +36,39 @@ class SnapshotReader {
  public:
   SnapshotReader(const Description& game, std::string_view bytes);
 
-  int64_t Take();
+  // An added member that the snapshot lacks keeps the number that it has.
+  int64_t Take(const Member& member);
   void Finish() const;
 
  private:
+  struct Added {
+    std::string_view rest;
+    bool known = false;
+  };
+
   std::string_view rest_;
+  std::map<std::string_view, Added> added_;
 };
+
+template <AnyGame G>
+std::string SaveSlot(Slot<G> slot) {
+  SnapshotWriter writer(G::kDescription);
+  WalkMembers(slot, [&](const Member& member) {
+    writer.Put(member);
+    return member.number;
+  });
+  return std::move(writer).Finish();
+}
+
+// Throws std::invalid_argument unless the slot is safe to step and draw.
+template <AnyGame G>
+Slot<G> LoadSlot(std::string_view snapshot) {
+  SnapshotReader reader(G::kDescription, snapshot);
+  Slot<G> slot{};
+  WalkMembers(slot, [&](const Member& member) { return member.Checked(reader.Take(member)); });
+  reader.Finish();
+  G::Check(slot.state);
+  return slot;
+}
 
 }  // namespace gridcade

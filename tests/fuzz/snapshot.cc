@@ -16,32 +16,37 @@ constexpr int kSteps = 48;
 constexpr int kMostChanges = 4;
 
 // The numbers of one member, which are many if it is in an array.
-struct Member {
+struct Group {
   int64_t min;
   int64_t max;
   std::vector<int> places;  // Among the state's numbers.
 };
 
 struct Layout {
+  std::vector<Group> groups;
   std::vector<Member> members;
-  int numbers = 0;
 };
 
 Layout LayoutOf(const Description& game) {
   Layout layout;
   std::map<std::tuple<std::string_view, int64_t, int64_t>, size_t> known;
-  MemberWalker walker([&](const char* name, int64_t number, int64_t min, int64_t max) {
-    const auto [entry, is_new] = known.try_emplace({name, min, max}, layout.members.size());
-    if (is_new) layout.members.push_back({min, max});
-    layout.members[entry->second].places.push_back(layout.numbers++);
-    return number;
+  const auto note = [&](const Member& member) {
+    const auto [entry, is_new] =
+        known.try_emplace({member.name, member.min, member.max}, layout.groups.size());
+    if (is_new) layout.groups.push_back({member.min, member.max});
+    layout.groups[entry->second].places.push_back(static_cast<int>(layout.members.size()));
+    layout.members.push_back(member);
+    return member.number;
+  };
+  VisitGame(game, [&]<class G>(G) {
+    Slot<G> slot{};
+    WalkMembers(slot, note);
   });
-  VisitGame(game, [&]<class G>(G) { typename G::State().Fields(walker); });
   return layout;
 }
 
 // Mostly within the member's range, since anything else is refused at once.
-int64_t Changed(int64_t number, const Member& member, Rng& rng) {
+int64_t Changed(int64_t number, const Group& member, Rng& rng) {
   const auto bits = static_cast<uint64_t>(number);
   const uint64_t span = static_cast<uint64_t>(member.max) - static_cast<uint64_t>(member.min);
   const std::array<uint64_t, 6> choices = {
@@ -61,21 +66,20 @@ std::string WithChangedMembers(const Description& game, std::string_view body, R
   if (!layouts.contains(&game)) layouts[&game] = LayoutOf(game);
   const Layout& layout = layouts[&game];
 
-  constexpr int kSlotNumbers = 3;  // These come before the state's.
   const std::string snapshot = WithChecksum(std::string(body));
   SnapshotReader reader(game, snapshot);
-  std::vector<int64_t> numbers(kSlotNumbers + layout.numbers);
-  for (int64_t& number : numbers) number = reader.Take();
+  std::vector<Member> members = layout.members;
+  for (Member& member : members) member.number = reader.Take(member);
 
   for (int changes = rng.Between(1, kMostChanges); changes > 0; --changes) {
-    const Member& member = layout.members[rng.Below(layout.members.size())];
+    const Group& member = layout.groups[rng.Below(layout.groups.size())];
     // Lists fill from the front, so early places matter most.
     const int place = member.places[rng.Below(rng.Between(1, member.places.size()))];
-    int64_t& number = numbers[kSlotNumbers + place];
+    int64_t& number = members[place].number;
     number = Changed(number, member, rng);
   }
   SnapshotWriter writer(game);
-  for (const int64_t number : numbers) writer.Put(number);
+  for (const Member& member : members) writer.Put(member);
   const std::string changed = std::move(writer).Finish();
   return changed.substr(0, changed.size() - WithChecksum("").size());
 }

@@ -249,12 +249,12 @@ TYPED_TEST(RendererTest, AnyValidStateIsSafeToDraw) {
   for (int drawn = 0; drawn < 100; ++drawn) {
     for (int attempt = 0; attempt < 100; ++attempt) {
       auto changed = state;
-      MemberWalker change([&](const char*, int64_t number, int64_t min, int64_t max) {
+      WalkMembers(changed, [&](const Member& member) {
+        const auto [name, number, min, max, added_as] = member;
         if (!rng.Chance(1, 200)) return number;
         const std::array choices = {min, max, std::clamp<int64_t>(rng.Below(32), min, max)};
         return choices[rng.Below(choices.size())];
       });
-      changed.Fields(change);
       if (IsValid<G>(changed)) state = changed;
     }
     // Events show only while they are recent.

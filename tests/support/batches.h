@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "envs/base/text.h"
 #include "envs/buffers.h"
 #include "envs/engine.h"
 
@@ -59,7 +60,7 @@ struct Rig {
 
 inline std::vector<std::string> GameNames() {
   std::vector<std::string> names;
-  for (const GameEntry& game : AllGames()) names.emplace_back(game.description.name);
+  for (const GameEntry& game : AllGames()) names.push_back(game.name);
   return names;
 }
 
@@ -72,6 +73,6 @@ class EveryGame : public ::testing::TestWithParam<std::string> {
 
 #define GRIDCADE_FOR_EVERY_GAME(Suite)                                                        \
   INSTANTIATE_TEST_SUITE_P(Games, Suite, ::testing::ValuesIn(gridcade::testing::GameNames()), \
-                           [](const auto& test) { return test.param; })
+                           [](const auto& test) { return Folded(test.param); })
 
 }  // namespace gridcade::testing

@@ -1,4 +1,4 @@
-// What holds for every game. A new game gets these tests by being in the list.
+// What holds for every game. A new game gets these tests by being built.
 #include <gmock/gmock.h>
 
 #include <atomic>
@@ -138,7 +138,8 @@ TEST_P(Conformance, ADamagedOrForeignSnapshotIsRefusedAndChangesNothing) {
     Rig foreign(other, 1);
     foreign.Reset(0);
     EXPECT_THAT([&] { rig.Load(foreign.engine.Save(0)); },
-                ThrowsMessage<std::invalid_argument>(HasSubstr("it is of " + other)));
+                ThrowsMessage<std::invalid_argument>(
+                    HasSubstr(Concat("it is of ", foreign.engine.game().name))));
   }
   EXPECT_EQ(rig.engine.Save(0), good);
 }

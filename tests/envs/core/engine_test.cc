@@ -5,6 +5,8 @@
 #include <set>
 
 #include "envs/batch.h"
+#include "envs/core/game_types.h"
+#include "envs/core/level_cache.h"
 #include "envs/core/snapshot.h"
 #include "envs/obs/expand.h"
 #include "envs/random_actions.h"
@@ -132,6 +134,57 @@ TEST_P(Episodes, ABatchShowsItsOutputsThroughEigenMaps) {
   EXPECT_EQ(batch.lives()[2], game().default_lives);
   batch.actions()[1] = -1;
   EXPECT_THAT([&] { batch.Step(); }, Refuses("actions[1] is -1"));
+}
+
+TEST_P(Episodes, AStepWithoutRoomForItsResultsIsRefused) {
+  Rig rig(name(), 1, {{"autoreset_mode", "SameStep"}});
+  rig.Reset(0);
+  const auto step_without = [&](const auto& drop) {
+    Outputs out = rig.out();
+    drop(out);
+    return [&rig, out] { rig.engine.Step(std::array<Action, 1>{}, out); };
+  };
+  EXPECT_THAT(step_without([](Outputs& out) { out.reward = nullptr; }), Refuses("reward"));
+  EXPECT_THAT(step_without([](Outputs& out) { out.truncated = nullptr; }), Refuses("truncated"));
+  EXPECT_THAT(step_without([](Outputs& out) { out.info.stage = nullptr; }), Refuses(".info"));
+  EXPECT_THAT(step_without([](Outputs& out) { out.final_info.lives = nullptr; }),
+              Refuses(".final_info"));
+  int64_t score = 0;
+  EXPECT_THAT([&] { rig.engine.Report({.info = {&score}}); }, Refuses(".info"));
+  EXPECT_THAT([&] { rig.engine.Reset({}, {.info = {&score}}); }, Refuses(".info"));
+  EXPECT_EQ(rig.engine.status(0).steps, 0);
+}
+
+TEST_P(Episodes, AnEmptyResetRequestContinuesTheStream) {
+  std::array<Batch, 2> batches = {MakeBatch(name(), 1), MakeBatch(name(), 1)};
+  for (Batch& batch : batches) batch.Reset(5);
+  batches[0].Reset({});
+  batches[1].Reset();
+  EXPECT_EQ(batches[0].engine().Save(0), batches[1].engine().Save(0));
+}
+
+TEST_P(Episodes, ASlotInMemoryOfItsOwnPlaysAsAnEnginesDoes) {
+  Options options = {{"sticky_actions", "0.25"}, {"max_episode_steps", "50"}};
+  if (entry().has_levels()) options["levels"] = "0:9";
+  Rig rig(name(), 1, options);
+  rig.Reset(Seeds{7});
+  VisitGame(game(), [&]<class G>(G) {
+    const EpisodeRules rules = rig.engine.settings();
+    const GameSetup<G> setup = SetupFor<G>(rig.engine.settings());
+    Slot<G> slot{Rng(7)};
+    StartEpisode(rules, setup, slot);
+    RandomActions random(game(), 1);
+    for (int step = 0; step < 200; ++step) {
+      const Action action = random.Next()[0];
+      rig.Step(action);
+      if (HasEnded(rules, slot)) {
+        StartEpisode(rules, setup, slot);
+      } else {
+        ASSERT_EQ(StepSlot(rules, slot, action), rig.At().reward);
+      }
+    }
+    EXPECT_EQ(SaveSlot(slot), rig.engine.Save(0));
+  });
 }
 
 GRIDCADE_FOR_EVERY_GAME(Episodes);
