@@ -35,6 +35,10 @@ ObsArrays::ObsArrays(const Engine& engine)
       batch_bytes_(engine.num_envs() * engine.obs_bytes()),
       spares_(std::make_shared<Spares>()) {
   spares_->reserve(kMaxSpares);
+  if (engine.settings().obs.kind == ObsKind::kSparse) {
+    dtype_ = py::dtype::of<Feature>();
+    batch_shape_.resize(2);
+  }
 }
 
 py::array ObsArrays::NewBatch() const {

@@ -31,12 +31,13 @@ inline constexpr std::array<Named, 3> kActions = {{
 
 enum Channel : uint8_t { kTilesChannel, kPaddleChannel, kBallChannel, kCourseChannel };
 inline constexpr std::array<Named, 4> kChannels = {{
-    {"tiles", "bricks, and the walls around the field"},
-    {"paddle", "the paddle's cells"},
-    {"ball", "the ball's cell"},
+    {"tiles", "bricks, and the walls around the field", PlaneKind::kMany},
+    {"paddle", "the paddle's cells", PlaneKind::kPlayer},
+    {"ball", "the ball's cell", PlaneKind::kTracked},
     {"course",
      "three points on the ball's way ahead, off walls but ignoring bricks, as far as the paddle's "
-     "row"},
+     "row",
+     PlaneKind::kTracked},
 }};
 
 enum Gauge : uint8_t { kLivesGauge, kSpeedGauge };

@@ -21,9 +21,21 @@ inline constexpr int kMaxStage = 9999;
 // The row whose first `count` cells are set, for count in [0, kMaxSide].
 constexpr BitRow FirstBits(int count) { return static_cast<BitRow>((uint64_t{1} << count) - 1); }
 
+// What a plane shows, which decides how obs=sparse describes it. envs/obs/sparse.h has the details.
+enum class PlaneKind : uint8_t {
+  kAnything,  // Unstated: each cell is listed by its place on the field.
+  kPlayer,    // The player, from whom the other kinds are measured.
+  kFew,       // A few things that matter at any distance, such as ghosts.
+  kTracked,   // The same, where the place on the field matters too, as a ball's does.
+  kSwarm,     // Things that matter when they are close, such as bullets.
+  kMany,      // Things that cover much of the field, such as dots.
+  kTerrain,   // What stays as it is and matters only next to the player, such as exits.
+};
+
 struct Named {
   std::string_view name;
   std::string_view meaning;
+  PlaneKind kind = PlaneKind::kAnything;  // Only a channel has one.
 };
 
 struct IntOption {

@@ -48,11 +48,18 @@ class BitPlanes {
   // Call it once, after Observe.
   void DrawGauges();
 
+  // The cells that DrawGauges lights for a gauge.
+  int GaugeLength(int gauge) const {
+    return GaugeCells(gauges_[gauge].value, gauges_[gauge].max, gauge_room_);
+  }
+
   int num_channels() const { return num_channels_; }
   const FieldShape& field() const { return field_; }
   std::span<const BitRow> plane(int channel) const {
     return std::span(planes_[channel]).first(field_.height);
   }
+  // With empty rows below the field.
+  const std::array<BitRow, kMaxSide>& padded_plane(int channel) const { return planes_[channel]; }
   bool At(int channel, int x, int y) const { return (planes_[channel][y] >> x) & 1; }
 
  private:
@@ -64,6 +71,8 @@ class BitPlanes {
   FieldShape field_;
   int num_channels_;
   int num_gauges_;
+  // With fewer rows than gauges, the gauges share the plane's cells evenly, in reading order.
+  int gauge_room_ = std::min(field_.width, field_.width* field_.height / std::max(num_gauges_, 1));
   std::array<Reading, kMaxGauges> gauges_;
   std::array<std::array<BitRow, kMaxSide>, kMaxChannels> planes_;
 };

@@ -47,12 +47,18 @@ Observer::Observer(const Description& game, const FieldShape& field, const ObsOp
       painter_ = make_painter(game, field, options);
       shape_ = {3, painter_->height(), painter_->width()};
       break;
+    case ObsKind::kSparse:
+      shape_ = {sparse_.length(), 1, 1};
+      bytes_ = sparse_.length() * sizeof(Feature);
+      return;
   }
   if (options.channels_last) std::rotate(shape_.begin(), shape_.begin() + 1, shape_.end());
   bytes_ = (options.floats ? sizeof(float) : 1) * shape_[0] * shape_[1] * shape_[2];
 }
 
 void Observer::Convert(BitPlanes& bits, uint8_t* out) const {
+  if (options_.kind == ObsKind::kSparse)
+    return sparse_.Write(bits, reinterpret_cast<Feature*>(out));
   bits.DrawGauges();
   auto* floats = reinterpret_cast<float*>(out);
   if (options_.channels_last) {

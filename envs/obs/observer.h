@@ -10,6 +10,7 @@
 #include "envs/base/platform.h"
 #include "envs/core/options.h"
 #include "envs/obs/painter.h"
+#include "envs/obs/sparse.h"
 #include "envs/obs/view.h"
 #include "envs/obs/writers.h"
 
@@ -21,7 +22,7 @@ class Observer {
   Observer(const Description& game, const FieldShape& field, const ObsOptions& options,
            PainterFactory make_painter);
 
-  // Of one observation.
+  // Of one observation. A sparse one is {length, 1, 1}.
   const std::array<int, 3>& shape() const { return shape_; }
   size_t bytes() const { return bytes_; }
 
@@ -96,6 +97,7 @@ class Observer {
   Route route_ = Route::kBitPlanes;
   ExpandRows expand_ = FastestExpandRows();
   std::unique_ptr<Painter> painter_;
+  SparseWriter sparse_{game_};
   std::array<int, 3> shape_{};
   size_t bytes_ = 0;
 };

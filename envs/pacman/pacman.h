@@ -45,19 +45,20 @@ enum Channel : uint8_t {
   kGhostsNextChannel,
 };
 inline constexpr std::array<Named, 13> kChannels = {{
-    {"exit_up", "cells with an exit north"},
-    {"exit_left", "cells with an exit west"},
-    {"exit_down", "cells with an exit south"},
-    {"exit_right", "cells with an exit east"},
-    {"dots", "dots not yet eaten, energizers included"},
-    {"energizers", "energizers not yet eaten"},
-    {"fruit", "the fruit, while it is there"},
-    {"player", "the player's cell"},
-    {"player_next", "where the player will be after a step with no turn"},
-    {"ghosts", "ghosts that hunt, or are leaving the house"},
-    {"frightened", "ghosts that can be eaten"},
-    {"harmless", "ghosts that have been eaten, or wait at home"},
-    {"ghosts_next", "the cell that each hunting or frightened ghost will enter next"},
+    {"exit_up", "cells with an exit north", PlaneKind::kTerrain},
+    {"exit_left", "cells with an exit west", PlaneKind::kTerrain},
+    {"exit_down", "cells with an exit south", PlaneKind::kTerrain},
+    {"exit_right", "cells with an exit east", PlaneKind::kTerrain},
+    {"dots", "dots not yet eaten, energizers included", PlaneKind::kMany},
+    {"energizers", "energizers not yet eaten", PlaneKind::kFew},
+    {"fruit", "the fruit, while it is there", PlaneKind::kFew},
+    {"player", "the player's cell", PlaneKind::kPlayer},
+    {"player_next", "where the player will be after a step with no turn", PlaneKind::kSwarm},
+    {"ghosts", "ghosts that hunt, or are leaving the house", PlaneKind::kFew},
+    {"frightened", "ghosts that can be eaten", PlaneKind::kFew},
+    {"harmless", "ghosts that have been eaten, or wait at home", PlaneKind::kFew},
+    {"ghosts_next", "the cell that each hunting or frightened ghost will enter next",
+     PlaneKind::kFew},
 }};
 
 // By Mode.

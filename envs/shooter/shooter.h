@@ -33,14 +33,14 @@ enum Channel : uint8_t {
   kBulletsLaterChannel
 };
 inline constexpr std::array<Named, 8> kChannels = {{
-    {"ship", "the ship's cell"},
-    {"enemies_left", "enemies that are heading left"},
-    {"enemies_right", "enemies that are heading right"},
-    {"shots", "the ship's shots"},
-    {"shots_next", "where the shots will be after one step"},
-    {"bullets", "the enemies' bullets"},
-    {"bullets_next", "where the bullets will be after one step"},
-    {"bullets_later", "where the bullets will be after two steps"},
+    {"ship", "the ship's cell", PlaneKind::kPlayer},
+    {"enemies_left", "enemies that are heading left", PlaneKind::kSwarm},
+    {"enemies_right", "enemies that are heading right", PlaneKind::kSwarm},
+    {"shots", "the ship's shots", PlaneKind::kSwarm},
+    {"shots_next", "where the shots will be after one step", PlaneKind::kSwarm},
+    {"bullets", "the enemies' bullets", PlaneKind::kSwarm},
+    {"bullets_next", "where the bullets will be after one step", PlaneKind::kSwarm},
+    {"bullets_later", "where the bullets will be after two steps", PlaneKind::kSwarm},
 }};
 
 enum Gauge : uint8_t {

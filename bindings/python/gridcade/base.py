@@ -47,6 +47,8 @@ class Base:
     gauges: tuple[str, ...]
     #: Cells in a row of the planes, which `gridcade.unpack` needs.
     obs_width: int
+    #: With ``obs="sparse"``, every feature is below this, the padding's 0 included. Otherwise 0.
+    num_features: int
     #: How many frames `render_frames` gives for an ordinary step.
     frames_per_step: int
 
@@ -75,6 +77,7 @@ class Base:
         self.channels = about["channels"]
         self.gauges = about["gauges"]
         self.obs_width = about["width"]
+        self.num_features = about["num_features"]
         steps_per_second, self.frames_per_step = self._native.pace()
         # Gymnasium's check_env tries every mode that is listed, and a window needs an extra.
         modes = [mode for mode in RENDER_MODES if mode != "human" or find_spec("pygame")]

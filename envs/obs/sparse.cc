@@ -1,0 +1,235 @@
+#include "envs/obs/sparse.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+
+namespace gridcade {
+namespace {
+
+using Rows = std::array<BitRow, kMaxSide>;
+
+constexpr int kPlaces = kMaxSide * kMaxSide;
+constexpr int kGaugeStep = 3;
+constexpr int kGaugeFeatures = kMaxSide + kMaxSide / kGaugeStep;
+constexpr int kLengthMultiple = 16;  // A cache line of features.
+constexpr int kMaxLength = kMaxChannels * 80 + 2 * kMaxGauges + kLengthMultiple;
+static_assert(std::ranges::max(kSparseDetails, {}, &SparseDetail::room).room <= 80);
+
+// The offsets within this reach fit in one 64-bit word.
+constexpr int kMaxWindowReach = 3;
+
+constexpr std::array<int, 4> kBinEnds = {0, 2, 5, 10};
+constexpr int kBins = 2 * kBinEnds.size() + 1;  // On each axis.
+
+// These two are by offset + kMaxSide.
+constexpr auto kBinOf = [] {
+  std::array<uint8_t, 2 * kMaxSide> bins{};
+  for (int offset = -kMaxSide; offset < kMaxSide; ++offset) {
+    int ring = 0;
+    for (const int end : kBinEnds) ring += std::max(offset, -offset) > end;
+    bins[offset + kMaxSide] = kBins / 2 + (offset < 0 ? -ring : ring);
+  }
+  return bins;
+}();
+constexpr auto kBitsOfBin = [] {
+  std::array<uint64_t, kBins> bits{};
+  for (int bit = 0; bit < 2 * kMaxSide; ++bit) bits[kBinOf[bit]] |= uint64_t{1} << bit;
+  return bits;
+}();
+
+// Bit y says whether row y has a cell.
+BitRow RowsInUse(const Rows& rows) {
+  static constexpr auto kBit = [] {
+    Rows bits{};
+    for (int y = 0; y < kMaxSide; ++y) bits[y] = BitRow{1} << y;
+    return bits;
+  }();
+  BitRow used = 0;
+  for (int y = 0; y < kMaxSide; ++y) used |= kBit[y] & -BitRow{rows[y] != 0};
+  return used;
+}
+
+// One axis of the field, as seen from the centre.
+class Axis {
+ public:
+  Axis(int centre_cell, int size, bool wraps)
+      : centre(centre_cell),
+        size_(size),
+        before_(wraps ? size / 2 : centre),
+        first_(centre - before_ + (centre < before_ ? size : 0)) {}
+
+  int OffsetOf(int cell) const { return cell - first_ + (cell < first_ ? size_ : 0) - before_; }
+  bool Has(int offset) const { return offset >= -before_ && offset < size_ - before_; }
+  int CellAt(int offset) const {
+    const int cell = first_ + before_ + offset;
+    return cell - (cell >= size_ ? size_ : 0);
+  }
+  // Moves each cell's bit to its offset + kMaxSide.
+  uint64_t Centred(BitRow cells) const {
+    const uint64_t twice = cells | uint64_t{cells} << size_;
+    return (twice >> first_ & FirstBits(size_)) << (kMaxSide - before_);
+  }
+
+  int centre;
+
+ private:
+  int size_;
+  int before_;  // How many cells have negative offsets.
+  int first_;   // The cell with the lowest offset.
+};
+
+// Which bins hold a cell, in reading order.
+struct Bins {
+  static constexpr int kRowsInWord = 64 / kBins;
+
+  void Set(int row, uint64_t columns) {
+    words[row / kRowsInWord] |= columns << (row % kRowsInWord * kBins);
+  }
+
+  std::array<uint64_t, 2> words{};
+};
+
+}  // namespace
+
+// The list as it is made. It has room for one more plane than fits, whatever that holds.
+class SparseWriter::List {
+ public:
+  int size() const { return static_cast<int>(end_ - features_.data()); }
+  const Feature* data() const { return features_.data(); }
+
+  void Add(Feature feature, bool present = true) {
+    *end_ = feature;
+    end_ += present;
+  }
+
+  void AddBits(Feature first, uint64_t bits) {
+    for (; bits != 0; bits &= bits - 1) Add(first + std::countr_zero(bits));
+  }
+
+  void AddBins(Feature first, const Bins& bins) {
+    AddBits(first, bins.words[0]);
+    AddBits(first + Bins::kRowsInWord * kBins, bins.words[1]);
+  }
+
+  void AddCellByCell(const Plane& plane, const Rows& rows, const Axis& across, const Axis& down) {
+    BitRow used = RowsInUse(rows);
+    if (used == 0) return;
+    const auto [kind, reach, has_bins, has_places, room] = plane.detail;
+    Bins bins;
+    for (; used != 0; used &= used - 1) {
+      const int y = std::countr_zero(used);
+      const int dy = down.OffsetOf(y);
+      for (BitRow row = rows[y]; row != 0; row &= row - 1) {
+        const int x = std::countr_zero(row);
+        const int dx = across.OffsetOf(x);
+        Add(plane.offsets + (dy + reach) * (2 * reach + 1) + dx + reach,
+            (reach > 0) & (std::abs(dx) <= reach) & (std::abs(dy) <= reach));
+        Add(plane.places + y * kMaxSide + x, has_places);
+        bins.Set(kBinOf[dy + kMaxSide], uint64_t{1} << kBinOf[dx + kMaxSide]);
+      }
+    }
+    if (has_bins) AddBins(plane.bins, bins);
+  }
+
+  // The same result for a short reach and no places, in a time that doesn't grow with the cells.
+  void AddRowByRow(const Plane& plane, const Rows& rows, const Axis& across, const Axis& down) {
+    const int reach = plane.detail.reach;
+    const int side = 2 * reach + 1;
+    uint64_t window = 0;
+    for (int dy = -reach; dy <= reach; ++dy) {
+      if (!down.Has(dy)) continue;
+      const uint64_t near = across.Centred(rows[down.CellAt(dy)]) >> (kMaxSide - reach);
+      window |= (near & FirstBits(side)) << ((dy + reach) * side);
+    }
+    AddBits(plane.offsets, window);
+    if (!plane.detail.bins) return;
+
+    BitRow used = RowsInUse(rows);
+    if (used == 0) return;
+    std::array<BitRow, kBins> bands{};
+    for (; used != 0; used &= used - 1) {
+      const int y = std::countr_zero(used);
+      bands[kBinOf[down.OffsetOf(y) + kMaxSide]] |= rows[y];
+    }
+    Bins bins;
+    for (int band = 0; band < kBins; ++band) {
+      const uint64_t cells = across.Centred(bands[band]);
+      uint64_t columns = 0;
+      for (int bin = 0; bin < kBins; ++bin)
+        columns |= uint64_t{(cells & kBitsOfBin[bin]) != 0} << bin;
+      bins.Set(band, columns);
+    }
+    AddBins(plane.bins, bins);
+  }
+
+ private:
+  std::array<Feature, kMaxLength + 2 * kPlaces + kBins * kBins + 1> features_;
+  Feature* end_ = features_.data();
+};
+
+SparseWriter::SparseWriter(const Description& game)
+    : num_gauges_(static_cast<int>(game.gauges.size())),
+      num_features_(1 + num_gauges_ * kGaugeFeatures),
+      length_(2 * num_gauges_) {
+  const auto take = [&](int count) { return (num_features_ += count) - count; };
+  for (const SparseDetail& detail : kSparseDetails) {
+    const bool player = detail.kind == PlaneKind::kPlayer;
+    const int side = detail.reach > 0 ? 2 * detail.reach + 1 : 0;
+    const int places = player ? kPlaces + 2 * kMaxSide : detail.places * kPlaces;
+    for (int channel = 0; channel < game.gauge_channel(); ++channel) {
+      if (game.channels[channel].kind != detail.kind) continue;
+      planes_.push_back(
+          {channel, detail, take(side * side), take(detail.bins * kBins * kBins), take(places)});
+      num_players_ += player;
+      length_ += detail.room;
+    }
+  }
+  length_ = (length_ + kLengthMultiple - 1) / kLengthMultiple * kLengthMultiple;
+}
+
+void SparseWriter::Write(const BitPlanes& planes, Feature* out) const {
+  List list;
+  for (int gauge = 0; gauge < num_gauges_; ++gauge) {
+    const int cells = planes.GaugeLength(gauge);
+    list.Add(gauge * kGaugeFeatures + cells, cells > 0);
+    list.Add(gauge * kGaugeFeatures + kMaxSide + cells / kGaugeStep, cells >= kGaugeStep);
+  }
+
+  const FieldShape& field = planes.field();
+  const auto players = std::span(planes_).first(num_players_);
+  Rows player{};
+  for (const Plane& plane : players) {
+    for (int y = 0; y < kMaxSide; ++y) player[y] |= planes.padded_plane(plane.channel)[y];
+  }
+  std::array<uint16_t, kPlaces> cells;
+  int count = 0;
+  for (BitRow used = RowsInUse(player); used != 0; used &= used - 1) {
+    const int y = std::countr_zero(used);
+    for (BitRow row = player[y]; row != 0; row &= row - 1) {
+      cells[count++] = y * kMaxSide + std::countr_zero(row);
+    }
+  }
+  const int centre = count > 0 ? cells[count / 2] : field.height / 2 * kMaxSide + field.width / 2;
+  const Axis across(centre % kMaxSide, field.width, field.wraps_x);
+  const Axis down(centre / kMaxSide, field.height, field.wraps_y);
+  for (const Plane& plane : players) {
+    if (!planes.At(plane.channel, across.centre, down.centre)) continue;
+    list.Add(plane.places + centre);
+    list.Add(plane.places + kPlaces + across.centre);
+    list.Add(plane.places + kPlaces + kMaxSide + down.centre);
+  }
+
+  for (const Plane& plane : std::span(planes_).subspan(num_players_)) {
+    if (list.size() >= length_) break;
+    const Rows& rows = planes.padded_plane(plane.channel);
+    if (plane.detail.reach <= kMaxWindowReach && !plane.detail.places) {
+      list.AddRowByRow(plane, rows, across, down);
+    } else {
+      list.AddCellByCell(plane, rows, across, down);
+    }
+  }
+  std::fill(std::copy_n(list.data(), std::min(list.size(), length_), out), out + length_, 0);
+}
+
+}  // namespace gridcade
