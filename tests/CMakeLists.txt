@@ -35,6 +35,14 @@ foreach(source ${sources})
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
 endforeach()
 
+foreach(variant Avx2 Avx512)
+  if(TARGET gridcade_kernels_${variant})
+    add_test(NAME kernel_symbols_${variant} COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM}
+             -DVARIANT=${variant} -DOBJECT=$<TARGET_OBJECTS:gridcade_kernels_${variant}>
+             -P ${CMAKE_CURRENT_SOURCE_DIR}/agents/learn/kernel_symbols.cmake)
+  endif()
+endforeach()
+
 if(TARGET gridcade_render)
   add_subdirectory(fuzz EXCLUDE_FROM_ALL)
 endif()

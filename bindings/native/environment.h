@@ -70,5 +70,6 @@ void BindStates(EnvironmentClass& environment);
 void BindDrawing(EnvironmentClass& environment);
 void BindAgents(py::module_& module);
 void BindEvaluation(py::module_& module);
+void BindLearning(py::module_& module);
 
 }  // namespace gridcade::python

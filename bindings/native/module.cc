@@ -23,10 +23,14 @@ py::dict Describe(Environment& environment) {
   const Engine& engine = turn->engine;
   const EnvSettings& settings = engine.settings();
   const bool whole_bytes = settings.obs.kind != ObsKind::kPlanes && !settings.obs.floats;
+  const int num_features =
+      settings.obs.kind == ObsKind::kSparse ? SparseWriter(engine.game()).num_features() : 0;
+  const int high = num_features > 0 ? num_features - 1 : whole_bytes ? 255 : 1;
+  const std::vector shape(turn->obs.batch_shape().begin() + 1, turn->obs.batch_shape().end());
   return py::dict("game"_a = engine.game().name, "id"_a = engine.entry().id(),
                   "options"_a = settings.options, "num_envs"_a = engine.num_envs(),
-                  "num_threads"_a = engine.num_threads(), "shape"_a = engine.obs_shape(),
-                  "dtype"_a = turn->obs.dtype(), "high"_a = whole_bytes ? 255 : 1,
+                  "num_threads"_a = engine.num_threads(), "shape"_a = shape,
+                  "dtype"_a = turn->obs.dtype(), "high"_a = high, "num_features"_a = num_features,
                   "width"_a = settings.obs.view != 0 ? settings.obs.view : engine.field().width,
                   "action_names"_a = NamesOf(engine.game().actions),
                   "channels"_a = NamesOf(ChannelsOf(engine.game())),
@@ -89,6 +93,7 @@ PYBIND11_MODULE(_native, module) {
   BindDrawing(environment);
   BindAgents(module);
   BindEvaluation(module);
+  BindLearning(module);
 }
 
 }  // namespace gridcade::python

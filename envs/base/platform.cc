@@ -15,6 +15,10 @@
 
 #include "envs/base/text.h"
 
+#if GRIDCADE_X86
+#include <pmmintrin.h>
+#endif
+
 namespace gridcade {
 namespace {
 
@@ -48,6 +52,32 @@ bool UseAvx2() {
   return false;
 #endif
 }
+
+#if GRIDCADE_X86
+
+bool UseAvx2WithFma() { return UseAvx2() && __builtin_cpu_supports("fma"); }
+
+bool UseAvx512() {
+  return UseAvx2WithFma() && __builtin_cpu_supports("avx512f") &&
+         __builtin_cpu_supports("avx512dq");
+}
+
+DenormalsAsZero::DenormalsAsZero() : callers_mode_(_mm_getcsr()) {
+  _mm_setcsr(callers_mode_ | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON);
+}
+
+DenormalsAsZero::~DenormalsAsZero() { _mm_setcsr(callers_mode_); }
+
+#else
+
+bool UseAvx2WithFma() { return false; }
+bool UseAvx512() { return false; }
+
+// Other processors handle denormal numbers at full speed.
+DenormalsAsZero::DenormalsAsZero() = default;
+DenormalsAsZero::~DenormalsAsZero() = default;
+
+#endif
 
 std::optional<int> CpuQuota(const std::string& root) {
   std::optional<int> tightest;

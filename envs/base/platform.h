@@ -15,6 +15,8 @@
 // Inlines all that a function calls.
 #define GRIDCADE_FLATTEN [[gnu::flatten]]
 #define GRIDCADE_RESTRICT __restrict
+// Goes before a loop of up to 16 turns, known when compiling.
+#define GRIDCADE_UNROLL _Pragma("GCC unroll 16")
 
 // The processor. Vector code is chosen at run time, so one build runs everywhere.
 
@@ -33,6 +35,15 @@ namespace gridcade {
 template <class T, size_t Bytes>
 using Simd [[gnu::vector_size(Bytes)]] = T;
 
+// The widest vector in the instruction set that the including file is compiled for.
+#if defined(__AVX512F__)
+#define GRIDCADE_VECTOR_BYTES 64
+#elif defined(__AVX2__)
+#define GRIDCADE_VECTOR_BYTES 32
+#else
+#define GRIDCADE_VECTOR_BYTES 16
+#endif
+
 inline constexpr size_t kCacheLineBytes = 64;
 
 inline void Prefetch(const void* start, size_t bytes) {
@@ -43,6 +54,22 @@ inline void Prefetch(const void* start, size_t bytes) {
 
 // Setting GRIDCADE_PORTABLE in the environment turns the vector paths off.
 bool UseAvx2();
+// Each of these two implies the one before.
+bool UseAvx2WithFma();
+bool UseAvx512();
+
+// While one exists, its thread takes denormal numbers for zero, since they can cost a hundred times
+// as much as others.
+class DenormalsAsZero {
+ public:
+  DenormalsAsZero();
+  DenormalsAsZero(const DenormalsAsZero&) = delete;
+  DenormalsAsZero& operator=(const DenormalsAsZero&) = delete;
+  ~DenormalsAsZero();
+
+ private:
+  [[maybe_unused]] unsigned int callers_mode_ = 0;
+};
 
 // The operating system.
 

@@ -38,8 +38,6 @@ Observer::Observer(const Description& game, const FieldShape& field, const ObsOp
       if (direct) route_ = Route::kPacked;
       shape_[2] = PackedRowBytes(shape_[2]);
       break;
-    case ObsKind::kSparse:
-      throw std::invalid_argument("this build has no writer for obs=sparse");
     case ObsKind::kRgb:
       if (!make_painter)
         throw std::invalid_argument("obs=rgb needs the renderer, which is left out");

@@ -1,0 +1,52 @@
+// A learner's environments, in small groups. One thread plays a group through a whole rollout, so
+// threads don't wait for each other at every step.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "agents/agent.h"
+#include "agents/learn/arrays.h"
+#include "envs/buffers.h"
+#include "envs/obs/sparse.h"
+
+namespace gridcade::learn {
+
+inline constexpr int kEnvsInGroup = 64;
+
+// The options with sparse observations and same-step resets, in which every step is a real one.
+// Throws std::invalid_argument if they ask for anything else.
+Options ForLearning(Options options);
+
+struct EnvGroup {
+  EnvGroup(std::string_view game, const Options& options, int first_env, int count);
+
+  int size() const { return engine.num_envs(); }
+  // Of the last step. Observations are not among them, but final ones are.
+  const Outputs& out() const { return buffers.outputs(); }
+
+  void Observe(Feature* obs);
+  void Step(const Action* actions, Feature* obs);
+
+  int first;  // The number of its first environment in the whole batch.
+  Engine engine;
+  Buffers buffers;
+  std::optional<Agent> expert;
+  std::vector<int64_t> scores;  // Of the episodes that have ended in this rollout.
+};
+
+using EnvGroups = std::vector<std::unique_ptr<EnvGroup>>;
+
+// They play as one batch would that was reset with `seed`.
+EnvGroups MakeGroups(std::string_view game, Options options, int num_envs, uint64_t seed,
+                     bool with_expert);
+
+// "snapshots" holds every environment's, one after another, and "snapshot_sizes" their bytes.
+void SaveSnapshots(const EnvGroups& groups, Arrays& arrays);
+// If this throws, some groups may have been loaded.
+void LoadSnapshots(const Arrays& arrays, EnvGroups& groups);
+
+}  // namespace gridcade::learn

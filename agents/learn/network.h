@@ -1,0 +1,124 @@
+// The policy and value network, which reads sparse observations:
+//
+//   first  = relu(bias + the row of each feature)
+//   second = relu(hidden.weight * first + hidden.bias)
+//   logits, value = head.weight * second + head.bias
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "agents/learn/arrays.h"
+#include "agents/learn/kernels.h"
+#include "envs/obs/sparse.h"
+
+namespace gridcade::learn {
+
+inline constexpr int kMaxWidth = 4096;
+// Samples in a pass: enough for fast products, and few enough to stay in the second-level cache.
+inline constexpr int kMaxPassSize = 128;
+
+using FeatureList = std::span<const Feature>;
+
+// An observation without the zeros at its end.
+FeatureList WithoutPadding(FeatureList obs);
+
+// Throws std::invalid_argument unless a layer can be this wide.
+void CheckWidth(std::string_view name, int64_t width);
+
+struct NetworkShape {
+  int num_features;
+  int width;
+  int hidden_width;
+  int num_actions;
+
+  int num_outputs() const { return num_actions + 1; }
+
+  // All weights but the rows lie in one block, as do their gradients. It starts with `bias`.
+  int hidden_weight_at() const { return width; }
+  int hidden_bias_at() const { return hidden_weight_at() + hidden_width * width; }
+  int head_weight_at() const { return hidden_bias_at() + hidden_width; }
+  int head_bias_at() const { return head_weight_at() + num_outputs() * hidden_width; }
+  int dense_size() const {
+    return head_bias_at() + (num_outputs() + kWidthMultiple - 1) / kWidthMultiple * kWidthMultiple;
+  }
+
+  // Lists the arrays in such a block, by PyTorch's names and layouts.
+  void VisitDense(const std::string& prefix, auto* block, const auto& visit,
+                  Sign sign = Sign::kAny) const {
+    visit(prefix + "bias", {width}, block, sign);
+    visit(prefix + "hidden.weight", {hidden_width, width}, block + hidden_weight_at(), sign);
+    visit(prefix + "hidden.bias", {hidden_width}, block + hidden_bias_at(), sign);
+    visit(prefix + "head.weight", {num_outputs(), hidden_width}, block + head_weight_at(), sign);
+    visit(prefix + "head.bias", {num_outputs()}, block + head_bias_at(), sign);
+  }
+};
+
+// What the network makes of up to kMaxPassSize samples.
+class Pass {
+ public:
+  // One for each thread, so that its memory stays in that thread's cache.
+  static Pass& OfThisThread();
+
+  int size() const { return size_; }
+  float logit(int sample, int action) const { return outputs_[At(sample, action)]; }
+  float log_chance(int sample, int action) const { return log_chances_[At(sample, action)]; }
+  float chance(int sample, int action) const { return chances_[At(sample, action)]; }
+  float value(int sample) const { return outputs_[At(sample, num_actions_)]; }
+  bool finite() const;
+
+  // The loss's gradient, all of which must be set before Network::Backward.
+  float& logit_gradient(int sample, int action) { return output_gradients_[At(sample, action)]; }
+  float& value_gradient(int sample) { return output_gradients_[At(sample, num_actions_)]; }
+
+ private:
+  friend struct Network;
+
+  // Outputs have a column for each sample, since a row of them would be too short for vectors.
+  int At(int sample, int output) const { return output * size_ + sample; }
+
+  int size_ = 0;
+  int num_actions_ = 0;
+  Floats first_;
+  Floats second_;
+  Floats second_gradients_;
+  Floats outputs_;
+  Floats output_gradients_;
+  Floats log_chances_;
+  Floats chances_;
+};
+
+// Several threads may use one network at once, each with its own pass.
+struct Network {
+  // With random weights, and a policy that is close to uniform.
+  Network(const NetworkShape& sizes, uint64_t seed);
+  // Takes its shape from the arrays. Throws std::invalid_argument if they are not a network's.
+  explicit Network(const Arrays& weights);
+
+  Arrays Weights() const;
+  // Throws std::invalid_argument unless `arrays` has weights for this network.
+  void CheckWeights(const std::string& prefix, const Arrays& arrays) const;
+  static void Visit(auto& network, const std::string& prefix, const auto& visit) {
+    const NetworkShape& sizes = network.shape;
+    visit(prefix + "rows.weight", {sizes.num_features, sizes.width}, network.rows.data());
+    sizes.VisitDense(prefix, network.dense.data(), visit);
+  }
+
+  // Every feature must be below num_features.
+  void Forward(std::span<const FeatureList> samples, Pass& pass) const;
+  // Writes the gradient of the dense weights, and for each sample that of the sum of its rows.
+  void Backward(Pass& pass, float* dense_gradient, float* sum_gradients) const;
+
+  // Takes any number of observations, each `length` long, and writes a row of logits and a value
+  // for each. Throws std::invalid_argument for a feature that the network doesn't have.
+  void Evaluate(std::span<const Feature> obs, int length, float* logits, float* values) const;
+
+  NetworkShape shape;
+  Floats rows;  // Row 0, which is the padding's, stays zero.
+  Floats dense;
+  const Kernels* kernels = &FastestKernels();
+};
+
+}  // namespace gridcade::learn

@@ -1,0 +1,40 @@
+// Adam for the dense weights. A feature's row changes only when a minibatch has the feature, with
+// no momentum and one running mean square for the whole row, so a step costs little more than the
+// gradient did.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "agents/learn/gradient.h"
+
+namespace gridcade::learn {
+
+class Optimiser {
+ public:
+  explicit Optimiser(const NetworkShape& shape);
+
+  // A gradient longer than `max_norm` is scaled down to it.
+  void Step(const Gradient& gradient, double max_norm, double dense_rate, double row_rate,
+            Network& network, Workers& workers);
+
+  static void Visit(auto& self, const std::string& prefix, const auto& visit) {
+    const Dimensions by_feature = {self.shape_.num_features};
+    visit(prefix + "steps", {}, &self.steps_, Sign::kNotNegative);
+    self.shape_.VisitDense(prefix + "means.", self.means_.data(), visit);
+    self.shape_.VisitDense(prefix + "squares.", self.squares_.data(), visit, Sign::kNotNegative);
+    visit(prefix + "row_squares", by_feature, self.row_squares_.data(), Sign::kNotNegative);
+    visit(prefix + "row_totals", by_feature, self.row_totals_.data(), Sign::kNotNegative);
+  }
+
+ private:
+  NetworkShape shape_;
+  int64_t steps_ = 0;
+  Floats means_;
+  Floats squares_;
+  Floats row_squares_;
+  // The running mean of 1, kept as row_squares_ is. Dividing by it undoes their start at 0.
+  Floats row_totals_;
+};
+
+}  // namespace gridcade::learn

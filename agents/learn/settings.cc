@@ -1,0 +1,113 @@
+#include "agents/learn/settings.h"
+
+#include <algorithm>
+#include <array>
+#include <stdexcept>
+#include <type_traits>
+
+#include "agents/learn/network.h"
+#include "envs/base/text.h"
+#include "envs/engine.h"
+
+namespace gridcade::learn {
+namespace {
+
+using Texts = std::map<std::string, std::string>;
+
+constexpr double kHuge = 1e30;
+
+constexpr Setting kSettings[] = {
+    {"num_envs", &Settings::num_envs, 1, kMaxEnvs, "environments that are played side by side"},
+    {"rollout_steps", &Settings::rollout_steps, 1, 1 << 16,
+     "steps of each environment between two updates"},
+    {"epochs", &Settings::epochs, 1, 1000, "passes over each rollout"},
+    {"minibatch_size", &Settings::minibatch_size, 1, 1 << 24, "samples in a step of the optimiser"},
+    {"width", &Settings::width, kWidthMultiple, kMaxWidth,
+     "units in the first layer, which sums a row for each feature; a multiple of 16"},
+    {"hidden_width", &Settings::hidden_width, kWidthMultiple, kMaxWidth,
+     "units in the second layer; a multiple of 16"},
+    {"learning_rate", &Settings::learning_rate, 0, kHuge, "falls linearly to 0 over the run"},
+    {"row_rate_scale", &Settings::row_rate_scale, 0, 1000,
+     "the learning rate of the features' rows, as a multiple of learning_rate"},
+    {"discount", &Settings::discount, 0, 1, "what a reward one step later is worth"},
+    {"gae_lambda", &Settings::gae_lambda, 0, 1,
+     "how far advantages rely on rewards (1) and not on values (0)"},
+    {"clip_range", &Settings::clip_range, 0, kHuge,
+     "how far the ratio of an action's new chance to its old one is pushed from 1"},
+    {"value_weight", &Settings::value_weight, 0, kHuge, "the weight of the value's squared error"},
+    {"entropy_weight", &Settings::entropy_weight, 0, kHuge, "the weight of the policy's entropy"},
+    {"barrier_weight", &Settings::barrier_weight, 0, kHuge,
+     "the weight of the actions' mean log chance, which keeps a policy from collapsing"},
+    {"max_gradient_norm", &Settings::max_gradient_norm, 0, kHuge,
+     "a longer gradient is scaled down to this"},
+    {"reward_power", &Settings::reward_power, 0, 1, "a step's reward is raised to this power"},
+    {"life_cost", &Settings::life_cost, 0, 1e9, "what a lost life takes from the raised reward"},
+    {"life_ends_return", &Settings::life_ends_return, 0, 1,
+     "whether rewards after a lost life are left out of the return"},
+    {"imitation", &Settings::imitation, 0, 1,
+     "the share of the run over which learning from the game's expert fades out; 0 is off"},
+    {"imitation_weight", &Settings::imitation_weight, 0, kHuge,
+     "the first weight of the cross-entropy with the expert's action"},
+};
+
+// Where a game differs from the defaults in settings.h.
+Texts DefaultsOf(std::string_view game) {
+  const std::map<std::string_view, Texts> defaults = {
+      {"breakout", {{"discount", "0.97"}, {"life_ends_return", "true"}}},
+      {"crush_roller",
+       {{"reward_power", "0.75"}, {"life_cost", "56"}, {"life_ends_return", "true"}}},
+      {"pacman", {{"reward_power", "0.75"}, {"life_cost", "56"}, {"life_ends_return", "true"}}},
+  };
+  const auto found = defaults.find(game);
+  return found != defaults.end() ? found->second : Texts();
+}
+
+void Read(const Setting& setting, std::string_view text, Settings& settings) {
+  const auto read = [&]<class T>(T Settings::* member) {
+    if constexpr (std::is_same_v<T, bool>) {
+      constexpr std::array<std::string_view, 2> kChoices = {"false", "true"};
+      settings.*member = ParseChoice(setting.name, text, kChoices) == 1;
+    } else if constexpr (std::is_same_v<T, int>) {
+      settings.*member =
+          static_cast<int>(ParseInt(setting.name, text, static_cast<int64_t>(setting.min),
+                                    static_cast<int64_t>(setting.max)));
+    } else {
+      settings.*member = ParseReal(setting.name, text, setting.min, setting.max);
+    }
+  };
+  std::visit(read, setting.member);
+}
+
+}  // namespace
+
+std::span<const Setting> AllSettings() { return kSettings; }
+
+Settings SettingsFor(std::string_view game, const Texts& given) {
+  Settings settings;
+  for (const Texts& texts : {DefaultsOf(FindGame(game).description.name), given}) {
+    for (const auto& [name, text] : texts) {
+      const auto* setting = std::ranges::find(kSettings, name, &Setting::name);
+      if (setting == std::end(kSettings)) {
+        throw std::invalid_argument(
+            Concat("there is no setting '", name, "'; the settings are: ", ListOf(kSettings)));
+      }
+      Read(*setting, text, settings);
+    }
+  }
+  CheckSettings(settings);
+  return settings;
+}
+
+void CheckSettings(const Settings& settings) {
+  for (const Setting& setting : kSettings) {
+    const double value =
+        std::visit([&](auto member) -> double { return settings.*member; }, setting.member);
+    if (value >= setting.min && value <= setting.max) continue;
+    throw std::invalid_argument(Concat(setting.name, " is ", value, "; it must be from ",
+                                       setting.min, " to ", setting.max));
+  }
+  CheckWidth("width", settings.width);
+  CheckWidth("hidden_width", settings.hidden_width);
+}
+
+}  // namespace gridcade::learn

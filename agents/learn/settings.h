@@ -1,0 +1,53 @@
+// What a run of PPO can be told. settings.cc has each one's range and meaning, and the games that
+// have defaults of their own.
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+
+namespace gridcade::learn {
+
+struct Settings {
+  int num_envs = 512;
+  int rollout_steps = 32;
+  int epochs = 1;
+  int minibatch_size = 2048;
+  int width = 128;
+  int hidden_width = 64;
+  double learning_rate = 2e-3;
+  double row_rate_scale = 1;
+  double discount = 0.99;
+  double gae_lambda = 0.9;
+  double clip_range = 0.2;
+  double value_weight = 0.5;
+  double entropy_weight = 0.01;
+  double barrier_weight = 1e-4;
+  double max_gradient_norm = 0.5;
+  double reward_power = 1;
+  double life_cost = 0;
+  bool life_ends_return = false;
+  double imitation = 0;
+  double imitation_weight = 1;
+};
+
+struct Setting {
+  std::string_view name;
+  std::variant<int Settings::*, double Settings::*, bool Settings::*> member;
+  double min;
+  double max;
+  std::string_view meaning;
+};
+
+std::span<const Setting> AllSettings();
+
+// The game's defaults, changed by `given`: {{"learning_rate", "1e-3"}}. Throws
+// std::invalid_argument for an unknown name or a wrong value.
+Settings SettingsFor(std::string_view game, const std::map<std::string, std::string>& given = {});
+
+// Throws std::invalid_argument unless every setting is within its range.
+void CheckSettings(const Settings& settings);
+
+}  // namespace gridcade::learn

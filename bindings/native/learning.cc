@@ -1,0 +1,231 @@
+// The native learner, its settings, and policies made from its weights.
+#include <pybind11/stl.h>
+
+#include <utility>
+
+#include "agents/learn/ppo.h"
+#include "bindings/native/environment.h"
+#include "bindings/native/gil.h"
+#include "bindings/native/inputs.h"
+#include "envs/base/text.h"
+
+namespace gridcade::python {
+namespace {
+
+using learn::Arrays;
+using learn::Dimensions;
+using learn::Learner;
+using learn::Network;
+using py::literals::operator""_a;
+
+template <class T>
+using Contiguous = py::array_t<T, py::array::c_style | py::array::forcecast>;
+
+// A copy.
+template <class T>
+py::array ToNumpy(const Dimensions& shape, const T* values) {
+  return py::array_t<T>(shape, values);
+}
+
+py::dict ToDict(const Arrays& arrays) {
+  py::dict dict;
+  for (const auto& entry : arrays) {
+    dict[py::str(entry.first)] =
+        std::visit([&](const auto& values) { return ToNumpy(entry.second.shape, values.data()); },
+                   entry.second.values);
+  }
+  return dict;
+}
+
+template <class T>
+bool TakeIfOfType(const py::array& given, learn::Array& array) {
+  if (!given.dtype().equal(py::dtype::of<T>())) return false;
+  const Contiguous<T> values(given);
+  array = {Dimensions(given.shape(), given.shape() + given.ndim()),
+           std::vector<T>(values.data(), values.data() + values.size())};
+  return true;
+}
+
+Arrays FromDict(const py::dict& dict) {
+  Arrays arrays;
+  for (const auto& [key, value] : dict) {
+    const std::string name = py::str(key);
+    const py::array given = py::array::ensure(value);
+    learn::Array& array = arrays[name];
+    if (given && (TakeIfOfType<float>(given, array) || TakeIfOfType<double>(given, array) ||
+                  TakeIfOfType<int64_t>(given, array) || TakeIfOfType<uint8_t>(given, array))) {
+      continue;
+    }
+    throw std::invalid_argument(
+        Concat(name, " must be an array of float32, float64, int64 or uint8"));
+  }
+  return arrays;
+}
+
+py::object ValueOf(const learn::Setting& setting, const learn::Settings& settings) {
+  return std::visit([&](auto member) -> py::object { return py::cast(settings.*member); },
+                    setting.member);
+}
+
+py::dict ToDict(const learn::Settings& settings) {
+  py::dict dict;
+  for (const learn::Setting& setting : learn::AllSettings()) {
+    dict[py::str(setting.name)] = ValueOf(setting, settings);
+  }
+  return dict;
+}
+
+learn::Settings ReadLearnerSettings(const std::string& game, const py::dict& given) {
+  std::map<std::string, std::string> texts;
+  for (const auto& [name, value] : given) texts[py::str(name)] = py::str(value);
+  return learn::SettingsFor(game, texts);
+}
+
+py::list SettingsTable() {
+  py::list table;
+  for (const learn::Setting& setting : learn::AllSettings()) {
+    const py::object fallback = ValueOf(setting, {});
+    const py::type type = py::type::of(fallback);
+    table.append(py::dict("name"_a = setting.name, "type"_a = type, "min"_a = type(setting.min),
+                          "max"_a = type(setting.max), "default"_a = fallback,
+                          "meaning"_a = setting.meaning));
+  }
+  return table;
+}
+
+// A learner that several Python threads may try to use.
+class SharedLearner {
+ public:
+  SharedLearner(const std::string& game, const Options& options, const py::dict& settings,
+                py::handle seed)
+      : learner_(game, options, ReadLearnerSettings(game, settings), ReadSeed(seed)) {}
+
+  // For work that keeps the GIL.
+  Learner& Idle() {
+    if (busy_) throw std::runtime_error("another thread is using this learner");
+    return learner_;
+  }
+
+  auto Work(const auto& work) {
+    struct Busy {
+      bool& flag;
+      ~Busy() { flag = false; }
+    };
+    Learner& learner = Idle();
+    const Busy busy{busy_ = true};
+    const WithoutGil released;
+    return work(learner);
+  }
+
+ private:
+  Learner learner_;
+  bool busy_ = false;
+};
+
+py::dict Describe(SharedLearner& shared) {
+  const Learner& learner = shared.Idle();
+  const learn::NetworkShape& shape = learner.network().shape;
+  return py::dict("settings"_a = ToDict(learner.settings()), "options"_a = learner.options(),
+                  "num_threads"_a = learner.num_threads(), "num_features"_a = shape.num_features,
+                  "obs_length"_a = learner.obs_length(), "num_actions"_a = shape.num_actions);
+}
+
+py::dict Learn(SharedLearner& shared, double progress) {
+  const learn::Losses losses =
+      shared.Work([&](Learner& learner) { return learner.Learn(progress); });
+  return py::dict("policy_loss"_a = losses.policy, "value_loss"_a = losses.value,
+                  "entropy"_a = losses.entropy, "imitation_loss"_a = losses.imitation);
+}
+
+py::dict RolloutOf(SharedLearner& shared) {
+  const Learner& learner = shared.Idle();
+  const learn::Rollout& rollout = learner.rollout();
+  const int64_t steps = learner.settings().rollout_steps;
+  const int64_t envs = learner.settings().num_envs;
+  const auto by_sample = [&](const auto& values) { return ToNumpy({steps, envs}, values.data()); };
+  py::dict arrays("obs"_a = ToNumpy({steps + 1, envs, learner.obs_length()}, rollout.obs.data()),
+                  "values"_a = ToNumpy({steps + 1, envs}, rollout.values.data()),
+                  "actions"_a = by_sample(rollout.actions).attr("astype")("int64"),
+                  "log_chances"_a = by_sample(rollout.log_chances),
+                  "rewards"_a = by_sample(rollout.rewards),
+                  "ended"_a = by_sample(rollout.ended).attr("astype")("bool"),
+                  "end_values"_a = by_sample(rollout.end_values));
+  if (rollout.has_expert_actions) {
+    arrays["expert_actions"] = by_sample(rollout.expert_actions).attr("astype")("int64");
+  }
+  return arrays;
+}
+
+// Logits and values.
+std::pair<py::array_t<float>, py::array_t<float>> Evaluate(const Network& network,
+                                                           py::handle given) {
+  const py::array array = py::array::ensure(given);
+  if (!array || !array.dtype().equal(py::dtype::of<Feature>())) {
+    throw py::type_error("obs must be an array of int32, as obs='sparse' gives");
+  }
+  if (array.ndim() != 2 || array.shape(1) < 1 || array.shape(1) > INT32_MAX) {
+    throw std::invalid_argument(Concat("obs has shape ", std::string(py::str(array.attr("shape"))),
+                                       "; it must have a row of features for each observation"));
+  }
+  // A copy, which no other thread can change once it has been checked.
+  const Contiguous<Feature> rows(array);
+  const std::vector<Feature> obs(rows.data(), rows.data() + rows.size());
+  const auto length = static_cast<int>(rows.shape(1));
+  py::array_t<float> logits(Dimensions{rows.shape(0), network.shape.num_actions});
+  py::array_t<float> values(rows.shape(0));
+  float* logits_out = logits.mutable_data();
+  float* values_out = values.mutable_data();
+  {
+    const WithoutGil released;
+    network.Evaluate(obs, length, logits_out, values_out);
+  }
+  return {logits, values};
+}
+
+}  // namespace
+
+void BindLearning(py::module_& module) {
+  py::register_local_exception<learn::Diverged>(module, "Diverged", PyExc_FloatingPointError);
+  module.def("settings_table", SettingsTable);
+  module.def("settings_for", [](const std::string& game, const py::dict& given) {
+    return ToDict(ReadLearnerSettings(game, given));
+  });
+
+  py::class_<SharedLearner>(module, "Learner")
+      .def(py::init<const std::string&, const Options&, const py::dict&, py::handle>())
+      .def("describe", Describe)
+      .def("collect",
+           [](SharedLearner& self) {
+             return self.Work([](Learner& learner) { return learner.Collect(); });
+           })
+      .def("learn", Learn)
+      .def("weights", [](SharedLearner& self) { return ToDict(self.Idle().network().Weights()); })
+      .def("state", [](SharedLearner& self) { return ToDict(self.Idle().Save()); })
+      .def("load_state",
+           [](SharedLearner& self, const py::dict& state) {
+             const Arrays arrays = FromDict(state);
+             self.Idle().Load(arrays);
+           })
+      .def("rollout", RolloutOf)
+      .def("order", [](SharedLearner& self, int epoch) {
+        const std::vector<int32_t> order = self.Idle().Order(epoch);
+        return ToNumpy({std::ssize(order)}, order.data()).attr("astype")("int64");
+      });
+
+  const auto from_weights = [](const py::dict& weights) { return Network(FromDict(weights)); };
+  const auto weights_of = [](const Network& self) { return ToDict(self.Weights()); };
+  py::class_<Network>(module, "Policy")
+      .def(py::init(from_weights))
+      .def(py::pickle(weights_of, from_weights))
+      .def("weights", weights_of)
+      .def_property_readonly("num_features",
+                             [](const Network& self) { return self.shape.num_features; })
+      .def_property_readonly("num_actions",
+                             [](const Network& self) { return self.shape.num_actions; })
+      .def("evaluate", Evaluate)
+      .def("act", [](const Network& self, py::handle obs) {
+        return Evaluate(self, obs).first.attr("argmax")(1);
+      });
+}
+
+}  // namespace gridcade::python

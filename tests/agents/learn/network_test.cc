@@ -1,0 +1,212 @@
+#include "agents/learn/network.h"
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <limits>
+
+#include "agents/learn/gradient.h"
+#include "envs/base/rng.h"
+
+namespace gridcade::learn {
+namespace {
+
+using ::testing::FloatNear;
+using ::testing::HasSubstr;
+using ::testing::Pointwise;
+using ::testing::ThrowsMessage;
+
+// The widths take every size of block in the kernels, and the batch ends with a ragged pass.
+constexpr NetworkShape kShape = {40, 496, 32, 5};
+constexpr int kSamples = kMaxPassSize + 19;
+
+float Uniform(Rng& rng) { return static_cast<float>(rng.Between(-1000, 1000)) / 1000; }
+
+struct Problem {
+  explicit Problem(const NetworkShape& shape) : network(shape, 1), obs(kSamples) {
+    Rng rng(2);
+    for (float& weight : network.dense) weight += 0.1F * Uniform(rng);
+    for (std::vector<Feature>& features : obs) {
+      // The last feature never occurs.
+      for (Feature feature = 1; feature < shape.num_features - 1; ++feature) {
+        if (rng.Chance(1, 4)) features.push_back(feature);
+      }
+    }
+    obs[3].clear();
+    samples.assign(obs.begin(), obs.end());
+  }
+
+  // The loss is a sum of the outputs, each times this.
+  static float Weight(int sample, int output) {
+    Rng rng(sample * 100 + output);
+    return Uniform(rng);
+  }
+
+  // The network in doubles, with no kernel.
+  std::vector<double> Outputs(int sample) const {
+    const NetworkShape& shape = network.shape;
+    const auto layer = [&](const std::vector<double>& inputs, int weight_at, int bias_at,
+                           int size) {
+      std::vector<double> sums(&network.dense[bias_at], &network.dense[bias_at] + size);
+      for (double& sum : sums) {
+        for (const double input : inputs)
+          sum += network.dense[weight_at++] * (input > 0 ? input : 0);
+      }
+      return sums;
+    };
+    std::vector<double> first(network.dense.begin(), network.dense.begin() + shape.width);
+    for (const Feature feature : obs[sample]) {
+      for (int i = 0; i < shape.width; ++i) first[i] += network.rows[feature * shape.width + i];
+    }
+    return layer(layer(first, shape.hidden_weight_at(), shape.hidden_bias_at(), shape.hidden_width),
+                 shape.head_weight_at(), shape.head_bias_at(), shape.num_outputs());
+  }
+
+  double Slope(float& weight) const {
+    const auto loss_at = [&](float value) {
+      weight = value;
+      double loss = 0;
+      for (int sample = 0; sample < kSamples; ++sample) {
+        int output = 0;
+        for (const double result : Outputs(sample)) loss += Weight(sample, output++) * result;
+      }
+      return loss;
+    };
+    const float was = weight;
+    const float low = was - 1e-6F;
+    const float high = was + 1e-6F;
+    const double slope = (loss_at(high) - loss_at(low)) / (high - low);
+    weight = was;
+    return slope;
+  }
+
+  Gradient Differentiate() const {
+    const int num_actions = network.shape.num_actions;
+    const auto loss = [&](int first, Pass& pass) {
+      for (int i = 0; i < pass.size(); ++i) {
+        for (int action = 0; action < num_actions; ++action) {
+          pass.logit_gradient(i, action) = Weight(first + i, action);
+        }
+        pass.value_gradient(i) = Weight(first + i, num_actions);
+      }
+    };
+    Gradient gradient;
+    Workers workers(2);
+    gradient.Compute(network, samples, loss, workers);
+    return gradient;
+  }
+
+  Network network;
+  std::vector<std::vector<Feature>> obs;
+  std::vector<FeatureList> samples;
+};
+
+TEST(Network, EveryKernelGivesTheOutputsOfPlainArithmetic) {
+  Problem problem(kShape);
+  for (const Kernels* kernels : UsableKernels()) {
+    problem.network.kernels = kernels;
+    Pass pass;
+    problem.network.Forward(std::span(problem.samples).first(19), pass);
+    for (int i = 0; i < pass.size(); ++i) {
+      const std::vector<double> outputs = problem.Outputs(i);
+      double total = 0;
+      for (int action = 0; action < kShape.num_actions; ++action)
+        total += std::exp(outputs[action]);
+      for (int action = 0; action < kShape.num_actions; ++action) {
+        EXPECT_NEAR(pass.logit(i, action), outputs[action], 1e-5);
+        EXPECT_NEAR(pass.log_chance(i, action), outputs[action] - std::log(total), 1e-5);
+        EXPECT_NEAR(pass.chance(i, action), std::exp(outputs[action]) / total, 1e-5);
+      }
+      EXPECT_NEAR(pass.value(i), outputs.back(), 1e-5);
+    }
+  }
+}
+
+TEST(Network, GradientsMatchFiniteDifferences) {
+  Problem problem({12, 16, 16, 3});
+  Network& network = problem.network;
+  const Gradient gradient = problem.Differentiate();
+  double squares = 0;
+  for (int at = 0; at < network.shape.dense_size(); ++at) {
+    squares += std::pow(gradient.dense()[at], 2);
+    if (at % 7 != 0 && at < network.shape.head_bias_at()) continue;
+    EXPECT_NEAR(gradient.dense()[at], problem.Slope(network.dense[at]), 1e-4) << at;
+  }
+  ASSERT_EQ(gradient.num_rows(), 10);
+  for (int row = 0; row < gradient.num_rows(); ++row) {
+    for (int at = 0; at < 16; ++at) squares += std::pow(gradient.row(row)[at], 2);
+    EXPECT_NEAR(gradient.row(row)[row],
+                problem.Slope(network.rows[gradient.feature(row) * 16 + row]), 1e-4);
+  }
+  EXPECT_NEAR(gradient.norm(), std::sqrt(squares), 1e-4);
+}
+
+TEST(Network, EveryKernelGivesThePortableGradientAndStep) {
+  Problem problem(kShape);
+  const auto results_of = [&](const Kernels* kernels) {
+    problem.network.kernels = kernels;
+    const Gradient gradient = problem.Differentiate();
+    const int size = kShape.dense_size();
+    std::vector<float> means(size, 0.5F);
+    std::vector<float> squares(size, 2.0F);
+    std::vector<float> results(size);
+    kernels->adam({0.5F, 0.9F, 0.8F, 2, 0.1F, 3}, gradient.dense(), size, means.data(),
+                  squares.data(), results.data());
+    results.insert(results.end(), gradient.dense(), gradient.dense() + size);
+    results.insert(results.end(), gradient.row(0),
+                   gradient.row(0) + gradient.num_rows() * kShape.width);
+    results.push_back(static_cast<float>(gradient.norm() / 100));
+    return results;
+  };
+  const std::vector<float> portable = results_of(UsableKernels().front());
+  for (const Kernels* kernels : UsableKernels()) {
+    EXPECT_THAT(results_of(kernels), Pointwise(FloatNear(1e-4F), portable));
+  }
+}
+
+TEST(Network, EvaluatesPaddedObservationsAfterATripThroughItsWeights) {
+  const Problem problem({12, 16, 32, 3});
+  constexpr int kLength = 21;
+  std::vector<Feature> obs(kSamples * kLength);
+  for (int i = 0; i < kSamples; ++i) std::ranges::copy(problem.obs[i], &obs[i * kLength + i % 11]);
+  std::vector<float> logits(kSamples * 3);
+  std::vector<float> values(kSamples);
+  const Network copy(problem.network.Weights());
+  copy.Evaluate(obs, kLength, logits.data(), values.data());
+  for (int i = 0; i < kSamples; ++i) {
+    EXPECT_NEAR(logits[i * 3 + 2], problem.Outputs(i)[2], 1e-5);
+    EXPECT_NEAR(values[i], problem.Outputs(i)[3], 1e-5);
+  }
+
+  for (const Feature wrong : {-1, 12}) {
+    obs.back() = wrong;
+    EXPECT_THAT([&] { copy.Evaluate(obs, kLength, logits.data(), values.data()); },
+                ThrowsMessage<std::invalid_argument>(HasSubstr("has features 0-11")));
+  }
+}
+
+TEST(Network, RefusesWeightsThatAreNotANetworks) {
+  const auto expect_refusal = [](const auto& spoil, const std::string& message) {
+    Arrays weights = Network({12, 16, 32, 3}, 0).Weights();
+    spoil(weights);
+    EXPECT_THAT([&] { Network{weights}; },
+                ThrowsMessage<std::invalid_argument>(HasSubstr(message)));
+  };
+  const auto first = [](Array& array) -> float& { return std::get<0>(array.values)[0]; };
+  expect_refusal([](Arrays& weights) { weights.erase("bias"); }, "no array 'bias'");
+  expect_refusal([](Arrays& weights) { weights["hidden.weight"].shape = {16, 32}; },
+                 "it must be float32 of shape (32, 16)");
+  expect_refusal([](Arrays& weights) { weights["rows.weight"].shape = {16, 12}; },
+                 "multiple of 16");
+  expect_refusal([](Arrays& weights) { weights["rows.weight"].shape = {13, 16}; },
+                 "has 192 values");
+  expect_refusal([&](Arrays& weights) { first(weights["rows.weight"]) = 1; }, "padding");
+  expect_refusal(
+      [&](Arrays& weights) {
+        first(weights["head.bias"]) = std::numeric_limits<float>::infinity();
+      },
+      "head.bias holds inf");
+}
+
+}  // namespace
+}  // namespace gridcade::learn

@@ -1,0 +1,220 @@
+#include "agents/learn/ppo.h"
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+#include "tests/support/batches.h"
+
+namespace gridcade::learn {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::ThrowsMessage;
+
+// The last group of environments, the last minibatch and the last pass of each are all ragged.
+Settings Small(std::string_view game, Options given = {}) {
+  given.insert({{"num_envs", "70"},
+                {"rollout_steps", "6"},
+                {"minibatch_size", "300"},
+                {"width", "16"},
+                {"hidden_width", "16"}});
+  return SettingsFor(game, given);
+}
+
+// Returns the last update's losses.
+Losses Train(Learner& learner, int updates) {
+  Losses losses;
+  for (int update = 0; update < updates; ++update) {
+    learner.Collect();
+    losses = learner.Learn(0.1);
+  }
+  return losses;
+}
+
+std::string AnyGameName() { return testing::GameNames().front(); }
+
+bool Built(const std::string& game) { return std::ranges::count(testing::GameNames(), game) > 0; }
+
+class LearnerOfGame : public testing::EveryGame {};
+GRIDCADE_FOR_EVERY_GAME(LearnerOfGame);
+
+TEST_P(LearnerOfGame, NeitherThreadsNorARestartChangeTheResult) {
+  const Settings settings = Small(name(), {{"epochs", "2"}});
+  const auto options = [](const char* threads) {
+    return Options{{"num_threads", threads}, {"max_episode_steps", "10"}};
+  };
+  Learner alone(name(), options("1"), settings, 7);
+  const Arrays first_weights = alone.network().Weights();
+  Train(alone, 2);
+  EXPECT_FALSE(alone.network().Weights() == first_weights);
+
+  Learner before(name(), options("2"), settings, 7);
+  Train(before, 1);
+  Learner after(name(), options("5"), settings, 8);
+  after.Load(before.Save());
+  Train(after, 1);
+  EXPECT_TRUE(after.Save() == alone.Save());
+}
+
+TEST_P(LearnerOfGame, TheRolloutIsWhatOneBatchWouldGive) {
+  constexpr int kEnvs = 66;
+  const Settings settings = Small(name(), {{"num_envs", "66"},
+                                           {"rollout_steps", "30"},
+                                           {"reward_power", "0.5"},
+                                           {"life_cost", "3"},
+                                           {"life_ends_return", "true"}});
+  const Options options = {{"max_episode_steps", "25"}};
+  Learner learner(name(), options, settings, 3);
+  const std::vector<int64_t> scores = learner.Collect();
+  const Rollout& rollout = learner.rollout();
+
+  testing::Rig rig(name(), kEnvs, ForLearning(options));
+  const Outputs& out = rig.out();
+  rig.Reset(3);
+  const size_t length = learner.obs_length();
+  std::vector<int64_t> expected_scores;
+  for (int step = 0; step < settings.rollout_steps; ++step) {
+    const auto* obs = reinterpret_cast<const Feature*>(out.obs);
+    ASSERT_TRUE(std::equal(obs, obs + kEnvs * length, &rollout.obs[step * kEnvs * length]));
+    const std::vector<int64_t> lives(out.info.lives, out.info.lives + kEnvs);
+    rig.Step(std::span(rollout.actions).subspan(step * kEnvs, kEnvs));
+    for (int slot = 0; slot < kEnvs; ++slot) {
+      const int at = step * kEnvs + slot;
+      const bool ended = out.terminated[slot] || out.truncated[slot];
+      const bool lost = (ended ? out.final_info : out.info).lives[slot] < lives[slot];
+      if (ended) expected_scores.push_back(out.final_info.score[slot]);
+      float end_value = 0;
+      if (out.truncated[slot] && !lost) {
+        std::vector<float> logits(game().num_actions());
+        learner.network().Evaluate(
+            {reinterpret_cast<const Feature*>(out.final_obs) + slot * length, length},
+            learner.obs_length(), logits.data(), &end_value);
+        ASSERT_NE(end_value, 0);
+      }
+      ASSERT_FLOAT_EQ(rollout.rewards[at], std::sqrt(out.reward[slot]) - 3.0F * lost);
+      ASSERT_EQ(rollout.ended[at], ended || lost);
+      ASSERT_EQ(rollout.end_values[at], end_value);
+    }
+  }
+  EXPECT_GE(scores.size(), kEnvs);
+  EXPECT_THAT(scores, ::testing::UnorderedElementsAreArray(expected_scores));
+}
+
+TEST(Learner, LearnsToKeepABallInPlay) {
+  if (!Built("breakout")) GTEST_SKIP();
+  Learner learner("breakout", {{"lives", "1"}},
+                  Small("breakout", {{"num_envs", "64"},
+                                     {"rollout_steps", "16"},
+                                     {"width", "32"},
+                                     {"minibatch_size", "256"},
+                                     {"learning_rate", "0.01"}}),
+                  1);
+  const auto mean_score = [&] {
+    std::vector<int64_t> scores;
+    for (int rollout = 0; rollout < 10; ++rollout) {
+      for (const int64_t score : learner.Collect()) scores.push_back(score);
+    }
+    return std::accumulate(scores.begin(), scores.end(), 0.0) / std::ssize(scores);
+  };
+  EXPECT_LT(mean_score(), 0.5);
+  Train(learner, 80);
+  EXPECT_GT(mean_score(), 2);
+}
+
+TEST(Learner, ImitatesTheExpertOnlyAtTheStart) {
+  if (!Built("pacman")) GTEST_SKIP();
+  Learner learner("pacman", {}, Small("pacman", {{"imitation", "0.5"}, {"epochs", "8"}}), 1);
+  const double first = Train(learner, 1).imitation;
+  EXPECT_LT(Train(learner, 3).imitation, 0.9 * first);
+
+  learner.Collect();
+  EXPECT_EQ(learner.Learn(0.5).imitation, 0);
+  learner.Collect();
+  EXPECT_FALSE(learner.rollout().has_expert_actions);
+}
+
+TEST(Learner, RecoversFromAPolicyThatHasCollapsed) {
+  const auto entropy_after = [](const char* barrier_weight) {
+    const std::string game = AnyGameName();
+    Learner learner(game, {},
+                    Small(game, {{"barrier_weight", barrier_weight},
+                                 {"learning_rate", "0.03"},
+                                 {"value_weight", "0"},
+                                 {"epochs", "4"}}),
+                    1);
+    Arrays state = learner.Save();
+    std::get<std::vector<float>>(state["network.head.bias"].values)[0] = 30;
+    learner.Load(state);
+    return Train(learner, 8).entropy;
+  };
+  EXPECT_LT(entropy_after("0"), 1e-6);
+  EXPECT_GT(entropy_after("0.001"), 0.01);
+}
+
+TEST(Learner, AnUpdateThatDivergesIsUndone) {
+  const std::string game = AnyGameName();
+  // With one minibatch, no loss is computed with the bad weights.
+  for (const char* minibatch_size : {"100", "1000"}) {
+    Learner learner(
+        game, {}, Small(game, {{"learning_rate", "1e30"}, {"minibatch_size", minibatch_size}}), 1);
+    learner.Collect();
+    const Arrays before = learner.Save();
+    EXPECT_THAT([&] { learner.Learn(0); }, ThrowsMessage<Diverged>(HasSubstr("learning_rate")));
+    EXPECT_TRUE(learner.Save() == before);
+  }
+}
+
+TEST(Learner, LeavesTheCallersDenormalsAlone) {
+  Learner learner(AnyGameName(), {}, Small(AnyGameName()), 1);
+  Train(learner, 1);
+  const volatile float smallest_normal = std::numeric_limits<float>::min();
+  EXPECT_GT(smallest_normal / 2, 0);
+}
+
+TEST(Learner, AStateThatIsWrongChangesNothing) {
+  const std::string game = AnyGameName();
+  Learner source(game, {}, Small(game), 1);
+  Train(source, 1);
+  Learner learner(game, {}, Small(game), 2);
+  const Arrays before = learner.Save();
+  const auto expect_refusal = [&](const auto& spoil, const std::string& message) {
+    Arrays state = source.Save();
+    spoil(state);
+    EXPECT_THAT([&] { learner.Load(state); },
+                ThrowsMessage<std::invalid_argument>(HasSubstr(message)));
+    EXPECT_TRUE(learner.Save() == before);
+  };
+  expect_refusal([](Arrays& state) { state.erase("updates"); }, "no array 'updates'");
+  expect_refusal([](Arrays& state) { state["seed"] = state["progress"]; }, "it must be int64");
+  expect_refusal([](Arrays& state) { std::get<0>(state["optimiser.row_squares"].values)[1] = -1; },
+                 "not negative");
+  expect_refusal([](Arrays& state) { std::get<2>(state["snapshot_sizes"].values)[0] += 1; },
+                 "snapshots is");
+  expect_refusal([](Arrays& state) { std::get<3>(state["snapshots"].values).back() ^= 1; },
+                 "can't load the snapshot");
+}
+
+TEST(Learner, RefusesWhatItCannotDo) {
+  const std::string game = AnyGameName();
+  const auto expect_refusal = [&](const Options& options, const Options& settings,
+                                  const std::string& message) {
+    EXPECT_THAT([&] { Learner(game, options, SettingsFor(game, settings), 0); },
+                ThrowsMessage<std::invalid_argument>(HasSubstr(message)));
+  };
+  expect_refusal({}, {{"rate", "1"}}, "no setting 'rate'; the settings are: num_envs");
+  expect_refusal({}, {{"discount", "1.5"}}, "discount");
+  expect_refusal({}, {{"width", "100"}}, "multiple of 16");
+  expect_refusal({}, {{"num_envs", "1000000"}, {"rollout_steps", "60000"}}, "GB");
+  expect_refusal({{"obs", "packed"}}, {}, "needs sparse");
+
+  Learner learner(game, {}, Small(game), 0);
+  EXPECT_THROW(learner.Learn(0), std::runtime_error);
+  learner.Collect();
+  EXPECT_THROW(learner.Learn(std::nan("")), std::invalid_argument);
+}
+
+}  // namespace
+}  // namespace gridcade::learn
