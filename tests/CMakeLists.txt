@@ -2,6 +2,13 @@
 add_executable(goldens goldens.cc)
 target_link_libraries(goldens PRIVATE gridcade_agents)
 target_compile_definitions(goldens PRIVATE GRIDCADE_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+set(golden_folders "")
+foreach(game ${GRIDCADE_GAMES})
+  if(GRIDCADE_${game}_folder)
+    list(APPEND golden_folders ${game}=${GRIDCADE_${game}_folder})
+  endif()
+endforeach()
+add_custom_target(write_goldens COMMAND goldens --write-missing ${golden_folders} VERBATIM)
 add_executable(soak EXCLUDE_FROM_ALL soak.cc)
 target_link_libraries(soak PRIVATE gridcade_agents)
 
@@ -9,7 +16,16 @@ if(NOT GRIDCADE_TESTS)
   return()
 endif()
 
-add_test(NAME goldens COMMAND goldens)
+add_test(NAME goldens COMMAND goldens ${golden_folders})
+
+# Sanitizers add calls of their own, and the linker's flags are those of ELF.
+if(CMAKE_BUILD_TYPE STREQUAL Release AND CMAKE_SYSTEM_NAME STREQUAL Linux)
+  add_library(standalone_rules OBJECT standalone_rules.cc)
+  target_link_libraries(standalone_rules PRIVATE gridcade_envs)
+  add_test(NAME standalone_rules COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER}
+           -DOBJECT=$<TARGET_OBJECTS:standalone_rules> -DLIBRARY=$<TARGET_FILE:gridcade_envs>
+           -P ${CMAKE_CURRENT_SOURCE_DIR}/standalone_rules.cmake)
+endif()
 
 # One program for each file: tests/envs/breakout/rules_test.cc is envs_breakout_rules_test.
 gridcade_sources(sources *_test.cc)

@@ -3,11 +3,14 @@
 //
 // A golden file has a line that starts each episode, and then a word for each step: the action, and
 // three digits of a running hash of the planes, score, lives and stage. With --write-missing, a
-// rules version that has no file gets one. An existing file is never rewritten.
+// rules version that has no file gets one. An existing file is never rewritten. An argument
+// GAME=FOLDER says where the files of a game from outside the tree are.
 #include <filesystem>
 #include <fstream>
 #include <iomanip>
 #include <iostream>
+#include <map>
+#include <sstream>
 
 #include "agents/agent.h"
 #include "agents/replay.h"
@@ -16,6 +19,7 @@
 namespace gridcade {
 namespace {
 
+constexpr int kEpisodes = 2;
 constexpr int kStepsPerEpisode = 1200;
 constexpr int kStepsPerLine = 20;
 
@@ -30,16 +34,16 @@ uint64_t HashOfLevels(const GameEntry& game) {
   return hash;
 }
 
-void Write(const GameEntry& game, const std::string& path) {
+std::string GoldenText(const GameEntry& game) {
   Options late = {{"start_stage", "6"}, {"lives", "9"}, {"sticky_actions", "0.05"}};
   if (game.has_levels()) late["levels"] = "0:1000000";
-  std::filesystem::create_directories(std::filesystem::path(path).parent_path());
-  std::ofstream file(path);
+  const char* player = HasExpert(game.description) ? "expert:epsilon=0.01" : "planner";
+  std::ostringstream file;
   for (const Options& options : {Options(), late}) {
     file << "episode";
     for (const auto& [name, value] : options) file << ' ' << name << '=' << value;
     Playthrough episode(game.id(), options, 0);
-    Agent agent("expert:epsilon=0.01", episode.engine(), 0);
+    Agent agent(player, episode.engine(), 0);
     for (int step = 0; step < kStepsPerEpisode && !episode.engine().ended(0); ++step) {
       Action action = 0;
       agent.Act({&action, 1});
@@ -49,6 +53,12 @@ void Write(const GameEntry& game, const std::string& path) {
     file << '\n';
   }
   if (game.has_levels()) file << "levels " << HashOfLevels(game) << '\n';
+  return file.str();
+}
+
+void Write(const std::string& text, const std::filesystem::path& path) {
+  std::filesystem::create_directories(path.parent_path());
+  std::ofstream(path) << text;
 }
 
 // Empty if the game still plays as the file says.
@@ -56,6 +66,8 @@ std::string Difference(const GameEntry& game, const std::string& path) {
   std::ifstream file(path);
   std::optional<Playthrough> episode;
   int episodes = 0;
+  int played = 0;  // Episodes with a step.
+  bool saw_levels = false;
   for (std::string line; std::getline(file, line);) {
     const std::vector<std::string_view> words = Split(line, ' ');
     if (words[0] == "episode") {
@@ -67,10 +79,12 @@ std::string Difference(const GameEntry& game, const std::string& path) {
       ++episodes;
     } else if (words[0] == "levels") {
       if (words.at(1) != Concat(HashOfLevels(game))) return "its generated levels differ";
+      saw_levels = true;
     } else {
       for (const std::string_view word : words) {
         const auto action = static_cast<Action>(word.at(0) - 'a');
         const int64_t step = episode.value().engine().status(0).steps + 1;
+        played += step == 1;
         if (!episode->engine().ended(0)) episode->Step(action);
         if (word != WordFor(action, episode->hash())) {
           return Concat("episode ", episodes, " first differs at step ", step);
@@ -78,16 +92,25 @@ std::string Difference(const GameEntry& game, const std::string& path) {
       }
     }
   }
-  return episodes > 0 ? "" : "there is no golden file; `make regenerate` writes one";
+  if (!file.is_open()) return Concat("there is no ", path, "; the target write_goldens makes it");
+  return played == kEpisodes && saw_levels == game.has_levels() ? "" : path + " is incomplete";
 }
 
-int Run(bool write_missing) {
+int Run(const std::vector<std::string_view>& arguments) {
+  bool write_missing = false;
+  std::map<std::string_view, std::string_view> folders;
+  for (const std::string_view argument : arguments) {
+    const size_t equals = argument.find('=');
+    write_missing |= argument == "--write-missing";
+    if (equals != argument.npos) folders[argument.substr(0, equals)] = argument.substr(equals + 1);
+  }
   int failures = 0;
   for (const GameEntry& game : AllGames()) {
     const Description& about = game.description;
+    folders.try_emplace(about.name, GRIDCADE_FIXTURES);
     const std::string path =
-        Concat(GRIDCADE_FIXTURES "/golden/", about.name, "-v", about.rules_version, ".txt");
-    if (write_missing && !std::filesystem::exists(path)) Write(game, path);
+        Concat(folders[about.name], "/golden/", about.name, "-v", about.rules_version, ".txt");
+    if (write_missing && !std::filesystem::exists(path)) Write(GoldenText(game), path);
     const std::string difference = Difference(game, path);
     std::cout << game.id() << ": " << (difference.empty() ? "same" : difference) << '\n';
     failures += !difference.empty();
@@ -101,7 +124,7 @@ int Run(bool write_missing) {
 
 int main(int argc, char** argv) {
   try {
-    return gridcade::Run(argc > 1 && std::string_view(argv[1]) == "--write-missing");
+    return gridcade::Run({argv + 1, argv + argc});
   } catch (const std::exception& error) {
     std::cout << error.what() << '\n';
     return 1;
