@@ -15,9 +15,13 @@ CXX_FILES = $(shell find agents bench bindings envs examples render tests -name 
 
 .PHONY: demo test lint test-training test-integrations bench regenerate release-check package build
 
-demo: package
+demo: package .venv/group-train
 	$(BIN)/gridcade eval --agent random,expert --episodes 10
 	$(BIN)/gridcade bench --seconds 0.3
+	rm -rf build/demo
+	@echo "Learning Pac-Man from scratch for 20 seconds."
+	$(BIN)/gridcade train pacman --minutes 0.33 -o build/demo
+	$(BIN)/gridcade record --agent build/demo --steps 400 -o build/demo/pacman.gif
 
 test: build .venv/group-test
 	tools/install-packages xvfb xdotool
@@ -39,7 +43,7 @@ test-training: package .venv/group-test .venv/group-training
 test-integrations: test-training
 	tools/test-integrations
 
-bench: build .venv/group-plots
+bench: build .venv/group-train
 	build/gridcade_bench
 	$(BIN)/python bench/compare.py
 

@@ -41,7 +41,7 @@ using Progress = std::function<void(int64_t finished)>;
 // From 2^48 up to 2^49: far from the seeds that people type, and exact as a double in JSON.
 uint64_t EpisodeSeed(uint64_t seed, int64_t episode);
 
-// Checks a schedule, and returns it with the step limit filled in and any level file read.
+// Checks a schedule, and returns it with canonical options and the step limit filled in.
 Schedule Resolve(Schedule schedule);
 
 std::vector<Episode> Evaluate(const Schedule& schedule, const PlayerFactory& make_player,

@@ -8,19 +8,20 @@
 #include <string_view>
 #include <vector>
 
+#include "agents/evaluation.h"
 #include "envs/base/hash.h"
 #include "envs/buffers.h"
 #include "envs/engine.h"
 
 namespace gridcade {
 
-inline constexpr int kReplayFormatVersion = 1;
+inline constexpr int kReplayFormatVersion = 2;
 inline constexpr size_t kMaxReplaySteps = 1'000'000;
 inline constexpr size_t kMaxReplayBytes = 2 << 20;
 
 struct Replay {
   std::string game;
-  Options options;  // Only PlayOptions, and a level as its text.
+  Options options;  // Only PlayOptions, in canonical form.
   uint64_t seed = 0;
   std::vector<Action> actions;  // They may stop before the episode ends.
   int64_t score = 0;
@@ -48,6 +49,10 @@ class Playthrough {
 // Plays the actions to find the score and hash. Throws if they go on after the episode's end.
 Replay MakeReplay(std::string_view game, const Options& options, uint64_t seed,
                   std::vector<Action> actions);
+
+// Plays the schedule's game with its seed itself, for one episode or its first `max_steps`.
+Replay RecordReplay(Schedule schedule, const PlayerFactory& make_player,
+                    int64_t max_steps = INT64_MAX, const Progress& progress = {});
 
 std::string FormatReplay(const Replay& replay);
 

@@ -13,16 +13,15 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-import gymnasium as gym
 import ours
 import scaling
-from timing import interleaved, single_loop, vector_loop
+from timing import interleaved, single_loop
 
 import gridcade
 
 ROOT = Path(__file__).parents[1]
 PACKAGES = ["pgx", "pgx-minatar", "gymnax", "minatar", "envpool", "ale-py"]
-YARDSTICK = "Pgx MinAtar breakout"
+FORMATS = ("packed", "planes", "sparse", "rgb")
 GAMES = gridcade.games()
 
 
@@ -57,18 +56,13 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[objec
 
 
 def our_loops() -> dict[Any, Any]:
-    cartpoles = gym.make_vec("CartPole-v1", ours.NUM_ENVS, "vector_entry_point")
-    loops: dict[Any, Any] = {
-        "CartPole batch": vector_loop(cartpoles, 2, ours.NUM_ENVS),
-        "CartPole single": single_loop(gym.make("CartPole-v1").unwrapped),
-    }
+    loops: dict[Any, Any] = {}
     for game in GAMES:
-        for obs in ("packed", "planes", "rgb"):
+        for obs in FORMATS:
             loops[game, obs, 1] = ours.random_play(game, obs=obs, num_threads=1)
         for obs in ("packed", "planes"):
             loops[game, obs, None] = ours.random_play(game, obs=obs)
-        for obs in ("planes", "rgb"):
-            loops[game, obs, "fill"] = ours.fill(loops[game, obs, 1].obs_bytes)
+        loops[game, "fill"] = ours.fill(loops[game, "planes", 1].obs_bytes)
         loops[game, "expert"] = ours.expert_play(game, obs="packed", num_threads=1)
         loops[game, "single"] = single_loop(gridcade.make(game))
         if game in ("breakout", "crush_roller", "pacman"):
@@ -83,9 +77,8 @@ def print_comparison(loops: dict[Any, Any], peers: dict[str, RemoteLoop], rates:
 
     rows = []
     for game in GAMES:
-        for obs, threads in (("packed", 1), ("packed", None), ("planes", None)):
-            key = game, obs, threads
-            name = f"Gridcade {game}, {obs}" + (", one thread" if threads else "")
+        for obs in ("packed", "planes"):
+            key, name = (game, obs, None), f"Gridcade {game}, {obs}"
             rows.append([name, ours.NUM_ENVS, f"{loops[key].obs_bytes:,}", 1, *speed(key)])
     for name, peer in peers.items():
         about = peer.about
@@ -101,39 +94,19 @@ def print_comparison(loops: dict[Any, Any], peers: dict[str, RemoteLoop], rates:
 
 def print_costs(rates: Any) -> None:
     def cost(*key: Any) -> float:
-        return float(rates[key if len(key) > 1 else key[0]].nanoseconds)
+        return float(rates[key].nanoseconds)
 
     measures = {
-        "`packed`, ns": lambda g: f"{cost(g, 'packed', 1):.0f}",
-        "`packed` with the expert's actions, ns": lambda g: f"{cost(g, 'expert'):.0f}",
-        "`planes`, ns": lambda g: f"{cost(g, 'planes', 1):.0f}",
-        "filling the same bytes, ns": lambda g: f"{cost(g, 'planes', 'fill'):.0f}",
-        "`planes` less `packed`, in fills": lambda g: (
-            f"{(cost(g, 'planes', 1) - cost(g, 'packed', 1)) / cost(g, 'planes', 'fill'):.2f}"
+        **{f"`{obs}`": lambda g, obs=obs: f"{cost(g, obs, 1):,.0f}" for obs in FORMATS},
+        "`packed`, with the expert's actions": lambda g: f"{cost(g, 'expert'):,.0f}",
+        "`packed`, on 1,000 generated levels": lambda g: (
+            f"{cost(g, 'levels'):,.0f}" if (g, "levels") in rates else "-"
         ),
-        "`rgb`, ns": lambda g: f"{cost(g, 'rgb', 1):,.0f}",
-        "`rgb`, in fills of its bytes": lambda g: (
-            f"{cost(g, 'rgb', 1) / cost(g, 'rgb', 'fill'):.1f}"
-        ),
-        "speed kept with 1,000 levels": lambda g: (
-            f"{cost(g, 'packed', 1) / cost(g, 'levels'):.0%}" if (g, "levels") in rates else "-"
-        ),
-        f"`packed` speed over vectorised CartPole's ({cost('CartPole batch'):.0f} ns)": lambda g: (
-            f"{cost('CartPole batch') / cost(g, 'packed', 1):.2f}"
-        ),
-        f"a single environment, ns (CartPole: {cost('CartPole single'):,.0f})": lambda g: (
-            f"{cost(g, 'single'):,.0f}"
-        ),
+        "`planes`, a single environment with no batch": lambda g: f"{cost(g, 'single'):,.0f}",
+        "only filling as many bytes as `planes` has": lambda g: f"{cost(g, 'fill'):,.0f}",
     }
-    if YARDSTICK in rates:
-        measures["`packed` speed over Pgx Breakout's on all cores"] = lambda g: (
-            f"{cost(YARDSTICK) / cost(g, 'packed', 1):.1f}"
-        )
-        measures["`planes` with default threads, over the same"] = lambda g: (
-            f"{cost(YARDSTICK) / cost(g, 'planes', None):.1f}"
-        )
     rows = [[name, *map(measure, GAMES)] for name, measure in measures.items()]
-    print_table("A step on one thread", ["", *GAMES], rows)
+    print_table("Nanoseconds for a step on one thread", ["", *GAMES], rows)
 
 
 def main() -> None:

@@ -4,143 +4,109 @@ Each run is kept in the folder, so a second call does only what is missing.
 """
 
 import argparse
-import cProfile
-import itertools
 import json
 import os
-import pstats
-import re
-import time
+import statistics
+import subprocess
+import sys
 from pathlib import Path
 from typing import Any
-from unittest import mock
 
-import torch
 from matplotlib.figure import Figure
-from stable_baselines3 import PPO
-from stable_baselines3.common.callbacks import BaseCallback
-from stable_baselines3.common.vec_env import VecNormalize
 
 import gridcade
-from gridcade.sb3 import make_vec_env
-from gridcade.train import PPO as OurPPO
-from gridcade.train import BitLinear, Checkpoint, Settings, train
+from gridcade.train import Checkpoint
 from gridcade.train.curve import plot_curve, plot_references
 
-MINUTES = 3
-SEEDS = {game: [0] for game in gridcade.games()} | {"breakout": [0, 1, 2], "pacman": [0, 1, 2]}
-SB3_ENVS = 8
-LEVEL_STEPS = 5_000_000
+SEEDS = (0, 1, 2)  # The defaults were tuned on seeds from 100 up.
+SPEED_MINUTES = 0.1
 UNSEEN_LEVELS = range(1_000_000, 2_000_000)
 
 
-def ours(folder: Path, game: str, **arguments: Any) -> dict[str, Any]:
+def run(folder: Path, game: str, words: str) -> dict[str, Any]:
+    """The result of `gridcade train`, with its normalised score and the process's peak memory."""
+    memory = folder / "megabytes"
     if not (folder / "result.json").exists():
-        train(game, folder, resume=folder.exists(), **arguments)
-    return dict(json.loads((folder / "result.json").read_text()))
+        command = [sys.executable, "-m", "gridcade", "train", game, "-o", folder, *words.split()]
+        resume = ["--resume"] if list(folder.glob("checkpoint.*")) else []
+        process = subprocess.Popen([*command, *resume], stdout=sys.stderr)
+        memory.write_text(str(os.wait4(process.pid, 0)[2].ru_maxrss / 1024))
+    result: dict[str, Any] = json.loads((folder / "result.json").read_text())
+    normalised = (result["mean"] - result["random"]) / (result["expert"] - result["random"])
+    return {**result, "normalised": normalised, "megabytes": float(memory.read_text())}
 
 
-class Deadline(BaseCallback):
-    def _on_training_start(self) -> None:
-        self._end = time.perf_counter() + 60 * MINUTES
-
-    def _on_step(self) -> bool:
-        return time.perf_counter() < self._end
-
-
-def sb3(file: Path, game: str, seed: int) -> dict[str, float]:
-    """Default PPO with an MLP on the default observation. Its better policy counts."""
-    if not file.exists():
-        envs = VecNormalize(make_vec_env(game, SB3_ENVS), norm_obs=False)
-        model = PPO("MlpPolicy", envs, seed=seed, device="cpu").learn(10**9, Deadline())
-        mean = max(
-            gridcade.evaluate(
-                game, lambda obs, _, greedy=greedy: model.predict(obs, deterministic=greedy)[0]
-            ).mean
-            for greedy in (True, False)
-        )
-        file.write_text(json.dumps({"mean": mean, "steps": model.num_timesteps}))
-    return dict(json.loads(file.read_text()))
+def report(label: str, results: list[dict[str, Any]]) -> float:
+    scores = ", ".join(f"{result['mean']:,.0f}" for result in results)
+    normalised = statistics.mean(result["normalised"] for result in results)
+    speed = statistics.mean(result["samples_per_second"] for result in results)
+    memory = max(result["megabytes"] for result in results)
+    print(
+        f"| {label} | {scores} | {normalised:.2f} | {speed:,.0f}/s | {memory:.0f} MB |", flush=True
+    )
+    return float(normalised)
 
 
-def best_probe(game: str) -> float:
-    actions = range(len(gridcade.make(game).action_names))
-    cycles = [cycle for length in (1, 2, 3) for cycle in itertools.product(actions, repeat=length)]
-    return max(gridcade.evaluate(game, f"cycle:{','.join(map(str, c))}").mean for c in cycles)
-
-
-def measure_ours(runs: Path) -> None:
-    figure = Figure(figsize=(10, 5.6), layout="constrained")
+def measure_scores(runs: Path, games: list[str]) -> None:
+    figure = Figure(figsize=(11, 6), layout="constrained")
     panels = figure.subplots(2, 3).ravel()
-    for (game, seeds), axes in zip(SEEDS.items(), panels, strict=False):
-        for seed in seeds:
-            result = ours(runs / f"{game}-{seed}", game, minutes=MINUTES, seed=seed)
+    normalised = []
+    for game, axes in zip(games, panels, strict=False):
+        results = []
+        for seed in SEEDS:
+            results.append(run(runs / f"{game}-{seed}", game, f"--minutes 3 --seed {seed}"))
             plot_curve(axes, Checkpoint.load(runs / f"{game}-{seed}").log, f"seed {seed}")
-            keys = ("mean", "random", "expert", "steps", "samples_per_second")
-            print(game, seed, {key: round(result[key], 1) for key in keys}, flush=True)
-        plot_references(axes, result)
+        plot_references(axes, results[0])
+        normalised.append(report(game, results))
+    print(f"mean normalised score: {statistics.mean(normalised):.3f}")
     panels[-1].axis("off")
     panels[-1].legend(*panels[0].get_legend_handles_labels(), loc="center")
     figure.savefig(runs / "training.png", dpi=90)
 
 
-def measure_sb3(runs: Path) -> None:
-    for game in ("breakout", "pacman"):
-        print(game, "best probe", best_probe(game))
-        for seed in SEEDS[game]:
-            print(game, seed, "SB3", sb3(runs / f"sb3-{game}-{seed}.json", game, seed), flush=True)
+def measure_ten_minutes(runs: Path, games: list[str]) -> None:
+    for game in games:
+        report(game, [run(runs / f"{game}-ten", game, "--minutes 10")])
 
 
-def measure_levels(runs: Path) -> None:
+def measure_imitation(runs: Path, games: list[str]) -> None:
+    for game in games:
+        report(game, [run(runs / f"{game}-imitation", game, "--minutes 3 --param imitation=0.3")])
+
+
+def measure_levels(runs: Path, games: list[str]) -> None:
     for count in (10, 1000):
         folder = runs / f"pacman-{count}-levels"
-        ours(folder, "pacman", steps=LEVEL_STEPS, levels=range(count))
+        run(folder, "pacman", f"--minutes 1.5 --set levels=0:{count}")
         for levels in (range(count), UNSEEN_LEVELS):
             print(
                 count, levels, gridcade.evaluate("pacman", folder, 1000, levels=levels), flush=True
             )
 
 
-def measure_profile(runs: Path) -> None:
-    """Samples a second with each choice undone, and where the time goes with none undone."""
-    torch.set_num_threads(1)
-
-    def rate(updates: int, **options: Any) -> float:
-        learner = OurPPO("pacman", Settings(), 0, obs="packed", **options)
-        start = time.perf_counter()
-        for _ in range(updates):
-            learner.collect()
-            learner.learn(0)
-        return updates * learner.actions.numel() / (time.perf_counter() - start)
-
-    with cProfile.Profile() as profile:
-        rate(20, view=15)
-    stats: Any = pstats.Stats(profile)
-    seconds = {name: times[3] for (_, _, name), times in stats.stats.items()}
-    for name in seconds:
-        if re.search(r"^collect$|^learn$|_native\.(step_into|sum_rows|add_to_rows)", name):
-            print(f"{name}: {seconds[name] / (seconds['collect'] + seconds['learn']):.0%}")
-    print(f"bits, view 15: {rate(10, view=15):,.0f}")
-    print(f"bits, whole field: {rate(6):,.0f}")
-    torch.set_num_threads(os.cpu_count() or 1)
-    with mock.patch.object(BitLinear, "forward", BitLinear.dense):
-        print(f"dense, view 15: {rate(2, view=15):,.0f}")
-        print(f"dense, whole field: {rate(1):,.0f}")
+def measure_speed(runs: Path, games: list[str]) -> None:
+    ways = {"two": "--threads 2", "one": "--threads 1", "torch": "--learner torch"}
+    for game in games:
+        for name, words in ways.items():
+            folder = runs / f"{game}-speed-{name}"
+            report(f"{game}, {words}", [run(folder, game, f"--minutes {SPEED_MINUTES} {words}")])
 
 
 def main() -> None:
     parts = {
-        "ours": measure_ours,
-        "sb3": measure_sb3,
+        "scores": measure_scores,
+        "ten-minutes": measure_ten_minutes,
+        "imitation": measure_imitation,
         "levels": measure_levels,
-        "profile": measure_profile,
+        "speed": measure_speed,
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
+    parser.add_argument("games", nargs="*", default=gridcade.games())
     parser.add_argument("--runs", type=Path, default=Path("runs"), metavar="FOLDER")
     arguments = parser.parse_args()
     arguments.runs.mkdir(parents=True, exist_ok=True)
-    parts[arguments.part](arguments.runs)
+    parts[arguments.part](arguments.runs, arguments.games)
 
 
 if __name__ == "__main__":

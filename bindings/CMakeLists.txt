@@ -14,6 +14,7 @@ if(GRIDCADE_CLI OR GRIDCADE_PYTHON)
   add_library(gridcade_cli STATIC ${sources})
   target_link_libraries(gridcade_cli PUBLIC gridcade
                         PRIVATE cxxopts::cxxopts nlohmann_json::nlohmann_json)
+  target_include_directories(gridcade_cli SYSTEM PRIVATE ${GRIDCADE_UTF8_HEADERS})
   target_compile_definitions(gridcade_cli PUBLIC GRIDCADE_VERSION="${PROJECT_VERSION}")
   # Nothing here is in a hot loop, and JSON is slow to optimise.
   target_compile_options(gridcade_cli PRIVATE $<$<CONFIG:Release>:-O1>)

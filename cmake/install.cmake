@@ -33,7 +33,7 @@ endif()
 
 configure_package_config_file(cmake/gridcade-config.cmake.in gridcade-config.cmake
                               INSTALL_DESTINATION ${package} PATH_VARS GRIDCADE_EIGEN_HEADERS)
-write_basic_package_version_file(gridcade-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(gridcade-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(EXPORT gridcade NAMESPACE gridcade:: FILE gridcade-targets.cmake DESTINATION ${package})
 install(FILES ${PROJECT_BINARY_DIR}/gridcade-config.cmake
               ${PROJECT_BINARY_DIR}/gridcade-config-version.cmake DESTINATION ${package})

@@ -27,16 +27,17 @@ void DrawHud(Canvas& canvas, const Status& status, const Sprite& life, const Pos
   }
 }
 
-void DrawGameOver(Canvas& canvas) {
+void DrawGameOver(Canvas& canvas, bool offers_retry) {
   constexpr int kTitleScale = 4;
   constexpr int kLineGap = 14;
   const Point centre = canvas.bounds().centre();
   const int half_title = kGlyphHeight * kTitleScale / 2;
-  const Rect panel = {centre.x - 122, centre.y - 28, 244, 84};
+  const Rect panel = {centre.x - 122, centre.y - 28, 244, offers_retry ? 84 : 56};
   canvas.FillRounded(panel.Grown(2), 8, Dark(kSteel));
   canvas.FillRounded(panel, 6, Dark(kNight));
   Write(canvas, "Game Over", {centre.x, centre.y - half_title},
         {kRed, kTitleScale, Align::kCentre});
+  if (!offers_retry) return;
   Write(canvas, "Retry Press S Key", {centre.x, centre.y + half_title + kLineGap},
         {kWhite, kHudScale, Align::kCentre});
 }

@@ -14,6 +14,6 @@ inline constexpr int kHudScale = 2;
 // Along the top: the score at the left, the stage in the middle, and an icon a life at the right.
 void DrawHud(Canvas& canvas, const Status& status, const Sprite& life, const Pose& pose);
 
-void DrawGameOver(Canvas& canvas);
+void DrawGameOver(Canvas& canvas, bool offers_retry);
 
 }  // namespace gridcade::render

@@ -33,7 +33,7 @@ void Renderer::DrawIndexed(int slot, int frame, uint8_t* out) {
   render::Canvas canvas(out, size_);
   VisitGame(engine_.game(),
             [&]<class G>(G) { Scene<G>::Draw(engine_.StateOf<G>(slot), moment, canvas); });
-  if (moment.game_over()) render::DrawGameOver(canvas);
+  if (moment.game_over()) render::DrawGameOver(canvas, offers_retry_);
 }
 
 void Renderer::Draw(int slot, int frame, uint8_t* out) {

@@ -32,6 +32,9 @@ class Renderer {
   // 256 colours.
   std::span<const Rgb> palette() const { return render::kPalette; }
 
+  // Adds "Retry Press S Key" to the game-over screen, for a program in which a person plays.
+  void OfferRetry() { offers_retry_ = true; }
+
   // Writes height x width indices into the palette.
   void DrawIndexed(int slot, int frame, uint8_t* out);
   // Writes height x width x 3 bytes.
@@ -45,6 +48,7 @@ class Renderer {
   const Engine& engine_;
   render::Size size_;
   render::Timing timing_{};
+  bool offers_retry_ = false;
   std::vector<uint8_t> indices_;
 };
 

@@ -53,8 +53,8 @@ def add_fixtures() -> None:
         if level.returncode == 0:
             (folder / f"{stem}-level-7.txt").write_bytes(level.stdout)
     if not (folder / "run").exists():
-        small = Settings(num_envs=64, minibatch_size=512, width=64)
-        train("breakout", folder / "run", steps=300_000, settings=small, view=5)
+        small = Settings(num_envs=64, minibatch_size=512, width=16, hidden_width=16)
+        train("breakout", folder / "run", steps=1_000_000, settings=small)
         for name in ("curve.png", "log.csv"):
             (folder / "run" / name).unlink()
 

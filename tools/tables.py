@@ -37,6 +37,20 @@ def filled(page: Path, tables: dict[str, str]) -> str:
     return text
 
 
+def settings_table() -> str:
+    """A game's own default is given where it differs from the general one."""
+    by_game = {game: gridcade._native.settings_for(game, {}) for game in gridcade.games()}
+    rows = []
+    for setting in gridcade._native.settings_table():
+        name, general = setting["name"], setting["default"]
+        own = [
+            f"{game} {values[name]}" for game, values in by_game.items() if values[name] != general
+        ]
+        default = f"{general} ({', '.join(own)})" if own else general
+        rows.append([f"`{name}`", default, setting["meaning"]])
+    return markdown(["setting", "default", "meaning"], rows)
+
+
 def game_pages() -> dict[Path, str]:
     """Each page that describes the code, as it should be."""
 
@@ -52,6 +66,7 @@ def game_pages() -> dict[Path, str]:
     common = [o for o in games[0]["options"] if all(o in game["options"] for game in games)]
     common = [option for option in common if option["name"] != "lives"]
     pages = {DOCS / "python.md": filled(DOCS / "python.md", {"options": options(common)})}
+    pages[DOCS / "training.md"] = filled(DOCS / "training.md", {"settings": settings_table()})
     for game in games:
         page = DOCS / "games" / f"{game['name']}.md"
         shape = " x ".join(map(str, game["shape"]))
@@ -74,7 +89,7 @@ def write_game_tables() -> None:
         page.write_text(text, encoding="utf-8")
 
 
-def write_baselines() -> None:
+def baselines_page() -> str:
     rows = [
         [
             result["game"],
@@ -103,8 +118,11 @@ def write_baselines() -> None:
         "normalised",
     ]
     table = f"```sh\ngridcade {BASELINES}\n```\n\n{markdown(header, rows)}"
-    page = DOCS / "baselines.md"
-    page.write_text(filled(page, {"baselines": table}), encoding="utf-8")
+    return filled(DOCS / "baselines.md", {"baselines": table})
+
+
+def write_baselines() -> None:
+    (DOCS / "baselines.md").write_text(baselines_page(), encoding="utf-8")
 
 
 def write_levels() -> None:

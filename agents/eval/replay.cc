@@ -1,15 +1,16 @@
 #include "agents/replay.h"
 
-#include <nlohmann/json.hpp>
+#include <algorithm>
 #include <stdexcept>
 #include <utility>
 
+#include "agents/eval/json.h"
+#include "agents/eval/runner.h"
 #include "envs/base/text.h"
+#include "envs/core/stored_level.h"
 
 namespace gridcade {
 namespace {
-
-using Json = nlohmann::json;
 
 constexpr std::string_view kFormatName = "gridcade replay";
 constexpr std::string_view kActionDigits = "0123456789abcdefghijklmnopqrstuvwxyz";
@@ -34,14 +35,13 @@ std::string HashAsText(uint64_t hash) { return Concat(std::hex, hash); }
 Json ReadObject(std::string_view text) {
   // A replay nests two deep. Copying or printing a much deeper value would overflow the stack.
   const auto shallow = [](int depth, Json::parse_event_t, Json&) { return depth <= 2; };
-  Json file = Json::parse(text, shallow, /*allow_exceptions=*/false);
-  if (file.is_object() && file["format"] == kFormatName) return file;
-  if (text.empty()) throw std::invalid_argument("it is empty");
-  const std::string start = Concat("{\n  \"format\": \"", kFormatName);
-  if (!start.starts_with(text) && text.find(kFormatName) == std::string_view::npos) {
-    throw std::invalid_argument("it is not a Gridcade replay");
+  try {
+    Json file = Json::parse(text, shallow);
+    if (file.is_object() && file["format"] == kFormatName) return file;
+  } catch (const Json::exception& error) {
+    throw std::invalid_argument(Concat("it is not valid JSON: ", error.what()));
   }
-  throw std::invalid_argument("it is cut short or damaged");
+  throw std::invalid_argument("it is not a Gridcade replay");
 }
 
 uint64_t Number(const Json& file, const char* key) {
@@ -71,20 +71,63 @@ Options OptionsIn(const Json& file) {
   return options;
 }
 
-void RequireVersions(const Json& file) {
+uint64_t FormatVersionOf(const Json& file) {
   const uint64_t format = Number(file, "format_version");
   if (format > kReplayFormatVersion) {
     throw std::invalid_argument(Concat("it has format version ", format, ", newer than the ",
                                        kReplayFormatVersion, " read here; upgrade Gridcade"));
   }
-  if (format != kReplayFormatVersion) FailAltered("its format_version never existed");
-  const Description& game = FindGame(Text(file, "game")).description;
-  const uint64_t rules = Number(file, "rules_version");
-  if (std::cmp_not_equal(rules, game.rules_version)) {
-    throw std::invalid_argument(Concat("it needs rules version ", rules, " of ", game.name,
-                                       ", and this Gridcade has version ", game.rules_version));
-  }
+  if (format == 0) FailAltered("its format_version never existed");
+  return format;
 }
+
+uint64_t SeedIn(const Json& file) {
+  const bool as_text = file.contains("seed") && file["seed"].is_string();
+  return as_text ? ParseSeed("its seed", Text(file, "seed")) : Number(file, "seed");
+}
+
+// The inputs are hashed too, since a changed one need not show in the episode.
+uint64_t WithInputs(uint64_t hash, const Replay& replay, const Options& options) {
+  hash = HashBytes(Concat(replay.seed, ' ', ActionsAsText(replay.actions)), hash);
+  for (const auto& [name, value] : options) hash = HashBytes(Concat(' ', name, '=', value), hash);
+  return hash;
+}
+
+struct Played {
+  Replay replay;
+  uint64_t hash_of_play;
+};
+
+Played Play(std::string_view game, const Options& options, uint64_t seed,
+            std::vector<Action> actions) {
+  if (actions.size() > kMaxReplaySteps) {
+    throw std::invalid_argument(Concat("a replay holds up to ", kMaxReplaySteps, " steps"));
+  }
+  Playthrough episode(game, options, seed);
+  Engine& engine = episode.engine();
+  for (size_t step = 0; step < actions.size(); ++step) {
+    if (engine.ended(0)) {
+      throw std::invalid_argument(
+          Concat("the episode ends after ", step, " of the ", actions.size(), " actions"));
+    }
+    if (actions[step] >= engine.game().num_actions()) {
+      engine.RefuseAction(static_cast<int>(step), Concat(int{actions[step]}));
+    }
+    episode.Step(actions[step]);
+  }
+  Replay replay{engine.entry().name, PlayOptions(engine.settings().options), seed,
+                std::move(actions), engine.status(0).score};
+  replay.hash = WithInputs(episode.hash(), replay, replay.options);
+  return {std::move(replay), episode.hash()};
+}
+
+struct ActionLog final : Sink {
+  void Step(int64_t /*episode*/, const Transition& transition) override {
+    actions.push_back(transition.action);
+  }
+
+  std::vector<Action> actions;
+};
 
 }  // namespace
 
@@ -109,40 +152,30 @@ void Playthrough::HashWhatIsShown() {
 
 Replay MakeReplay(std::string_view game, const Options& options, uint64_t seed,
                   std::vector<Action> actions) {
-  if (actions.size() > kMaxReplaySteps) {
-    throw std::invalid_argument(
-        Concat("a replay holds up to ", kMaxReplaySteps, " steps, not ", actions.size()));
-  }
-  Playthrough episode(game, options, seed);
-  Engine& engine = episode.engine();
-  for (size_t step = 0; step < actions.size(); ++step) {
-    if (engine.ended(0)) {
-      throw std::invalid_argument(
-          Concat("the episode ends after ", step, " of the ", actions.size(), " actions"));
-    }
-    if (actions[step] >= engine.game().num_actions()) {
-      engine.RefuseAction(static_cast<int>(step), Concat(int{actions[step]}));
-    }
-    episode.Step(actions[step]);
-  }
-  Replay replay{std::string(engine.game().name), PlayOptions(engine.settings().options), seed,
-                std::move(actions), engine.status(0).score};
-  // The inputs are hashed too, since a changed one need not show in the episode.
-  replay.hash = HashBytes(Concat(seed, ' ', ActionsAsText(replay.actions)), episode.hash());
-  for (const auto& [name, value] : replay.options) {
-    replay.hash = HashBytes(Concat(' ', name, '=', value), replay.hash);
-  }
-  return replay;
+  return Play(game, options, seed, std::move(actions)).replay;
+}
+
+Replay RecordReplay(Schedule schedule, const PlayerFactory& make_player, int64_t max_steps,
+                    const Progress& progress) {
+  schedule.episodes = 1;
+  ActionLog log;
+  Runner runner(schedule, make_player, log, Seeding::kAsGiven);
+  // One step too many is enough to be refused, and an episode may never end.
+  runner.Run(progress, std::min<int64_t>(max_steps, kMaxReplaySteps + 1));
+  const Engine& engine = runner.engine();
+  return MakeReplay(engine.entry().name, engine.settings().options, schedule.seed,
+                    std::move(log.actions));
 }
 
 std::string FormatReplay(const Replay& replay) {
-  const nlohmann::ordered_json file = {
+  const Description& game = FindGame(replay.game).description;
+  const Json file = {
       {"format", kFormatName},
       {"format_version", kReplayFormatVersion},
-      {"game", replay.game},
-      {"rules_version", FindGame(replay.game).description.rules_version},
+      {"game", game.name},
+      {"rules_version", game.rules_version},
       {"options", replay.options},
-      {"seed", replay.seed},
+      {"seed", SeedAsJson(replay.seed)},
       {"score", replay.score},
       {"hash", HashAsText(replay.hash)},
       {"actions", ActionsAsText(replay.actions)},
@@ -152,25 +185,31 @@ std::string FormatReplay(const Replay& replay) {
 
 Replay ParseReplay(std::string_view text) {
   const Json file = ReadObject(text);
-  RequireVersions(file);
+  const uint64_t format = FormatVersionOf(file);
+  const GameEntry& game = FindGame(Concat(Text(file, "game"), "-v", Number(file, "rules_version")));
   std::vector<Action> actions;
   for (const char digit : Text(file, "actions")) {
     const size_t action = kActionDigits.find(digit);
     if (action == std::string_view::npos) FailAltered("its actions are not all digits and letters");
     actions.push_back(static_cast<Action>(action));
   }
-  const Options options = OptionsIn(file);
-  const uint64_t seed = Number(file, "seed");
-  Replay replay;
+  const Options stored = OptionsIn(file);
+  const uint64_t seed = SeedIn(file);
+  Played played;
   try {
-    replay = MakeReplay(Text(file, "game"), options, seed, std::move(actions));
+    played = Play(game.name, format == 1 ? UpgradeStoredOptions(game.name, stored) : stored, seed,
+                  std::move(actions));
   } catch (const std::invalid_argument& error) {
     FailAltered(error.what());
   }
+  const Replay& replay = played.replay;
   if (std::cmp_not_equal(replay.score, Number(file, "score"))) {
     FailAltered(Concat("its actions score ", replay.score, ", not ", Number(file, "score")));
   }
-  if (HashAsText(replay.hash) != Text(file, "hash")) FailAltered("its hash does not match");
+  // Over the options as they stand in the file, which in format 1 is as they were typed.
+  if (HashAsText(WithInputs(played.hash_of_play, replay, stored)) != Text(file, "hash")) {
+    FailAltered("its hash does not match");
+  }
   return replay;
 }
 

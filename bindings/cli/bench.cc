@@ -38,8 +38,7 @@ double StepsPerSecond(Engine& engine, double seconds) {
 
 void Bench(const Arguments& arguments) {
   const int64_t num_envs = arguments.Int("num-envs", 1, kMaxEnvs).value_or(1024);
-  const double seconds =
-      ParseReal("--seconds", arguments.One("seconds").value_or("1"), 0.001, 3600);
+  const double seconds = arguments.Real("seconds", 0.001, 3600).value_or(1);
   const Options options = arguments.GameOptions();
   const std::vector<std::string> games = arguments.Games();
   for (const std::string& game : games) {
@@ -48,13 +47,14 @@ void Bench(const Arguments& arguments) {
     }
   }
 
-  const std::string obs = options.contains("obs") ? options.at("obs") : "planes";
   Json results = Json::array();
   Table table({Align::kLeft, Align::kLeft, Align::kRight, Align::kRight, Align::kRight,
                Align::kRight, Align::kRight});
   table.Add({"game", "obs", "bytes", "envs", "threads", "steps/s", "ns/step"});
   for (const std::string& game : games) {
     Engine engine(game, num_envs, options, kPainterIfBuilt);
+    const Options& played = engine.settings().options;
+    const std::string obs = played.contains("obs") ? played.at("obs") : "planes";
     const double rate = StepsPerSecond(engine, seconds);
     table.Add({game, obs, Fixed(static_cast<double>(engine.obs_bytes()), 0),
                Fixed(engine.num_envs(), 0), Concat(engine.num_threads()), Fixed(rate, 0),
@@ -79,7 +79,7 @@ Command BenchCommand() {
           "Measure steps per second, with random actions",
           {{"num-envs", "N", "Environments in the batch (default: 1024)"},
            kThreadsFlag,
-           {"obs", "FORMAT", "planes, packed or rgb (default: planes)"},
+           {"obs", "FORMAT", "planes, packed, rgb or sparse (default: planes)"},
            {"seconds", "S", "How long to measure each game (default: 1)"},
            kSetFlag,
            kJsonFlag},

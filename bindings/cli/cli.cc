@@ -15,17 +15,11 @@ namespace {
 
 constexpr int kFailure = 1;
 constexpr int kWrongUsage = 2;
+constexpr int kInterrupted = 130;
 
 std::vector<Command> Commands() {
-  return {ListCommand(),
-          EvalCommand(),
-          BenchCommand(),
-          WatchCommand(),
-          ReplayCommand(),
-          LevelCommand(),
-          {"record", "", "Save an episode as a GIF, MP4, PNG or replay"},
-          {"play", "", "Play a game in a window"},
-          {"train", "", "Train an agent with PPO"}};
+  return {ListCommand(),  EvalCommand(),   BenchCommand(), WatchCommand(), ReplayCommand(),
+          LevelCommand(), RecordCommand(), PlayCommand(),  TrainCommand()};
 }
 
 void PrintHelp(std::ostream& out) {
@@ -35,7 +29,7 @@ void PrintHelp(std::ostream& out) {
       << table << "\n`gridcade COMMAND --help` shows a command's options.\n";
 }
 
-void Dispatch(const std::vector<std::string>& words, const OpenCheckpoint& open_checkpoint) {
+void Dispatch(const std::vector<std::string>& words, const Python* python) {
   const std::string& name = words.front();
   if (name == "--help" || name == "-h" || name == "help") return PrintHelp(std::cout);
   if (name == "--version") {
@@ -49,33 +43,35 @@ void Dispatch(const std::vector<std::string>& words, const OpenCheckpoint& open_
     throw std::invalid_argument(
         Concat("there is no command '", name, "'; the commands are: ", ListOf(commands)));
   }
-  if (!command->run) {
+  std::optional<Arguments> arguments = Parse(*command, words);
+  if (!arguments) return;
+  if (command->needs_python && !python) {
     throw std::invalid_argument(name + " needs the Python package's gridcade command");
   }
-  if (std::optional<Arguments> arguments = Parse(*command, words)) {
-    arguments->open_checkpoint = open_checkpoint;
-    command->run(*arguments);
-  }
+  arguments->python = python;
+  command->run(*arguments);
 }
 
 int Fail(const std::exception& error, int status) {
-  std::cerr << "gridcade: " << error.what() << '\n';
+  if (*error.what() != '\0') std::cerr << "gridcade: " << error.what() << '\n';
   return status;
 }
 
 }  // namespace
 
-int Run(const std::vector<std::string>& words, const OpenCheckpoint& open_checkpoint) {
+int Run(const std::vector<std::string>& words, const Python* python) {
   if (words.empty()) {
     PrintHelp(std::cerr);
     return kWrongUsage;
   }
   try {
-    Dispatch(words, open_checkpoint);
+    Dispatch(words, python);
     if (!std::cout.flush()) {
       throw std::system_error(errno, std::generic_category(), "can't write the output");
     }
     return 0;
+  } catch (const Interrupted& error) {
+    return Fail(error, kInterrupted);
   } catch (const BadFile& error) {
     return Fail(error, kFailure);
   } catch (const std::invalid_argument& error) {

@@ -1,9 +1,13 @@
 // The `gridcade` command. The standalone program and the Python package both run this.
 #pragma once
 
+#include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
+#include <stdexcept>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "agents/player.h"
@@ -11,19 +15,32 @@
 namespace gridcade::cli {
 
 // A player, with the game and options that it needs.
-struct Entrant {
+struct ChosenAgent {
   std::string game;
   Options options;
   PlayerFactory make_player;
 };
 
-// Opens a trained checkpoint, which only the Python package can do. It checks the game, if one is
-// named, and the options against the checkpoint's own.
-using OpenCheckpoint = std::function<Entrant(
-    const std::string& path, const std::optional<std::string>& game, const Options& options)>;
+// A command's checked arguments by name. One that was not given is the monostate.
+using Value = std::variant<std::monostate, bool, int64_t, uint64_t, double, std::string, Options>;
+using Values = std::map<std::string, Value>;
 
-// Takes the words after the program's name, and returns the exit status: 2 for wrong usage and 1
-// for any other failure.
-int Run(const std::vector<std::string>& words, const OpenCheckpoint& open_checkpoint = {});
+// What only the Python package can do.
+struct Python {
+  // Checks the game, if one is named, and the options against the checkpoint's own.
+  std::function<ChosenAgent(const std::string& path, const std::optional<std::string>& game,
+                            const Options& options)>
+      open_checkpoint;
+  std::function<void(const std::string& command, const Values& values)> run_command;
+};
+
+// A command has stopped at a Ctrl-C. Its message may be empty.
+struct Interrupted : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// Takes the words after the program's name, and returns the exit status: 2 for wrong usage, 130
+// after a Ctrl-C, and 1 for any other failure.
+int Run(const std::vector<std::string>& words, const Python* python = nullptr);
 
 }  // namespace gridcade::cli

@@ -3,24 +3,46 @@
 // std::regex is slow to compile, and overflows the stack on a long argument.
 #define CXXOPTS_NO_REGEX
 #include <cxxopts.hpp>
-#include <filesystem>
 #include <iostream>
+#include <set>
 #include <stdexcept>
 
 #include "agents/agent.h"
+#include "agents/eval/agent_names.h"
 #include "envs/base/text.h"
 
 namespace gridcade::cli {
+namespace {
+
+void SetOnce(const std::string& name, const std::string& value, Options& options) {
+  if (!options.emplace(name, value).second) throw std::invalid_argument(name + " is set twice");
+}
+
+// The game may not be known yet, and Python would take another name for an argument of its own.
+void RequireOptionsOfSomeGame(const Options& options) {
+  std::set<std::string_view> known;
+  for (const GameEntry& game : AllGames()) {
+    for (const Option& option : OptionsOf(game)) known.insert(option.name);
+  }
+  for (const auto& [name, value] : options) {
+    if (known.contains(name)) continue;
+    throw std::invalid_argument(
+        Concat("there is no option '", name, "'; the options are: ", ListOf(known)));
+  }
+}
+
+}  // namespace
 
 std::optional<Arguments> Parse(const Command& command, const std::vector<std::string>& words) {
   constexpr int kHelpColumns = 100;
   cxxopts::Options parser("gridcade " + command.name, command.summary + ".");
   parser.custom_help(command.words + " [OPTION...]").set_width(kHelpColumns);
   for (const Flag& flag : command.flags) {
+    const std::string names = flag.letter ? Concat(flag.letter, ',', flag.name) : flag.name;
     if (flag.value.empty()) {
-      parser.add_options()(flag.name, flag.help);
+      parser.add_options()(names, flag.help);
     } else {
-      parser.add_options()(flag.name, flag.help, cxxopts::value<std::string>(), flag.value);
+      parser.add_options()(names, flag.help, cxxopts::value<std::string>(), flag.value);
     }
   }
   parser.add_options()("h,help", "Show this help");
@@ -63,52 +85,83 @@ std::optional<int64_t> Arguments::Int(const std::string& flag, int64_t min, int6
   return ParseInt("--" + flag, *One(flag), min, max);
 }
 
+std::optional<double> Arguments::Real(const std::string& flag, double min, double max) const {
+  if (!Has(flag)) return std::nullopt;
+  return ParseReal("--" + flag, *One(flag), min, max);
+}
+
 std::optional<uint64_t> Arguments::Seed() const {
   if (!Has("seed")) return std::nullopt;
   return ParseSeed("--seed", *One("seed"));
 }
 
+Options Arguments::Pairs(const std::string& flag) const {
+  Options pairs;
+  for (const std::string& pair : All(flag)) {
+    const size_t equals = pair.find('=');
+    if (equals == std::string::npos) {
+      throw std::invalid_argument(Concat("--", flag, " takes NAME=VALUE, not '", pair, "'"));
+    }
+    SetOnce(pair.substr(0, equals), pair.substr(equals + 1), pairs);
+  }
+  return pairs;
+}
+
+std::optional<std::string> Arguments::Game() const {
+  if (words.size() > 1) throw std::invalid_argument("name one game, not " + ListOf(words));
+  if (words.empty()) return std::nullopt;
+  return FindGame(words.front()).name;
+}
+
 std::vector<std::string> Arguments::Games() const {
   std::vector<std::string> games;
   games.reserve(words.size());
-  for (const std::string& word : words) games.emplace_back(FindGame(word).description.name);
-  if (words.empty()) {
-    for (const GameEntry& game : AllGames()) games.emplace_back(game.description.name);
+  for (const std::string& word : words) games.push_back(FindGame(word).name);
+  for (const GameEntry& game : AllGames()) {
+    if (words.empty() && game.newest()) games.push_back(game.name);
   }
   return games;
 }
 
 Options Arguments::GameOptions() const {
-  Options options;
-  const auto set = [&](const std::string& name, const std::string& value) {
-    if (!options.emplace(name, value).second) throw std::invalid_argument(name + " is set twice");
-  };
-  for (const std::string& setting : All("set")) {
-    const size_t equals = setting.find('=');
-    if (equals == std::string::npos) {
-      throw std::invalid_argument("--set takes NAME=VALUE, such as lives=1, not '" + setting + "'");
-    }
-    set(setting.substr(0, equals), setting.substr(equals + 1));
+  Options options = Pairs("set");
+  RequireOptionsOfSomeGame(options);
+  if (const auto threads = Int("threads", 1, kMaxThreads)) {
+    SetOnce("num_threads", Concat(*threads), options);
   }
-  if (const auto threads = Int("threads", 1, kMaxThreads)) set("num_threads", Concat(*threads));
-  if (const auto obs = One("obs")) set("obs", *obs);
+  if (const auto obs = One("obs")) SetOnce("obs", *obs, options);
   return options;
 }
 
-Entrant Arguments::Enter(const std::string& agent, const std::optional<std::string>& game) const {
-  if (NamesAgent(agent)) {
-    if (!game) throw std::invalid_argument("name a game; `gridcade list` shows them");
-    ParseStrategy(agent, FindGame(*game).description);
-    return {*game, GameOptions(), AgentNamed(agent)};
+ChosenAgent Arguments::Choose(const std::string& agent,
+                              const std::optional<std::string>& game) const {
+  if (!NamesCheckpoint(agent)) {
+    const GameEntry& entry = RequireGame(game);
+    ParseStrategy(agent, entry.description);
+    return {entry.name, GameOptions(), AgentNamed(agent)};
   }
-  if (std::error_code error; !std::filesystem::exists(agent, error)) {
-    throw std::invalid_argument(
-        Concat("there is no agent or checkpoint '", agent, "'; the agents are: ", ListOf(kAgents)));
-  }
-  if (!open_checkpoint) {
+  if (!python) {
     throw std::invalid_argument("a checkpoint needs the Python package's gridcade command");
   }
-  return open_checkpoint(agent, game, GameOptions());
+  return python->open_checkpoint(agent, game, GameOptions());
+}
+
+std::optional<Replay> Arguments::GivenReplay() const {
+  const std::optional<std::string> path = One("replay");
+  if (!path) return std::nullopt;
+  if (Has("agent") || Has("seed") || !PlayOptions(GameOptions()).empty()) {
+    throw std::invalid_argument("a replay has its own actions, seed and options");
+  }
+  Replay replay = LoadReplay(*path);
+  if (const auto game = Game(); game && game != replay.game) {
+    throw std::invalid_argument(Concat(*path, " is a replay of ", replay.game, ", not ", *game));
+  }
+  return replay;
+}
+
+const GameEntry& RequireGame(const std::optional<std::string>& game) {
+  if (!game) throw std::invalid_argument("name a game; `gridcade list` shows them");
+  return FindGame(*game);
 }
 
 }  // namespace gridcade::cli

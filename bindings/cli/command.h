@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "agents/replay.h"
 #include "bindings/cli/cli.h"
 
 namespace gridcade::cli {
@@ -15,8 +16,12 @@ struct Flag {
   std::string name;
   std::string value;  // What help calls the value. Empty for a switch.
   std::string help;
+  char letter = 0;  // Of its short form, if it has one.
 };
 
+inline const Flag kAgentFlag = {"agent", "AGENT",
+                                "A scripted agent or a checkpoint (default: expert)"};
+inline const Flag kEpisodeSeedFlag = {"seed", "S", "The episode's seed (default: 0)"};
 inline const Flag kJsonFlag = {"json", "", "Print JSON in place of a table"};
 inline const Flag kSetFlag = {"set", "NAME=VALUE",
                               "A game option, such as lives=1; may be repeated"};
@@ -26,28 +31,38 @@ inline const Flag kThreadsFlag = {"threads", "T", "Threads to use (default: by b
 struct Arguments {
   std::vector<std::string> words;  // Those that belong to no flag.
   std::map<std::string, std::vector<std::string>> flags;
-  OpenCheckpoint open_checkpoint;
+  const Python* python = nullptr;  // Null in the standalone program.
 
   bool Has(const std::string& flag) const { return flags.contains(flag); }
   std::vector<std::string> All(const std::string& flag) const;
   std::optional<std::string> One(const std::string& flag) const;
   std::optional<int64_t> Int(const std::string& flag, int64_t min, int64_t max) const;
+  std::optional<double> Real(const std::string& flag, double min, double max) const;
   std::optional<uint64_t> Seed() const;
+  // From a flag that takes NAME=VALUE.
+  Options Pairs(const std::string& flag) const;
 
-  // The games that the words name, or all of them.
+  // For a command that takes one game.
+  std::optional<std::string> Game() const;
+  // The games that the words name, or the newest version of each.
   std::vector<std::string> Games() const;
   // From --set and --threads.
   Options GameOptions() const;
   // `agent` is a scripted agent or a checkpoint's path. Only a checkpoint can do without a game.
-  Entrant Enter(const std::string& agent, const std::optional<std::string>& game) const;
+  ChosenAgent Choose(const std::string& agent, const std::optional<std::string>& game) const;
+  // From --replay, which stands in the place of an agent and a seed.
+  std::optional<Replay> GivenReplay() const;
 };
+
+const GameEntry& RequireGame(const std::optional<std::string>& game);
 
 struct Command {
   std::string name;
   std::string words;  // As help shows them.
   std::string summary;
   std::vector<Flag> flags;
-  void (*run)(const Arguments& arguments) = nullptr;  // Null if it is written in Python.
+  void (*run)(const Arguments& arguments) = nullptr;
+  bool needs_python = false;
 };
 
 // Prints the command's help and returns nothing if the words ask for that.
@@ -59,5 +74,8 @@ Command BenchCommand();
 Command WatchCommand();
 Command ReplayCommand();
 Command LevelCommand();
+Command RecordCommand();
+Command PlayCommand();
+Command TrainCommand();
 
 }  // namespace gridcade::cli

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "agents/agent.h"
+#include "agents/eval/agent_names.h"
 #include "bindings/cli/command.h"
 #include "bindings/cli/progress.h"
 #include "bindings/cli/results.h"
@@ -15,18 +16,30 @@
 namespace gridcade::cli {
 namespace {
 
-// Splits at commas, but for those between the actions of a cycle and those in a file's name.
+bool Exists(std::string_view path) {
+  std::error_code error;
+  return std::filesystem::exists(path, error);
+}
+
+// By number, or by its name in any game.
+bool NamesAction(std::string_view text) {
+  if (text.find_first_not_of("0123456789") == text.npos) return true;
+  return std::ranges::any_of(AllGames(), [&](const GameEntry& game) {
+    return std::ranges::count(game.description.actions, text, &Named::name) > 0;
+  });
+}
+
+// Splits at commas, but for those between the actions of a cycle and those in a file's name. The
+// name of an agent or an action keeps its meaning whatever files there are.
 std::vector<std::string> AgentsIn(const Arguments& arguments) {
-  const auto is_path = [](std::string_view text) {
-    std::error_code error;
-    return std::filesystem::exists(text, error);
-  };
   std::vector<std::string> agents;
   for (const std::string& list : arguments.All("agent")) {
+    std::vector<std::string_view> parts = Split(list, ',');
+    if (!NamesAgent(parts.front()) && Exists(list)) parts = {list};
     bool in_cycle = false;
-    for (const auto part : is_path(list) ? std::vector<std::string_view>{list} : Split(list, ',')) {
-      // "noop" is an agent and an action. After a cycle it is the action.
-      if (in_cycle && (part == "noop" || !(NamesAgent(part) || is_path(part)))) {
+    for (const std::string_view part : parts) {
+      if (in_cycle && (NamesAction(part) ||
+                       !(NamesAgent(part) || Exists(part) || part.find('/') != part.npos))) {
         agents.back() += Concat(',', part);
       } else {
         agents.emplace_back(part);
@@ -44,9 +57,13 @@ struct Row {
   PlayerFactory make_player;
 };
 
-// The rows of one game. A checkpoint brings the options that it was trained with, and then the
-// scripted agents play with those too, so that the rows can be compared.
-void AddRows(const Arguments& arguments, const std::string& game, std::vector<Row>& rows) {
+using Checkpoints = std::map<std::string, ChosenAgent>;
+
+// The rows of one game: its own checkpoints, and every scripted agent. A checkpoint brings the
+// options that it was trained with, and then the scripted agents play with those too, so that the
+// rows can be compared.
+void AddRows(const Arguments& arguments, const Checkpoints& checkpoints, const std::string& game,
+             std::vector<Row>& rows) {
   Schedule schedule{.game = game,
                     .episodes = arguments.Int("episodes", 1, kMaxEpisodes).value_or(100),
                     .seed = arguments.Seed().value_or(0),
@@ -55,10 +72,12 @@ void AddRows(const Arguments& arguments, const std::string& game, std::vector<Ro
   const size_t first = rows.size();
   std::optional<Options> trained;
   for (const std::string& agent : AgentsIn(arguments)) {
-    const Entrant entrant = arguments.Enter(agent, game);
-    schedule.options = entrant.options;
-    rows.push_back({agent, schedule, entrant.make_player});
-    if (NamesAgent(agent)) continue;
+    const bool scripted = !checkpoints.contains(agent);
+    const ChosenAgent chosen = scripted ? arguments.Choose(agent, game) : checkpoints.at(agent);
+    if (chosen.game != game) continue;
+    schedule.options = chosen.options;
+    rows.push_back({agent, schedule, chosen.make_player});
+    if (scripted) continue;
     const Options own = Resolve(schedule).options;
     if (trained && PlayOptions(*trained) != PlayOptions(own)) {
       throw std::invalid_argument(
@@ -67,22 +86,30 @@ void AddRows(const Arguments& arguments, const std::string& game, std::vector<Ro
     }
     trained = own;
   }
+  if (rows.size() == first) throw std::invalid_argument("no checkpoint was trained on " + game);
   for (Row& row : std::span(rows).subspan(first)) {
-    if (trained && NamesAgent(row.agent)) row.schedule.options = *trained;
+    if (trained && !checkpoints.contains(row.agent)) row.schedule.options = *trained;
     row.schedule = Resolve(row.schedule);
   }
 }
 
-// Checks every row before any is played. A checkpoint brings its own game if none is named.
+// Checks every row before any is played. If no game is named, checkpoints bring their own.
 std::vector<Row> RowsFor(const Arguments& arguments) {
-  const std::vector<std::string> agents = AgentsIn(arguments);
+  const bool named = !arguments.words.empty();
   std::vector<std::string> games = arguments.Games();
-  const auto checkpoint = std::find_if_not(agents.begin(), agents.end(), NamesAgent);
-  if (arguments.words.empty() && checkpoint != agents.end()) {
-    games = {arguments.Enter(*checkpoint, std::nullopt).game};
+  Checkpoints checkpoints;
+  for (const std::string& agent : AgentsIn(arguments)) {
+    if (!NamesCheckpoint(agent)) continue;
+    if (!named && checkpoints.empty()) games.clear();
+    const std::string& game = (checkpoints[agent] = arguments.Choose(agent, std::nullopt)).game;
+    if (std::ranges::count(games, game) > 0) continue;
+    if (named) {
+      throw std::invalid_argument(Concat(agent, " was trained on ", game, ", not ", ListOf(games)));
+    }
+    games.push_back(game);
   }
   std::vector<Row> rows;
-  for (const std::string& game : games) AddRows(arguments, game, rows);
+  for (const std::string& game : games) AddRows(arguments, checkpoints, game, rows);
   return rows;
 }
 

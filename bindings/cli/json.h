@@ -1,14 +1,12 @@
 #pragma once
 
 #include <iostream>
-#include <nlohmann/json.hpp>
 #include <string>
 
-#include "envs/core/options.h"
+#include "agents/eval/json.h"
+#include "envs/core/registry.h"
 
 namespace gridcade::cli {
-
-using Json = nlohmann::ordered_json;
 
 // A path need not be UTF-8, as JSON must be.
 inline std::string Dump(const Json& json) {
@@ -17,12 +15,15 @@ inline std::string Dump(const Json& json) {
 
 inline void Print(const Json& json) { std::cout << Dump(json) << '\n'; }
 
-// With numbers as numbers, so that Python takes the result as keyword arguments.
-inline Json OptionsAsJson(const Options& options) {
-  Json json = Json::object();
-  for (const auto& [name, text] : options) {
-    const Json value = Json::parse(text, nullptr, /*allow_exceptions=*/false);
-    json[name] = value.is_number() || value.is_boolean() ? value : Json(text);
+// Canonical options, with numbers as numbers, so that Python takes them as keyword arguments.
+inline Json OptionsAsJson(const GameEntry& game, const Options& options) {
+  Json json = options;
+  for (const Option& option : OptionsOf(game)) {
+    const auto given = options.find(std::string(option.name));
+    const bool is_text = option.type == OptionType::kChoice || option.picks_level();
+    if (given != options.end() && !is_text && given->second != "none") {
+      json[given->first] = Json::parse(given->second);
+    }
   }
   return json;
 }

@@ -2,11 +2,18 @@
 #include <iostream>
 #include <stdexcept>
 
+#include "agents/agent.h"
 #include "bindings/cli/command.h"
 #include "envs/base/text.h"
 
 namespace gridcade::cli {
 namespace {
+
+// A level that is cleared before any enemy comes near can be played for ever.
+bool OutlastsIdling(const Engine& engine) {
+  const Schedule schedule = {engine.entry().name, engine.settings().options, 1};
+  return Evaluate(schedule, AgentNamed("noop")).front().truncated != 0;
+}
 
 void Level(const Arguments& arguments) {
   if (arguments.words.empty() || arguments.words.size() > 2) {
@@ -25,10 +32,14 @@ void Level(const Arguments& arguments) {
     std::cout << game.level_text(ParseInt("the level's number", level, 0, INT64_MAX - 1));
     return;
   }
-  const Engine engine(game.description.name, 1, {{"layout", level == "none" ? "./none" : level}});
+  const Engine engine(game.name, 1, {{"layout", Folded(level) == "none" ? "./" + level : level}});
+  if (OutlastsIdling(engine)) {
+    std::cout << "// A player who does nothing is still alive after " << kEvaluationStepLimit
+              << " steps. Set max_episode_steps, or episodes may never end.\n";
+  }
   std::cout << "// This is a good " << game.description.name << " level, on a field of "
             << engine.field().width << " x " << engine.field().height << " cells. It was read as:\n"
-            << game.reread_level(*engine.settings().layout_text);
+            << *engine.settings().layout_text;
 }
 
 }  // namespace

@@ -31,7 +31,7 @@ Json GameAsJson(const Engine& engine) {
                        {"default", option.fallback},
                        {"meaning", option.meaning}});
   }
-  return {{"name", game.name},
+  return {{"name", engine.entry().name},
           {"id", engine.entry().id()},
           {"summary", game.summary},
           {"rules_version", game.rules_version},

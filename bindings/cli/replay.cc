@@ -14,10 +14,11 @@ void Verify(const Arguments& arguments) {
   if (arguments.words.size() != 1) throw std::invalid_argument("replay takes one file");
   const Replay replay = LoadReplay(arguments.words[0]);
   if (arguments.Has("json")) {
+    const GameEntry& game = FindGame(replay.game);
     return Print({{"game", replay.game},
-                  {"rules_version", FindGame(replay.game).description.rules_version},
-                  {"options", OptionsAsJson(replay.options)},
-                  {"seed", replay.seed},
+                  {"rules_version", game.description.rules_version},
+                  {"options", OptionsAsJson(game, replay.options)},
+                  {"seed", SeedAsJson(replay.seed)},
                   {"steps", replay.actions.size()},
                   {"score", replay.score}});
   }

@@ -14,11 +14,8 @@ int RulesVersion(const Result& result) {
   return FindGame(result.schedule.game).description.rules_version;
 }
 
-// Less the threads, which change no result.
 Json OptionsOf(const Result& result) {
-  Options options = result.schedule.options;
-  options.erase("num_threads");
-  return OptionsAsJson(options);
+  return OptionsAsJson(FindGame(result.schedule.game), SingleOptions(result.schedule.options));
 }
 
 template <class T = int64_t>
@@ -64,7 +61,7 @@ void PrintJson(std::span<const Result> results) {
                     {"rules_version", RulesVersion(result)},
                     {"agent", result.agent},
                     {"options", OptionsOf(result)},
-                    {"seed", result.schedule.seed},
+                    {"seed", SeedAsJson(result.schedule.seed)},
                     {"episodes", result.episodes.size()},
                     {"mean", summary.mean},
                     {"iqm", summary.iqm},

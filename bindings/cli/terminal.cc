@@ -1,5 +1,7 @@
 #include "bindings/cli/terminal.h"
 
+#include <utf8/checked.h>
+
 #include <iostream>
 #include <stdexcept>
 
@@ -18,10 +20,11 @@ constexpr std::string_view kEraseAll = "\x1b[2J";
 int ColumnsOf(std::string_view line) {
   int columns = 0;
   bool in_escape = false;
-  for (const char byte : line) {
-    in_escape |= byte == '\x1b';
-    columns += !in_escape && (byte & 0xc0) != 0x80;
-    in_escape &= byte != 'm';
+  for (auto at = line.begin(); at != line.end();) {
+    const char32_t character = utf8::next(at, line.end());
+    in_escape |= character == U'\x1b';
+    columns += !in_escape;
+    in_escape &= character != U'm';
   }
   return columns;
 }

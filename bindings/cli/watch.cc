@@ -5,13 +5,13 @@
 #include <stdexcept>
 #include <utility>
 
-#include "agents/evaluation.h"
+#include "agents/eval/agent_names.h"
+#include "agents/eval/runner.h"
 #include "agents/replay.h"
 #include "bindings/cli/command.h"
 #include "bindings/cli/terminal.h"
 #include "bindings/painter.h"
 #include "envs/base/text.h"
-#include "envs/buffers.h"
 
 namespace gridcade::cli {
 namespace {
@@ -32,61 +32,52 @@ class ReplayPlayer final : public Player {
   size_t next_ = 0;
 };
 
-struct Bill {
-  Entrant entrant;
+struct EpisodeToWatch {
+  ChosenAgent agent;
   uint64_t seed = 0;
   int64_t max_steps = INT64_MAX;
 };
 
-Bill BillFor(const Arguments& arguments) {
-  if (arguments.words.size() > 1) throw std::invalid_argument("watch takes one game");
-  std::optional<std::string> game;
-  if (!arguments.words.empty()) game = arguments.Games().front();
-  if (const auto path = arguments.One("replay")) {
-    if (arguments.Has("agent") || arguments.Has("seed") || arguments.Has("set")) {
-      throw std::invalid_argument("a replay has its own actions, seed and options");
-    }
-    const Replay replay = LoadReplay(*path);
-    if (game && game != replay.game) {
-      throw std::invalid_argument(Concat(*path, " is a replay of ", replay.game, ", not ", *game));
-    }
-    const PlayerFactory make_player = [actions = replay.actions](Engine&) {
+EpisodeToWatch EpisodeFor(const Arguments& arguments) {
+  if (std::optional<Replay> replay = arguments.GivenReplay()) {
+    const PlayerFactory make_player = [actions = replay->actions](Engine&) {
       return std::make_unique<ReplayPlayer>(actions);
     };
-    return {{replay.game, replay.options, make_player}, replay.seed, std::ssize(replay.actions)};
+    replay->options.try_emplace("max_episode_steps", "none");
+    return {
+        {replay->game, replay->options, make_player}, replay->seed, std::ssize(replay->actions)};
   }
-  Entrant entrant = arguments.Enter(arguments.One("agent").value_or("expert"), game);
-  entrant.options.try_emplace("max_episode_steps", Concat(kEvaluationStepLimit));
-  return {std::move(entrant), arguments.Seed().value_or(0)};
+  const std::optional<std::string> game = arguments.Game();
+  std::optional<std::string> agent = arguments.One("agent");
+  if (!agent) agent = DefaultAgent(RequireGame(game));
+  return {arguments.Choose(*agent, game), arguments.Seed().value_or(0)};
 }
 
-class Showing {
+// An episode that goes on only when it is told to.
+class Playback {
  public:
-  explicit Showing(const Bill& bill)
-      : max_steps_(bill.max_steps),
-        engine_(bill.entrant.game, 1, ForWholeEpisodes(bill.entrant.options), kPainterIfBuilt),
-        player_(bill.entrant.make_player(engine_)) {
-    engine_.Reset({.seeds = {bill.seed}});
-    player_->StartEpisode(0, bill.seed);
-  }
+  explicit Playback(const EpisodeToWatch& episode)
+      : max_steps_(episode.max_steps),
+        runner_({.game = episode.agent.game,
+                 .options = episode.agent.options,
+                 .episodes = 1,
+                 .seed = episode.seed,
+                 .make_painter = kPainterIfBuilt},
+                episode.agent.make_player, keeps_nothing_, Seeding::kAsGiven) {}
 
-  bool finished() const { return engine_.ended(0) || status().steps >= max_steps_; }
-  const Status& status() const { return engine_.status(0); }
+  bool finished() const { return runner_.done() || status().steps >= max_steps_; }
+  const Status& status() const { return runner_.engine().status(0); }
   Renderer& renderer() { return renderer_; }
 
   void Step() {
-    if (finished()) return;
-    Action action = 0;
-    player_->Act({&action, 1}, {});
-    engine_.Step({&action, 1}, buffers_.outputs());
+    if (!finished()) runner_.Step();
   }
 
  private:
   int64_t max_steps_;
-  Engine engine_;
-  std::unique_ptr<Player> player_;
-  Buffers buffers_{engine_, Buffers::Obs::kLeftOut};
-  Renderer renderer_{engine_};
+  Sink keeps_nothing_;
+  Runner runner_;
+  Renderer renderer_{runner_.engine()};
 };
 
 struct Controls {
@@ -131,7 +122,7 @@ std::string Fitted(const std::string& frame, const std::string& keys) {
   return Concat(text, "needs a terminal of ", needed.columns, " x ", needed.rows, "  ", keys);
 }
 
-void PlayOnScreen(Showing& showing, Controls controls) {
+void PlayOnScreen(Playback& playback, Controls controls) {
   using Clock = std::chrono::steady_clock;
   constexpr std::chrono::milliseconds kFrameTime{16};
   constexpr std::chrono::seconds kLastFrameTime{3};
@@ -144,33 +135,33 @@ void PlayOnScreen(Showing& showing, Controls controls) {
   Clock::time_point last_played = last_frame;
   while (!controls.quit && last_frame - last_played < kLastFrameTime) {
     screen.Show(
-        Fitted(showing.renderer().Ansi(0),
-               Concat("space pause  n step  +/- speed  q quit   step ", showing.status().steps,
+        Fitted(playback.renderer().Ansi(0),
+               Concat("space pause  n step  +/- speed  q quit   step ", playback.status().steps,
                       "  ", controls.speed, "x", controls.paused ? "  paused" : "")));
     steps_due += controls.Press(screen.ReadKeys(kFrameTime));
     const Clock::time_point now = Clock::now();
     const double seconds = std::chrono::duration<double>(now - last_frame).count();
     last_frame = now;
-    if (controls.paused || !showing.finished()) last_played = now;
+    if (controls.paused || !playback.finished()) last_played = now;
     if (!controls.paused) {
       steps_due += std::min(seconds, kLongestFrameSeconds) * controls.speed *
-                   showing.renderer().steps_per_second();
+                   playback.renderer().steps_per_second();
     }
-    for (; steps_due >= 1; --steps_due) showing.Step();
+    for (; steps_due >= 1; --steps_due) playback.Step();
   }
 }
 
 void Watch(const Arguments& arguments) {
   const auto speed = arguments.Int("speed", 1, static_cast<int>(Controls::kFastest)).value_or(1);
-  Showing showing(BillFor(arguments));
+  Playback playback(EpisodeFor(arguments));
   if (IsTerminal(Stream::kOutput)) {
-    PlayOnScreen(showing, {.speed = static_cast<double>(speed)});
+    PlayOnScreen(playback, {.speed = static_cast<double>(speed)});
   } else {
     // A pipe can't show motion, so it gets the last frame.
-    while (!showing.finished()) showing.Step();
-    std::cout << showing.renderer().Ansi(0) << '\n';
+    while (!playback.finished()) playback.Step();
+    std::cout << playback.renderer().Ansi(0) << '\n';
   }
-  const Status& status = showing.status();
+  const Status& status = playback.status();
   std::cout << "score " << status.score << " in " << status.steps << " steps, stage "
             << status.stage << '\n';
 }
@@ -189,8 +180,8 @@ Command WatchCommand() {
   return {"watch",
           "GAME",
           "Watch an episode in the terminal",
-          {{"agent", "AGENT", "A scripted agent or a checkpoint (default: expert)"},
-           {"seed", "S", "The episode's seed (default: 0)"},
+          {kAgentFlag,
+           kEpisodeSeedFlag,
            {"replay", "FILE", "Show this replay"},
            {"speed", "X", "Start at X times arcade speed"},
            kSetFlag},

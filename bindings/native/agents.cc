@@ -1,9 +1,8 @@
-// Scripted agents, replays and the learner's first layer.
+// Scripted agents, and the learner's first layer.
 #include <pybind11/stl.h>
 
 #include "agents/agent.h"
 #include "agents/learn/bit_linear.h"
-#include "agents/replay.h"
 #include "bindings/native/environment.h"
 #include "bindings/native/gil.h"
 #include "bindings/native/inputs.h"
@@ -29,27 +28,10 @@ class BoundAgent {
     return actions;
   }
 
-  void StartEpisode(int slot, py::handle seed) {
-    const Turn turn(environment_);
-    agent_.StartEpisode(slot, ReadSeed(seed));
-  }
-
  private:
   Environment& environment_;
   Agent agent_;
 };
-
-std::string ReplayText(const std::string& game, const Options& options, py::handle seed,
-                       py::handle given) {
-  std::vector<Action> actions(py::len(given));
-  ReadActions(given, FindGame(game).description, actions);
-  return FormatReplay(MakeReplay(game, options, ReadSeed(seed), std::move(actions)));
-}
-
-py::tuple OpenReplay(const std::string& path) {
-  const Replay replay = LoadReplay(path);
-  return py::make_tuple(replay.game, replay.options, replay.seed, replay.actions, replay.score);
-}
 
 using Bits = py::array_t<uint8_t, py::array::c_style>;
 using Floats = py::array_t<float, py::array::c_style>;
@@ -83,11 +65,7 @@ BitBatch BatchOf(const Bits& bits, const Floats& weights, const Floats& sums, in
 void BindAgents(py::module_& module) {
   py::class_<BoundAgent>(module, "Agent")
       .def(py::init<const std::string&, Environment&, py::handle>(), py::keep_alive<1, 3>())
-      .def("act", &BoundAgent::Act)
-      .def("start_episode", &BoundAgent::StartEpisode);
-  module.def("names_agent", NamesAgent);
-  module.def("replay_text", ReplayText);
-  module.def("load_replay", OpenReplay);
+      .def("act", &BoundAgent::Act);
 
   module.attr("SLAB_WIDTH") = kSlabWidth;
   module.def("layer_threads", ReadThreads);

@@ -73,13 +73,14 @@ void BindDrawing(EnvironmentClass& environment) {
       .def("frames", Frames)
       .def("ansi", Ansi)
       .def("palette", Palette)
+      .def("offer_retry", [](Environment& self) { RendererOf(Turn(self)).OfferRetry(); })
       .def("pace", Pace);
 }
 
 #else
 
 void BindDrawing(EnvironmentClass& environment) {
-  for (const char* name : {"frame", "frames", "ansi", "palette"}) {
+  for (const char* name : {"frame", "frames", "ansi", "palette", "offer_retry"}) {
     environment.def(name, [](const py::args&) {
       throw std::runtime_error("drawing needs the renderer, which this build leaves out");
     });

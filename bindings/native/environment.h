@@ -71,5 +71,6 @@ void BindDrawing(EnvironmentClass& environment);
 void BindAgents(py::module_& module);
 void BindEvaluation(py::module_& module);
 void BindLearning(py::module_& module);
+void BindCommandLine(py::module_& module);
 
 }  // namespace gridcade::python

@@ -1,92 +1,110 @@
-// The evaluator and the command line, with Python functions as players.
+// Evaluations, recordings and datasets: the episode runner with each of its sinks.
 #include <pybind11/stl.h>
 
 #include <optional>
 
-#include "agents/agent.h"
+#include "agents/eval/agent_names.h"
+#include "agents/eval/runner.h"
 #include "agents/eval/statistics.h"
-#include "bindings/cli/cli.h"
+#include "agents/replay.h"
+#include "agents/scripted/strategy.h"
 #include "bindings/cli/progress.h"
 #include "bindings/native/environment.h"
 #include "bindings/native/gil.h"
 #include "bindings/native/inputs.h"
-#include "envs/base/text.h"
+#include "bindings/native/players.h"
 
 namespace gridcade::python {
 namespace {
+
+using py::literals::operator""_a;
 
 // Episodes travel as the rows of an array.
 using EpisodeTable = py::array_t<int64_t, py::array::c_style>;
 constexpr py::ssize_t kEpisodeColumns = sizeof(Episode) / sizeof(int64_t);
 
-// Calls `policy(obs, episode_start)`. It is only used with the GIL held.
-class PolicyPlayer final : public Player {
- public:
-  PolicyPlayer(py::object policy, Engine& engine)
-      : policy_(std::move(policy)), engine_(engine), obs_(engine), starts_(NoStarts()) {}
-
-  void StartEpisode(int slot, uint64_t /*seed*/) override { starts_.mutable_at(slot) = true; }
-
-  void Act(std::span<Action> actions, const Poll& poll) override {
-    if (poll) poll();
-    py::array obs = obs_.NewBatch();
-    engine_.Report({BytesOf(obs)});
-    ReadActions(policy_(obs, std::exchange(starts_, NoStarts())), engine_.game(), actions);
-  }
-
- private:
-  py::array_t<bool> NoStarts() const {
-    py::array_t<bool> starts(engine_.num_envs());
-    std::fill_n(starts.mutable_data(), starts.size(), false);
-    return starts;
-  }
-
-  py::object policy_;
-  Engine& engine_;
-  ObsArrays obs_;
-  py::array_t<bool> starts_;
-};
-
-PlayerFactory PolicyFactory(const py::object& policy) {
-  return [policy](Engine& engine) { return std::make_unique<PolicyPlayer>(policy, engine); };
-}
-
-// From the dataclass in evaluation.py.
-Schedule ReadSchedule(py::handle given) {
-  Schedule schedule{.game = given.attr("game").cast<std::string>(),
-                    .options = given.attr("options").cast<Options>(),
-                    .episodes = ReadInt(given.attr("episodes"), "episodes"),
-                    .seed = ReadSeed(given.attr("seed")),
-                    .first_episode = ReadInt(given.attr("first_episode"), "first_episode"),
-                    .make_painter = kPainterIfBuilt};
-  if (!given.attr("num_envs").is_none()) {
-    schedule.num_envs = ReadInt(given.attr("num_envs"), "num_envs");
-  }
-  return schedule;
-}
-
-std::vector<Episode> PlayAgent(const Schedule& schedule, const std::string& agent) {
-  cli::ProgressBar bar(Concat(schedule.game, ' ', agent));
-  WithoutGil released;
-  return Evaluate(schedule, AgentNamed(agent), [&](int64_t finished) {
-    bar.Update(static_cast<double>(finished) / static_cast<double>(schedule.episodes));
-    released.CheckSignals();
+std::vector<Episode> PlayEpisodes(const Schedule& schedule, const py::object& player) {
+  std::vector<Episode> episodes;
+  PlayWith(player, schedule, [&](const PlayerFactory& make_player, const Progress& progress) {
+    episodes = Evaluate(schedule, make_player, progress);
   });
-}
-
-std::vector<Episode> PlayPolicy(const Schedule& schedule, const py::object& policy) {
-  cli::ProgressBar bar(schedule.game);
-  return Evaluate(schedule, PolicyFactory(policy), [&](int64_t finished) {
-    bar.Update(static_cast<double>(finished) / static_cast<double>(schedule.episodes));
-  });
+  return episodes;
 }
 
 EpisodeTable Play(py::handle given, const py::object& player) {
-  const Schedule schedule = ReadSchedule(given);
-  const std::vector<Episode> episodes = py::isinstance<py::str>(player)
-                                            ? PlayAgent(schedule, player.cast<std::string>())
-                                            : PlayPolicy(schedule, player);
+  const std::vector<Episode> episodes = PlayEpisodes(ReadSchedule(given), player);
   return EpisodeTable({std::ssize(episodes), kEpisodeColumns}, &episodes.front().seed);
+}
+
+// In the order of the members of Python's Replay.
+py::tuple AsTuple(const Replay& replay) {
+  return py::make_tuple(replay.game, replay.options, replay.seed,
+                        py::tuple(py::cast(replay.actions)), replay.score);
+}
+
+py::tuple Record(py::handle given, const py::object& player, std::optional<int64_t> steps) {
+  const Schedule schedule = ReadSchedule(given);
+  Replay replay;
+  PlayWith(player, schedule, [&](const PlayerFactory& make_player, const Progress& progress) {
+    replay = RecordReplay(schedule, make_player, steps.value_or(INT64_MAX), progress);
+  });
+  return AsTuple(replay);
+}
+
+Replay ReplayOf(const std::string& game, const Options& options, py::handle seed,
+                py::handle given) {
+  std::vector<Action> actions(py::len(given));
+  ReadActions(given, FindGame(game).description, actions);
+  return MakeReplay(game, options, ReadSeed(seed), std::move(actions));
+}
+
+// Keeps everything.
+struct Trajectories final : Sink {
+  struct Trajectory {
+    std::vector<uint8_t> observations;
+    std::vector<int64_t> actions;
+    std::vector<float> rewards;
+    Transition last{};
+    int64_t seed = 0;
+  };
+
+  bool wants_observations() const override { return true; }
+  void Start(int64_t episode, std::span<const uint8_t> obs) override {
+    all[episode].observations.assign(obs.begin(), obs.end());
+  }
+  void Step(int64_t episode, const Transition& step) override {
+    Trajectory& own = all[episode];
+    own.observations.insert(own.observations.end(), step.obs.begin(), step.obs.end());
+    own.actions.push_back(step.action);
+    own.rewards.push_back(step.reward);
+    own.last = step;
+  }
+  void End(int64_t episode, const Episode& result) override { all[episode].seed = result.seed; }
+
+  std::map<int64_t, Trajectory> all;
+};
+
+template <class T>
+py::array_t<T> TakeArray(std::vector<T> items) {
+  return py::array_t<T>(std::ssize(items), items.data());
+}
+
+// A dict for each episode. Its observations are flat bytes.
+py::list PlayTrajectories(py::handle given, const py::object& player) {
+  const Schedule schedule = ReadSchedule(given);
+  Trajectories sink;
+  PlayWith(player, schedule, [&](const PlayerFactory& make_player, const Progress& progress) {
+    Runner(schedule, make_player, sink).Run(progress);
+  });
+  py::list result;
+  for (auto& [episode, own] : sink.all) {
+    result.append(
+        py::dict("seed"_a = own.seed, "observations"_a = TakeArray(std::move(own.observations)),
+                 "actions"_a = TakeArray(std::move(own.actions)),
+                 "rewards"_a = TakeArray(std::move(own.rewards)),
+                 "terminated"_a = own.last.terminated, "truncated"_a = own.last.truncated));
+  }
+  return result;
 }
 
 py::tuple ResolveSchedule(py::handle given, const std::optional<std::string>& agent) {
@@ -103,7 +121,6 @@ py::dict SummariseTable(const EpisodeTable& table) {
     WithoutGil released;
     summary = Summarise(episodes, [&] { released.CheckSignals(); });
   }
-  using py::literals::operator""_a;
   return py::dict("mean"_a = summary.mean, "iqm"_a = summary.iqm,
                   "ci95"_a = py::make_tuple(summary.ci95[0], summary.ci95[1]),
                   "mean_length"_a = summary.mean_length,
@@ -113,41 +130,32 @@ py::dict SummariseTable(const EpisodeTable& table) {
 
 std::optional<double> Normalise(py::handle given, const std::string& agent, double mean) {
   const MeanOf mean_of = [](const Schedule& schedule, const std::string& name) {
-    return MeanScore(PlayAgent(schedule, name));
+    return MeanScore(PlayEpisodes(schedule, py::str(name)));
   };
   return MeasureScale(ReadSchedule(given), mean_of).Normalise(agent, mean);
-}
-
-// `open_checkpoint(path, game, options)` returns the game, the options and a policy.
-int RunCommandLine(const std::vector<std::string>& words, const py::object& open_checkpoint) {
-  return cli::Run(words,
-                  [&](const std::string& path, const std::optional<std::string>& game,
-                      const Options& options) -> cli::Entrant {
-                    try {
-                      const py::tuple opened = open_checkpoint(py::bytes(path), game, options);
-                      return {opened[0].cast<std::string>(), opened[1].cast<Options>(),
-                              PolicyFactory(opened[2])};
-                    } catch (const py::error_already_set& error) {
-                      const std::string message = py::str(error.value());
-                      if (error.matches(py::module_::import("gridcade._native").attr("BadFile")))
-                        throw BadFile(message);
-                      if (error.matches(PyExc_ValueError)) throw std::invalid_argument(message);
-                      throw std::runtime_error(message);
-                    }
-                  });
 }
 
 }  // namespace
 
 void BindEvaluation(py::module_& module) {
-  module.attr("EVALUATION_STEP_LIMIT") = kEvaluationStepLimit;
-  module.def("episode_seed",
-             [](py::handle seed, int64_t episode) { return EpisodeSeed(ReadSeed(seed), episode); });
+  module.def("names_checkpoint", NamesCheckpoint);
+  module.def("default_agent", [](const std::string& game) { return DefaultAgent(FindGame(game)); });
+  module.def("has_expert",
+             [](const std::string& game) { return HasExpert(FindGame(game).description); });
   module.def("resolve", ResolveSchedule);
   module.def("play", Play);
   module.def("summarise", SummariseTable);
   module.def("normalise", Normalise);
-  module.def("run_command_line", RunCommandLine);
+  module.def("trajectories", PlayTrajectories);
+  module.def("record", Record);
+  module.def("make_replay",
+             [](const std::string& game, const Options& options, py::handle seed,
+                py::handle actions) { return AsTuple(ReplayOf(game, options, seed, actions)); });
+  module.def("replay_text", [](const std::string& game, const Options& options, py::handle seed,
+                               py::handle actions) {
+    return FormatReplay(ReplayOf(game, options, seed, actions));
+  });
+  module.def("load_replay", [](const std::string& path) { return AsTuple(LoadReplay(path)); });
   py::class_<cli::ProgressBar>(module, "ProgressBar")
       .def(py::init<std::string>())
       .def("update", &cli::ProgressBar::Update)

@@ -2,10 +2,11 @@
 #include <pybind11/stl.h>
 
 #include <cstring>
-#include <set>
 
 #include "bindings/native/environment.h"
 #include "bindings/native/inputs.h"
+#include "envs/base/text.h"
+#include "envs/core/stored_level.h"
 
 namespace gridcade::python {
 namespace {
@@ -27,7 +28,7 @@ py::dict Describe(Environment& environment) {
       settings.obs.kind == ObsKind::kSparse ? SparseWriter(engine.game()).num_features() : 0;
   const int high = num_features > 0 ? num_features - 1 : whole_bytes ? 255 : 1;
   const std::vector shape(turn->obs.batch_shape().begin() + 1, turn->obs.batch_shape().end());
-  return py::dict("game"_a = engine.game().name, "id"_a = engine.entry().id(),
+  return py::dict("game"_a = engine.entry().name, "id"_a = engine.entry().id(),
                   "options"_a = settings.options, "num_envs"_a = engine.num_envs(),
                   "num_threads"_a = engine.num_threads(), "shape"_a = shape,
                   "dtype"_a = turn->obs.dtype(), "high"_a = high, "num_features"_a = num_features,
@@ -35,6 +36,16 @@ py::dict Describe(Environment& environment) {
                   "action_names"_a = NamesOf(engine.game().actions),
                   "channels"_a = NamesOf(ChannelsOf(engine.game())),
                   "gauges"_a = NamesOf(engine.game().gauges));
+}
+
+py::dict OptionTable(const std::string& game) {
+  py::dict table;
+  for (const Option& option : OptionsOf(FindGame(game))) {
+    table[py::str(option.name)] =
+        py::dict("scope"_a = NameOf(option.scope), "default"_a = option.default_text(),
+                 "batch_only"_a = option.batch_only);
+  }
+  return table;
 }
 
 // A message may quote a path, which need not be UTF-8.
@@ -65,20 +76,32 @@ PYBIND11_MODULE(_native, module) {
 
   module.def("games", [] {
     py::dict ids;
-    for (const GameEntry& game : AllGames()) ids[py::str(game.description.name)] = game.id();
+    for (const GameEntry& game : AllGames()) ids[py::str(game.name)] = game.id();
     return ids;
   });
-  module.def("game_name", [](const std::string& game) { return FindGame(game).description.name; });
-  module.def("option_names", [] {
-    std::set<std::string> names;
+  module.def("newest_games", [] {
+    py::list names;
     for (const GameEntry& game : AllGames()) {
-      for (const Option& option : OptionsOf(game)) {
-        names.emplace(option.name);
-      }
+      if (game.newest()) names.append(game.name);
     }
-    return std::vector(names.begin(), names.end());
+    return names;
   });
-  module.def("play_options", PlayOptions);
+  module.def("game_name", [](const std::string& game) { return FindGame(game).name; });
+  module.def("option_table", OptionTable);
+  module.def("canonical_options", [](const std::string& game, const Options& options) {
+    return ReadSettings(FindGame(game), options).options;
+  });
+  module.def("single_options", SingleOptions);
+  module.def("overridden_options", [](const Options& base, const Options& given) {
+    py::dict result;  // Bytes, since a path need not be UTF-8.
+    for (const auto& [name, value] : Overridden(base, given))
+      result[py::str(name)] = py::bytes(value);
+    return result;
+  });
+  module.def("upgrade_stored_options", UpgradeStoredOptions);
+  module.def("parse_count", [](const std::string& what, const std::string& text) {
+    return ParseInt(what, text, 0, INT64_MAX);
+  });
 
   EnvironmentClass environment(module, "Environment");
   environment
@@ -94,6 +117,7 @@ PYBIND11_MODULE(_native, module) {
   BindAgents(module);
   BindEvaluation(module);
   BindLearning(module);
+  BindCommandLine(module);
 }
 
 }  // namespace gridcade::python

@@ -143,6 +143,13 @@ py::array Observe(Environment& environment) {
   return obs;
 }
 
+py::dict CurrentInfo(Environment& environment) {
+  const Turn turn(environment);
+  InfoArrays info(turn->engine);
+  turn->engine.Report({.info = info.outputs()});
+  return std::move(info).ToDict();
+}
+
 // Everything that one environment writes. Its step is too short to be worth releasing the GIL.
 struct Single {
   explicit Single(const Turn& turn) : obs(turn->obs.NewSingle()) {
@@ -189,6 +196,7 @@ void BindStepping(EnvironmentClass& environment) {
       .def("step", Step)
       .def("step_into", StepInto)
       .def("observe", Observe)
+      .def("current_info", CurrentInfo)
       .def("reset_single", ResetSingle)
       .def("step_single", StepSingle);
 }

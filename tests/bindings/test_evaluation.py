@@ -65,6 +65,16 @@ def test_there_is_no_normalised_score_where_the_expert_is_no_better():
     assert gridcade.evaluate("breakout", "noop", 5, max_episode_steps=1).normalised is None
 
 
+def test_stages_are_counted_on_a_level_that_an_idle_player_clears_for_ever(cli, tmp_path):
+    level = tmp_path / "level.txt"
+    level.write_text("############\n#....P    G#\n############\n")
+    result = gridcade.evaluate("pacman", "noop", 1, layout=level, max_episode_steps=60_000)
+    assert (result.stages_cleared[0], result.truncated[0]) == (15_000, True)
+    assert "may never end" in cli("level", "pacman", level)
+    level.write_text(cli("level", "pacman", 7))
+    assert "may never end" not in cli("level", "pacman", level)
+
+
 def test_csv_has_a_row_for_each_episode(cli):
     printed = cli("eval", "shooter", "--agent", "cycle:1,2", "--episodes", 5, "--csv")
     rows = list(csv.DictReader(io.StringIO(printed)))
@@ -78,7 +88,7 @@ def test_csv_has_a_row_for_each_episode(cli):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"agent": "best"}, "no agent 'best'; the agents are: random"),
+        ({"agent": "best"}, "no agent or checkpoint 'best'; the agents are: random"),
         ({"agent": "constant:jump"}, "pacman has actions 0-4"),
         ({"agent": "expert:epsilon=2"}, "from 0 to 1"),
         ({"agent": "planner:depth=2"}, "planner:budget="),

@@ -1,6 +1,8 @@
 import base64
 import io
 import json
+import resource
+import subprocess
 
 import gymnasium as gym
 import imageio_ffmpeg
@@ -9,6 +11,7 @@ import pytest
 from PIL import Image, ImageSequence
 
 import gridcade
+from gridcade.viewing.play import _GameWindow
 
 
 def test_rendering_any_slot_or_none_gives_the_same_trajectory(game):
@@ -111,17 +114,17 @@ def test_any_policy_makes_a_replay_that_the_command_verifies(game, cli, tmp_path
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda file: json.dumps(file)[:-30], "cut short"),
-        (lambda file: '{\n  "form', "cut short"),
-        (lambda file: "", "empty"),
-        (lambda file: "GIF89a", "not a Gridcade replay"),
+        (lambda file: json.dumps(file)[:-30], "missing closing quote"),
+        (lambda file: "", "not valid JSON"),
+        (lambda file: "GIF89a", "line 1, column 1"),
+        (lambda file: "{}", "not a Gridcade replay"),
         (lambda file: "[" * 100_000 + "]" * 100_000, "not a Gridcade replay"),
         (lambda file: " " * 2**22, "too large"),
-        ({"format_version": 2}, "upgrade Gridcade"),
-        ({"rules_version": 1}, "needs rules version 1"),
+        ({"format_version": 3}, "upgrade Gridcade"),
+        ({"rules_version": 1}, "there is no game 'pacman-v1'"),
         ({"score": 5}, "altered: its actions score"),
         ({"seed": 1}, "altered"),
-        ({"seed": "0"}, "altered: its seed"),
+        ({"seed": "zero"}, "its seed is"),
         ({"actions": "z"}, "altered"),
         ({"actions": "0" * 5000}, "altered: the episode ends after"),
         ({"hash": "0"}, "altered: its hash"),
@@ -142,3 +145,57 @@ def test_a_replay_takes_no_other_options(name, tmp_path):
     gridcade.record("pacman", "noop", tmp_path / "a.replay", steps=3)
     with pytest.raises(ValueError, match="lives can't be set"):
         gridcade.film(tmp_path / "a.replay", tmp_path / name, lives=1)
+
+
+@pytest.mark.parametrize("seed", [2**53 - 1, 2**53 + 1, 2**64 - 1])
+def test_a_seed_survives_a_reader_whose_numbers_are_doubles(seed, cli, tmp_path):
+    def as_javascript(text):
+        return json.loads(text, parse_int=lambda digits: int(float(digits)))
+
+    path = tmp_path / "a.replay"
+    printed = [cli("record", "pacman", "--seed", seed, "--steps", 5, "-o", path, "--json")]
+    path.write_text(json.dumps(as_javascript(path.read_text())))
+    printed.append(cli("replay", path, "--json"))
+    evaluated = cli("eval", "pacman", "--seed", seed, "--episodes", 1, "--json")
+    for facts in (*map(as_javascript, printed), as_javascript(evaluated)["results"][0]):
+        assert int(facts["seed"]) == seed
+
+
+def test_a_recording_never_replaces_its_input(cli, tmp_path):
+    path, link, level = tmp_path / "a.replay", tmp_path / "b.replay", tmp_path / "level.png"
+    gridcade.record("pacman", "expert", path, steps=80)
+    link.symlink_to(path)
+    level.write_text("####")
+    before = path.read_bytes()
+    for output in (path, link):
+        assert "also an input" in cli(
+            "record", "--replay", path, "--steps", 5, "-o", output, status=2
+        )
+    with pytest.raises(ValueError, match="also an input"):
+        gridcade.record("breakout", "noop", level, layout=level)
+    assert (path.read_bytes(), level.read_text()) == (before, "####")
+
+
+@pytest.mark.parametrize("name", ["a.replay", "a.png", "a.gif", "a.mp4"])
+def test_a_write_that_finds_no_room_names_its_path_and_keeps_the_old_file(name, command, tmp_path):
+    (tmp_path / name).write_text("old")
+    done = subprocess.run(
+        [*command, "record", "pacman", "--steps", "20", "-o", tmp_path / name],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)),
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, f"can't write {tmp_path / name}" in done.stderr) == (1, True)
+    assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {name: "old"}
+
+
+def test_only_play_offers_a_retry(tmp_path):
+    replay = gridcade.record("shooter", "noop", tmp_path / "a.png")
+    played = _GameWindow("shooter", {}).env
+    played.reset(seed=0)
+    for action in replay.actions:
+        played.step(action)
+    differs = played.render_frames()[-1] != np.asarray(Image.open(tmp_path / "a.png"))
+    rows = differs.any(axis=(1, 2)).nonzero()[0]
+    assert len(rows) > 14
+    assert rows.min() > len(differs) // 2 + 14  # Below "Game Over".

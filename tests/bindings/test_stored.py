@@ -1,5 +1,6 @@
 """Files that each release wrote still open, whole."""
 
+import json
 import pickle
 from pathlib import Path
 
@@ -35,6 +36,26 @@ def test_a_replay_verifies_and_its_snapshot_and_pickle_go_on_to_the_same_end(pat
         assert info["score"] == replay.score > 0
 
 
+@each("typed/*.replay")
+def test_a_replay_with_options_as_they_were_typed_verifies_and_saves_again(path, tmp_path):
+    replay = gridcade.Replay.load(path)
+    assert replay.score == json.loads(path.read_text())["score"] > 0
+    replay.save(tmp_path / "again.replay")
+    assert gridcade.Replay.load(tmp_path / "again.replay") == replay
+
+
+@each("typed/*.pickle")
+def test_a_pickle_keeps_a_level_whose_text_is_now_refused_or_read_otherwise(path):
+    replay = gridcade.Replay.load(path.with_suffix(".replay"))
+    env = pickle.loads(path.read_bytes())
+    # From the middle, where it was stored, and then from a new reset.
+    for first in (len(replay.actions) // 2, 0):
+        assert [env.step(action)[4] for action in replay.actions[first:]][-1][
+            "score"
+        ] == replay.score
+        env.reset(seed=replay.seed)
+
+
 @each("*-level-7.txt")
 def test_a_level_file_is_the_same_level(path):
     game = path.name.split("-")[0]
@@ -43,6 +64,6 @@ def test_a_level_file_is_the_same_level(path):
 
 
 def test_a_pickle_from_a_newer_release_asks_for_an_upgrade():
-    state = gridcade.make("pacman").__getstate__() | {"format_version": 2}
+    state = gridcade.make("pacman").__getstate__() | {"format_version": 3}
     with pytest.raises(ValueError, match="upgrade Gridcade"):
         object.__new__(gridcade.Env).__setstate__(state)

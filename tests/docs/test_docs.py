@@ -20,13 +20,13 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
 
 
-def pages_with(language):
-    # tests/training runs the page on training, and `make regenerate` that on baselines.
-    pages = [p for p in PAGES if blocks(p, language) and p.stem not in ("training", "baselines")]
+def pages_with(examples):
+    # tests/training runs the page on training, and a test below checks that on baselines.
+    pages = [p for p in PAGES if examples(p) and p.stem not in ("training", "baselines")]
     return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
 
 
-@pages_with("python")
+@pages_with(lambda page: blocks(page, "python"))
 def test_python_examples_run(page, tmp_path):
     source = "\n".join(blocks(page, "python"))
     done = subprocess.run(
@@ -35,10 +35,15 @@ def test_python_examples_run(page, tmp_path):
     assert done.returncode == 0, done.stderr
 
 
-@pages_with("sh")
-def test_commands_run(page, tmp_path):
+def commands_in(page):
+    """Those that need no window, training or build."""
     lines = "".join(blocks(page, "sh")).splitlines()
-    commands = [line for line in lines if re.match(r"gridcade (?!play|train|.*runs/)", line)]
+    return [line for line in lines if re.match(r"gridcade (?!play|train|.*runs/|.*\brain\b)", line)]
+
+
+@pages_with(commands_in)
+def test_commands_run(page, tmp_path):
+    commands = commands_in(page)
     script = "\n".join(['gridcade() { "$PYTHON" -m gridcade "$@"; }', *commands])
     environment = {**os.environ, "PYTHON": sys.executable}
     done = subprocess.run(["sh", "-ec", script], cwd=tmp_path, env=environment, capture_output=True)
@@ -58,6 +63,24 @@ def test_the_example_levels_play(game):
 def test_the_tables_match_the_code():
     for page, text in tables.game_pages().items():
         assert page.read_text("utf-8") == text, "run `make regenerate`"
+
+
+def test_the_table_of_baselines_is_exact():
+    page = ROOT / "docs" / "baselines.md"
+    assert page.read_text("utf-8") == tables.baselines_page(), "run `make regenerate`"
+
+
+def test_the_cpp_example_compiles_and_runs(tmp_path):
+    (source,) = blocks(ROOT / "docs" / "cpp.md", "cpp")
+    include, body = source.split("\n", 1)
+    (tmp_path / "main.cc").write_text(
+        f"{include}\nint main() {{{body} return points > 0 ? 0 : 1; }}"
+    )
+    folders = [ROOT, ROOT / "bindings/cpp", ROOT / "build/generated", "/usr/include/eigen3"]
+    flags = ["-std=c++20", "-pthread", *(f"-I{folder}" for folder in folders)]
+    library = ROOT / "build/envs/libgridcade_envs.a"
+    subprocess.run(["c++", *flags, "main.cc", library], cwd=tmp_path, check=True)
+    subprocess.run([tmp_path / "a.out"], check=True)
 
 
 @each_page

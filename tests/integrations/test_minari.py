@@ -88,7 +88,7 @@ def test_a_checkpoint_joins_a_mix_with_its_own_options(tmp_path):
     train("pacman", tmp_path / "run", steps=1000, seed=0)
     options = gridcade.evaluate("pacman", tmp_path / "run", 1).options
     agents = [tmp_path / "run", "random"]
-    with pytest.raises(ValueError, match="differ in .*obs"):
+    with pytest.raises(ValueError, match="differ in obs"):
         export("run-v0", "pacman", agents, 2)
     export("run-v0", "pacman", agents, 2, **options)
     assert metadata_of(load_and_replay("run-v0"), "agent") == ["policy", "random"]

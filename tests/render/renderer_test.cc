@@ -146,12 +146,14 @@ TYPED_TEST(RendererTest, LivesAndTheStageShow) {
                          {Light(kSky), kHudScale, Align::kCentre, true}));
 }
 
-TYPED_TEST(RendererTest, GameOverIsCentredWithTheRetryKeyBelow) {
+TYPED_TEST(RendererTest, GameOverIsCentredWithTheRetryKeyBelowOnlyIfItIsOffered) {
   Player<TypeParam> player;
   const Point centre = player.Draw().bounds().centre();
   const auto says_game_over = [&](const Frame& frame) {
-    return frame.Says("Game Over", centre - Point{0, 14}, {kRed, 4, Align::kCentre}) &&
-           frame.Says("Retry Press S Key", centre + Point{0, 28}, {kWhite, 2, Align::kCentre});
+    return frame.Says("Game Over", centre - Point{0, 14}, {kRed, 4, Align::kCentre});
+  };
+  const auto offers_retry = [&](const Frame& frame) {
+    return frame.Says("Retry Press S Key", centre + Point{0, 28}, {kWhite, 2, Align::kCentre});
   };
   EXPECT_FALSE(says_game_over(player.Draw()));
   EXPECT_THAT(player.renderer.Ansi(0), Not(HasSubstr("GAME OVER")));
@@ -160,6 +162,9 @@ TYPED_TEST(RendererTest, GameOverIsCentredWithTheRetryKeyBelow) {
   EXPECT_THAT(player.renderer.Ansi(0), HasSubstr("GAME OVER"));
   const int last = player.renderer.frames_per_step() + player.renderer.frames_after_end() - 1;
   EXPECT_TRUE(says_game_over(player.Draw(last)));
+  EXPECT_FALSE(offers_retry(player.Draw()));
+  player.renderer.OfferRetry();
+  EXPECT_TRUE(says_game_over(player.Draw()) && offers_retry(player.Draw()));
 }
 
 TYPED_TEST(RendererTest, TextFitsASmallTerminal) {

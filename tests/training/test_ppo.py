@@ -4,7 +4,7 @@ import torch
 
 import gridcade
 from gridcade.train import PPO, BitLinear, Network, Settings
-from gridcade.train.checkpoint import GreedyPolicy
+from gridcade.train.network import GreedyPolicy
 from gridcade.train.ppo import RewardScaler, advantages_of
 
 SMALL = Settings(num_envs=8, rollout_steps=12, minibatch_size=32, width=64)
@@ -161,8 +161,8 @@ def test_scaled_rewards_do_not_depend_on_the_size_of_points():
     torch.testing.assert_close(*scaled)
 
 
-def test_it_learns_breakout():
-    options = {"obs": "packed", "view": 15}
+@pytest.mark.parametrize("options", [{"obs": "sparse"}, {"obs": "packed", "view": 15}])
+def test_it_learns_breakout(options):
     learner = PPO("breakout", Settings(), 0, **options)
     for update in range(30):
         learner.collect()

@@ -1,15 +1,17 @@
+"""Starting, stopping and resuming runs."""
+
 import csv
+import errno
 import io
 import json
-import os
 import re
-import shutil
 import signal
 import subprocess
 import sys
 import time
 from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 from PIL import Image
@@ -18,135 +20,207 @@ import gridcade
 from gridcade.train import Checkpoint, Settings, train
 
 ROOT = Path(__file__).parents[2]
-SMALL = Settings(num_envs=8, rollout_steps=8, minibatch_size=32, width=64)
-QUICK = {"max_episode_steps": 40, "view": 7}
-
-
-@pytest.fixture(scope="module")
-def run(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("runs") / "pacman"
-    train("pacman", folder, steps=640, settings=SMALL, levels=range(5), **QUICK)
-    return folder
+each_learner = pytest.mark.parametrize("learner", ["native", "torch"])
 
 
 def weights(folder):
-    return torch.cat([p.flatten() for p in Checkpoint.load(folder).learner["network"].values()])
+    return {name: array.tobytes() for name, array in Checkpoint.load(folder).weights.items()}
+
+
+def files_in(folder):
+    return {file.name: file.read_bytes() for file in folder.iterdir() if file.is_file()}
 
 
 def test_a_run_leaves_a_log_a_curve_and_the_final_evaluation(run, cli):
     assert Image.open(run / "curve.png").width > 300
     rows = list(csv.DictReader(io.StringIO((run / "log.csv").read_text())))
     assert [int(row["steps"]) for row in rows] == list(range(64, 641, 64))
-    mean = json.loads((run / "result.json").read_text())["mean"]
-    assert gridcade.evaluate("pacman", run).mean == mean
-    ours, random = json.loads(cli("eval", "--agent", f"{run},random", "--json"))["results"]
-    assert ours["mean"] == mean
+    result = json.loads((run / "result.json").read_text())
+    assert gridcade.evaluate("pacman", run).mean == result["mean"]
+    printed = cli(
+        "eval", "--agent", f"{run},random,expert", "--episodes", result["episodes"], "--json"
+    )
+    ours, random, expert = json.loads(printed)["results"]
+    assert [row["mean"] for row in (ours, random, expert)] == [
+        result[key] for key in ("mean", "random", "expert")
+    ]
     assert random["options"] == ours["options"]
 
 
-def test_steps_and_a_seed_reproduce_a_run(run, tmp_path):
-    for seed in (0, 1):
-        folder = tmp_path / str(seed)
-        train("pacman", folder, steps=640, seed=seed, settings=SMALL, levels=range(5), **QUICK)
-        assert torch.equal(weights(folder), weights(run)) == (seed == 0)
+def test_the_default_learner_needs_no_pytorch_and_records_every_setting(python, tmp_path):
+    source = """
+import sys
+sys.modules["torch"] = None
+from gridcade.cli import main
+words = "train Pac-Man --steps 1e3 --param learning_rate=1e-3 --set max_episode_steps=20 -o"
+assert main([*words.split(), sys.argv[1]]) == 0
+assert main(["eval", "--agent", sys.argv[1]]) == 0
+"""
+    python(source, tmp_path / "run")
+    result = json.loads((tmp_path / "run" / "result.json").read_text())
+    assert result["learner"] == "native"
+    assert result["settings"] == Settings(learning_rate=1e-3).for_game("pacman").given
+    assert len(result["settings"]) == len(gridcade._native.settings_table())
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
-def test_a_stopped_run_resumes_to_the_same_weights(stop, command, tmp_path):
-    words = ["train", "breakout", "--steps", "400000", "--set", "max_episode_steps=40", "-o"]
+@each_learner
+def test_steps_and_a_seed_reproduce_a_run_at_any_thread_count(learner, quick, tmp_path):
+    settings = Settings(num_envs=200, rollout_steps=8, minibatch_size=700)
+    for name, seed, threads in (("a", 0, 1), ("b", 0, 3), ("c", 1, 1)):
+        given = {"learner": learner, "seed": seed, "num_threads": threads, "settings": settings}
+        quick("pacman", tmp_path / name, steps=3200, **given)
+    assert weights(tmp_path / "a") == weights(tmp_path / "b") != weights(tmp_path / "c")
+
+
+def test_numpy_numbers_give_the_same_run_as_plain_ones(run, quick, tmp_path):
+    sizes = {"num_envs": 8, "rollout_steps": 8, "minibatch_size": 32, "width": 64}
+    settings = Settings(**{name: np.int32(size) for name, size in sizes.items()})
+    given = {"seed": np.uint8(0), "settings": settings, "levels": range(5)}
+    quick("pacman", tmp_path / "a", steps=np.int64(640), **given)
+    assert weights(tmp_path / "a") == weights(run)
+    quick("pacman", tmp_path / "b", minutes=np.float32(1e-4))
+    assert Checkpoint.load(tmp_path / "b").length == {"seconds": pytest.approx(6e-3)}
+
+
+@pytest.mark.parametrize(
+    ("learner", "steps", "stop"),
+    [
+        ("native", 1e6, signal.SIGINT),
+        ("native", 1e6, signal.SIGKILL),
+        ("torch", 1.2e5, signal.SIGINT),
+    ],
+)
+def test_a_stopped_run_resumes_to_the_same_weights(learner, steps, stop, command, cli, tmp_path):
+    words = (
+        f"train breakout --learner {learner} --set max_episode_steps=40 --steps {steps} -o".split()
+    )
     with subprocess.Popen([*command, *words, tmp_path / "a"], stderr=subprocess.PIPE) as process:
         while not (tmp_path / "a" / "log.csv").exists():
             assert process.poll() is None
-            time.sleep(0.02)
-        time.sleep(0.2)
+            time.sleep(0.01)
+        time.sleep(0.05)
         process.send_signal(stop)
         assert (b"--resume" in process.stderr.read()) == (stop == signal.SIGINT)
     assert not (tmp_path / "a" / "result.json").exists()
-    train("breakout", tmp_path / "a", resume=True)
-    train("breakout", tmp_path / "b", steps=400_000, max_episode_steps=40)
-    assert torch.equal(weights(tmp_path / "a"), weights(tmp_path / "b"))
+    for shorter in ("--steps=1e5", "--minutes=9"):
+        refusal = cli("train", "breakout", "--resume", shorter, "-o", tmp_path / "a", status=2)
+        assert f"planned for {steps:,.0f} steps" in refusal
+    train("breakout", tmp_path / "a", resume=True, learner=learner)
+    cli(*words, tmp_path / "b")
+    assert weights(tmp_path / "a") == weights(tmp_path / "b")
+
+
+def test_either_learner_goes_on_from_the_other(own_run):
+    for steps, learner in ((704, "torch"), (768, "native")):
+        before = weights(own_run)
+        result = train("pacman", own_run, steps=steps, learner=learner, resume=True)
+        assert (result["steps"], result["learner"]) == (steps, learner)
+        assert weights(own_run) != before
+
+
+def test_a_longer_run_keeps_the_finished_one(run, own_run, cli):
+    its_own = "--set lives=3 --set sticky_actions=0.0 --param width=6.4e1 --threads 1"
+    cli("train", "pacman", "-o", own_run, "--resume", "--steps", 1280, *its_own.split())
+    assert files_in(own_run / "finished-640") == files_in(run)
+    assert json.loads((own_run / "result.json").read_text())["steps"] == 1280
+
+
+@pytest.mark.parametrize("writer", ["shutil.copy2", "pathlib.Path.write_bytes"])
+def test_a_full_disk_loses_nothing(writer, run, own_run, cli, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(writer, full)
+        message = cli("train", "pacman", "-o", own_run, "--resume", "--steps", 1280, status=1)
+    assert re.search(f"can't write {own_run}/.*: No space left", message)
+    assert files_in(own_run) == files_in(run)
+    assert train("pacman", own_run, steps=1280, resume=True)["steps"] == 1280
+
+
+def test_a_folder_whose_first_save_was_killed_can_be_started(quick, tmp_path):
+    source = """
+import os, sys
+from gridcade.train import train
+os.fsync = lambda _: os._exit(9)
+train("breakout", sys.argv[1], steps=1)
+"""
+    assert subprocess.run([sys.executable, "-c", source, tmp_path]).returncode == 9
+    assert list(tmp_path.iterdir())
+    quick("breakout", tmp_path, steps=64)
+    assert files_in(tmp_path).keys() == {
+        "checkpoint.safetensors",
+        "log.csv",
+        "curve.png",
+        "result.json",
+    }
+
+
+def test_a_run_that_was_killed_in_its_evaluation_gets_its_result(run, own_run):
+    (own_run / "result.json").unlink()
+    assert train("pacman", own_run, resume=True) == json.loads((run / "result.json").read_text())
+
+
+@each_learner
+def test_a_run_that_diverges_says_so_and_keeps_good_weights(learner, cli, tmp_path):
+    words = f"train pacman --steps 1e5 --learner {learner} --param learning_rate=1e30"
+    assert "diverged" in cli(*words.split(), "-o", tmp_path, status=1)
+    assert all(np.isfinite(array).all() for array in Checkpoint.load(tmp_path).learner.values())
+    assert gridcade.evaluate("pacman", tmp_path, 2).lengths.min() > 0
+
+
+@pytest.mark.parametrize("options", [{}, {"view": 7}])
+def test_a_run_on_another_device_is_evaluated_from_copies_on_the_cpu(
+    options, quick, tmp_path, monkeypatch
+):
+    # Tensors on `meta` have no content, so any use of one that was not copied back fails.
+    copy = torch.Tensor.cpu
+    monkeypatch.setattr(
+        torch.Tensor, "cpu", lambda t: torch.zeros_like(t, device="cpu") if t.is_meta else copy(t)
+    )
+    result = quick("pacman", tmp_path, steps=128, device="meta", **options)
+    assert result["learner"] == "torch"
+    assert result["mean"] == gridcade.evaluate("pacman", "noop", max_episode_steps=40).mean
 
 
 @pytest.mark.parametrize(
     ("words", "status", "message"),
     [
         ("train pacman -o RUN", 1, "is not empty"),
+        ("train pacman -o RUN --resume", 2, "finished, after 640 steps"),
+        ("train pacman -o RUN --resume --steps 640", 2, "finished, after 640 steps"),
+        ("train pacman -o RUN --resume --steps 64", 2, "finished, after 640 steps"),
         ("train pacman -o RUN --resume --seed 5", 2, "has seed 0"),
-        ("train pacman -o RUN --resume --set lives=1", 2, "options differ"),
+        (
+            "train pacman -o RUN --resume --set lives=1",
+            2,
+            "lives is 1, but the run to resume has lives 3",
+        ),
+        ("train pacman -o RUN --resume --param width=32", 2, "has width 64"),
         ("train shooter -o RUN --resume", 2, "trained on pacman"),
         ("train pacman -o new --resume", 1, "no checkpoint"),
         ("train pacman -o new --minutes 0", 2, "above 0"),
-        ("train pacman -o new --seed -1", 2, "negative"),
+        ("train pacman -o new --minutes 1 --steps 1", 2, "not both"),
+        ("train pacman -o new --seed -1", 2, "--seed is '-1'"),
+        ("train pacman -o new --param discount=2", 2, "from 0 to 1"),
         ("train pacman -o new --device abacus", 2, "device 'abacus'"),
-        ("train pacman -o new --set obs=rgb", 2, "reads obs=packed"),
-        ("eval --agent RUN --set view=9", 2, "view is 9, but the checkpoint needs 7"),
+        ("train pacman -o new --learner jax", 2, "native or torch"),
+        ("train pacman -o new --learner native --set view=5", 2, "reads obs=sparse"),
+        ("train pacman -o new --set obs=rgb", 2, "read sparse or packed"),
+        ("eval --agent RUN --set view=9", 2, "view is 9, but the checkpoint needs none"),
         ("eval shooter --agent RUN", 2, "trained on pacman"),
-        ("record --agent RUN --set obs=planes -o a.gif", 2, "the checkpoint needs packed"),
+        ("record --agent RUN --set obs=planes -o a.gif", 2, "the checkpoint needs sparse"),
     ],
 )
 def test_a_mistake_changes_nothing(words, status, message, run, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    before = {file: file.read_bytes() for file in run.iterdir()}
+    before = files_in(run)
     assert message in cli(
         *[run if word == "RUN" else word for word in words.split()], status=status
     )
-    assert {file: file.read_bytes() for file in run.iterdir()} == before
+    assert files_in(run) == before
+    assert len(list(run.iterdir())) == len(before)
     assert not list(tmp_path.iterdir())
-
-
-def test_a_checkpoint_plays_other_levels_and_can_be_recorded(run, cli, tmp_path):
-    assert gridcade.evaluate("pacman", run, 2, levels=range(9, 12)).options["levels"] == "9:12"
-    assert "levels" not in gridcade.evaluate("pacman", run, 2, levels=None).options
-    cli("record", "--agent", run / "checkpoint.pt", "-o", tmp_path / "a.replay")
-    score = gridcade.Replay.load(tmp_path / "a.replay").score
-    assert f"score {score} in" in cli("watch", "--agent", run)
-
-
-def test_a_path_in_csv_stays_text(run, cli, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    shutil.copytree(run, '=1+1,"x"')
-    printed = cli("eval", "--agent", '=1+1,"x"', "--episodes", 1, "--csv")
-    assert next(csv.DictReader(io.StringIO(printed)))["agent"] == '\'=1+1,"x"'
-
-
-class MakesAFolder:
-    def __init__(self, path):
-        self.path = path
-
-    def __reduce__(self):
-        return os.mkdir, (str(self.path),)
-
-
-def test_a_bad_checkpoint_is_refused_without_running_its_code(run, tmp_path):
-    path = tmp_path / "bad.pt"
-    whole = (run / "checkpoint.pt").read_bytes()
-    stored = torch.load(run / "checkpoint.pt")
-    middle = len(whole) // 2
-    for write, message in [
-        (lambda: path.write_bytes(whole[:middle]), "damaged"),
-        (
-            lambda: path.write_bytes(whole[:middle] + b"\x01" * 999 + whole[middle + 999 :]),
-            "damaged",
-        ),
-        (lambda: torch.save(stored | {"log": MakesAFolder(tmp_path / "ran")}, path), "damaged"),
-        (lambda: torch.save({"weight": torch.zeros(1)}, path), "not a Gridcade checkpoint"),
-        (lambda: torch.save(stored | {"format_version": 2}, path), "upgrade Gridcade"),
-    ]:
-        write()
-        with pytest.raises(ValueError, match=message):
-            gridcade.evaluate("pacman", path)
-    assert not (tmp_path / "ran").exists()
-
-
-@pytest.mark.parametrize("stored", sorted(ROOT.glob("tests/fixtures/stored/*/run")))
-def test_a_stored_checkpoint_plays_as_it_did_and_resumes(stored, tmp_path):
-    result = json.loads((stored / "result.json").read_text())
-    assert gridcade.evaluate(result["id"], stored).mean == pytest.approx(result["mean"], rel=0.2)
-    folder = shutil.copytree(stored, tmp_path / "run")
-    assert (
-        train(result["id"], folder, steps=result["steps"] + 1, resume=True)["steps"]
-        > result["steps"]
-    )
 
 
 def test_the_examples_in_the_docs_run_when_shortened(cli, tmp_path, monkeypatch):
@@ -155,7 +229,7 @@ def test_the_examples_in_the_docs_run_when_shortened(cli, tmp_path, monkeypatch)
     commands = re.findall(r"^gridcade ([^#\n]*)", page, re.M)
     assert commands
     for line in commands:
-        short = re.sub(r"--minutes \S+", "--steps 1", line)
+        short = re.sub(r"--minutes (\d+)", r"--steps \g<1>0000", line)
         cli(*short.split(), "--set", "max_episode_steps=30")
     source = "\n".join(re.findall(r"^```python\n(.*?)^```", page, re.M | re.S))
     subprocess.run([sys.executable, "-c", source], check=True)

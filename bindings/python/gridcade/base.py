@@ -9,11 +9,11 @@ import gymnasium as gym
 
 from gridcade import _native
 from gridcade.aliases import Image
-from gridcade.options import as_text
+from gridcade.options import as_count, as_text
 from gridcade.viewing.window import NoDisplayError, Window, tile
 
 RENDER_MODES = ["rgb_array", "ansi", "human"]
-_PICKLE_FORMAT_VERSION = 1
+_PICKLE_FORMAT_VERSION = 2
 
 
 class UnknownOptionError(TypeError, ValueError):
@@ -28,7 +28,7 @@ def _open_native(
     if str(options.get("max_episode_steps")) == "-1":
         del options["max_episode_steps"]
     try:
-        return _native.Environment(game, num_envs, as_text(options))
+        return _native.Environment(game, as_count("num_envs", num_envs), as_text(options))
     except ValueError as error:
         for name in options:
             if f"no option {name!r}" in str(error):
@@ -39,7 +39,7 @@ def _open_native(
 class Base:
     #: The game's name, such as ``"pacman"``.
     game: str
-    #: The options as text, with a level file's content in place of its path.
+    #: The options that differ from their defaults, as canonical text, with a level as its text.
     options: dict[str, str]
     action_names: tuple[str, ...]
     #: The names of the planes. The rows of the last one are named in `gauges`.
@@ -150,7 +150,10 @@ class Base:
                 f"the pickle has format version {state['format_version']}, newer than the "
                 f"{_PICKLE_FORMAT_VERSION} read here; upgrade Gridcade"
             )
-        self._build(state["id"], state["num_envs"], state["render_mode"], state["options"])
+        options = state["options"]
+        if state["format_version"] == 1:
+            options = _native.upgrade_stored_options(state["id"], options)
+        self._build(state["id"], state["num_envs"], state["render_mode"], options)
         if state["snapshots"] is not None:
             self._native.load(state["snapshots"], None, None)
         self.action_space._np_random = state["action_random"]

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from gridcade import _native
 from gridcade.aliases import Policy
-from gridcade.evaluation import Schedule
 from gridcade.extras import require
+from gridcade.schedule import Schedule
 
 # Several tasks in each place even out long episodes, and keep a retry cheap.
 _TASKS_PER_PLACE = 4

@@ -4,6 +4,7 @@ from typing import Any, SupportsIndex
 
 import gymnasium as gym
 
+from gridcade import _native
 from gridcade.aliases import Array, Image, Info
 from gridcade.base import RENDER_MODES, Base
 from gridcade.options import refuse_unknown
@@ -16,9 +17,8 @@ class Env(Base, gym.Env[Array, SupportsIndex]):
     metadata: dict[str, Any] = {"render_modes": RENDER_MODES}  # noqa: RUF012
 
     def __init__(self, game: str, *, render_mode: str | None = None, **options: Any) -> None:
-        for name in ("num_threads", "autoreset_mode"):
-            if name in options:
-                raise ValueError(f"{name} is an option of a batch; use make_vec")
+        for name in options.keys() - _native.single_options(dict.fromkeys(options, "")).keys():
+            raise ValueError(f"{name} is an option of a batch; use make_vec")
         self._build(game, 1, render_mode, options)
 
     def _build(self, game: str, num_envs: int, render_mode: str | None, options: Any) -> None:

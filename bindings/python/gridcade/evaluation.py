@@ -1,7 +1,5 @@
 """Scores an agent on a fixed set of episodes. The schedule and the statistics are native."""
 
-import dataclasses
-from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, SupportsIndex
 
@@ -10,17 +8,8 @@ from numpy.typing import NDArray
 
 from gridcade import _native
 from gridcade.aliases import AgentLike
-from gridcade.players import enter
-
-
-@dataclasses.dataclass(frozen=True)
-class Schedule:
-    game: str
-    options: Mapping[str, str | bytes]
-    episodes: int
-    seed: SupportsIndex
-    num_envs: int | None
-    first_episode: int = 0
+from gridcade.cluster import play_on_cluster
+from gridcade.schedule import Schedule, name_of, plan
 
 
 class Evaluation:
@@ -31,7 +20,7 @@ class Evaluation:
         self.game = schedule.game
         self.agent = agent
         #: The options that were played, as text. `gridcade.make` accepts them.
-        self.options = {k: v for k, v in schedule.options.items() if k != "num_threads"}
+        self.options = _native.single_options(schedule.options)
         columns = episodes.T.copy()
         #: With `options`, ``reset(seed=...)`` starts the same episode again.
         self.seeds: NDArray[np.int64] = columns[0]
@@ -52,7 +41,7 @@ class Evaluation:
 
     @cached_property
     def normalised(self) -> float | None:
-        """The mean, where 0 is ``random`` and 1 is ``expert``; None if the expert is no better.
+        """The mean, where 0 is ``random`` and 1 is ``expert``; None without a better expert.
 
         On first use, both play the same episodes (up to 1,000) with the same options.
         """
@@ -84,14 +73,9 @@ def evaluate(
     ``num_envs`` nor threads. Episodes are cut off after 10,000 steps unless ``max_episode_steps``
     says otherwise. ``ray_address`` spreads them over a Ray cluster.
     """
-    game, text_options, player = enter(game, agent, options)
-    schedule = Schedule(game, text_options, episodes, seed, num_envs)
-    game, resolved = _native.resolve(schedule, player if isinstance(player, str) else None)
-    schedule = dataclasses.replace(schedule, game=game, options=resolved)
+    schedule, player = plan(game, agent, options, episodes, seed, num_envs)
     if ray_address is None:
         table = _native.play(schedule, player)
     else:
-        from gridcade.cluster import play_on_cluster
-
         table = play_on_cluster(schedule, player, ray_address)
-    return Evaluation(schedule, player if isinstance(player, str) else "policy", table)
+    return Evaluation(schedule, name_of(player), table)

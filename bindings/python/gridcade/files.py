@@ -8,6 +8,9 @@ from pathlib import Path
 
 from gridcade.aliases import PathLike
 
+#: What a process that is killed in the middle of a write leaves behind.
+DRAFTS = ".gridcade-*.part"
+
 
 def writable(path: PathLike) -> Path:
     """Fails now, before long work, for a path that could not be written afterwards."""
@@ -21,16 +24,36 @@ def writable(path: PathLike) -> Path:
     return target
 
 
+def refuse_overwriting(path: PathLike, *inputs: object) -> None:
+    """Fails if ``path`` is, under any name, one of those ``inputs`` that are files."""
+    files = [given for given in inputs if isinstance(given, str | os.PathLike)]
+    if os.path.isfile(path) and any(os.path.isfile(f) and os.path.samefile(f, path) for f in files):
+        raise ValueError(f"can't write {path}: it is also an input; choose another name")
+
+
+def draft_beside(target: Path) -> Path:
+    return target.with_name(DRAFTS.replace("*", secrets.token_hex(4)))
+
+
+def not_written(path: PathLike, error: OSError) -> OSError:
+    """An error of the same kind and number that names the path."""
+    named = type(error)(f"can't write {path}: {error.strerror or error}")
+    named.errno = error.errno
+    return named
+
+
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
     """Gives a temporary path, whose file takes the place of `path` if the block succeeds."""
     target = writable(path)
-    draft = target.with_name(f".gridcade-{secrets.token_hex(4)}.part")
+    draft = draft_beside(target)
     try:
         yield draft
         with draft.open("rb") as written:
             os.fsync(written.fileno())
         draft.replace(target)
+    except OSError as error:  # It names no file, as on a full disk, or else the draft.
+        raise not_written(path, error) from error
     finally:
         draft.unlink(missing_ok=True)
 
@@ -38,3 +61,8 @@ def replacing(path: PathLike) -> Iterator[Path]:
 def write_text(path: PathLike, text: str) -> None:
     with replacing(path) as draft:
         draft.write_text(text, encoding="utf-8")
+
+
+def seed_as_json(seed: int) -> int | str:
+    """As text if it is too large for JavaScript, which would round it to another seed."""
+    return seed if seed < 2**53 else str(seed)

@@ -10,12 +10,11 @@ from typing import Any, SupportsIndex
 import numpy as np
 
 from gridcade import _native
-from gridcade.agent import Agent
-from gridcade.aliases import AgentLike, Array, Policy
-from gridcade.evaluation import Schedule
+from gridcade.aliases import AgentLike, Policy
 from gridcade.extras import require
-from gridcade.players import enter
-from gridcade.registry import make, make_vec
+from gridcade.options import first_difference
+from gridcade.registry import make
+from gridcade.schedule import Schedule, name_of, plan
 
 require("minari", "minari")
 
@@ -30,7 +29,7 @@ __all__ = ["export"]
 def export(
     dataset_id: str,
     game: str,
-    agent: AgentLike | Sequence[AgentLike] = "expert",
+    agent: AgentLike | Sequence[AgentLike] | None = None,
     episodes: int = 100,
     seed: SupportsIndex = 0,
     num_envs: int = 16,
@@ -38,50 +37,49 @@ def export(
 ) -> MinariDataset:
     """Plays the episodes that `gridcade.evaluate` would, and stores them under a new id.
 
-    Several agents take equal shares of the episodes, in order. Each episode's metadata holds its
-    ``seed`` and its ``agent``. ``num_envs`` episodes are in memory at a time.
+    The expert plays by default. Several agents take equal shares of the episodes, in order.
+    Each episode's metadata holds its ``seed`` and its ``agent``. ``num_envs`` episodes are in
+    memory at a time.
     """
-    agents = list(agent) if isinstance(agent, Sequence) and not isinstance(agent, str) else [agent]
-    schedule, players = _plan(agents, Schedule(game, {}, episodes, seed, num_envs), options)
-    seeds = [_native.episode_seed(seed, episode) for episode in range(episodes)]
-    names = [player if isinstance(player, str) else "policy" for player in players]
-    shares = np.array_split(np.arange(episodes), len(players))
+    agents: Sequence[Any] = (
+        agent if isinstance(agent, Sequence) and not isinstance(agent, str) else [agent]
+    )
+    plans = [plan(game, one, options, episodes, seed, num_envs) for one in agents]
+    schedule = _common_schedule([schedule for schedule, _ in plans])
+    players = [player for _, player in plans]
+    shares = np.array_split(np.arange(schedule.episodes), len(players))
+    at_once = schedule.num_envs or schedule.episodes
 
-    dataset = _create(dataset_id, schedule, ", ".join(names))
+    dataset = _create(dataset_id, schedule, ", ".join(map(name_of, players)))
     try:
-        for player, name, share in zip(players, names, shares, strict=True):
-            for first in range(0, len(share), num_envs):
-                numbers = share[first : first + num_envs].tolist()
-                buffers = _play(schedule, player, [seeds[number] for number in numbers])
-                dataset.update_dataset_from_buffer(buffers)
-                dataset.storage.update_episode_metadata([{"agent": name}] * len(numbers), numbers)
+        for player, share in zip(players, shares, strict=True):
+            for first in range(0, len(share), at_once):
+                numbers = share[first : first + at_once].tolist()
+                part = dataclasses.replace(
+                    schedule, first_episode=numbers[0], episodes=len(numbers)
+                )
+                dataset.update_dataset_from_buffer(_play(part, player, dataset.observation_space))
+                metadata = [{"agent": name_of(player)}] * len(numbers)
+                dataset.storage.update_episode_metadata(metadata, numbers)
     except BaseException:  # Part of a dataset would load as if it were whole.
         shutil.rmtree(get_dataset_path(dataset_id))
         raise
     return MinariDataset(dataset.storage)
 
 
-def _plan(
-    agents: Sequence[Any], asked: Schedule, options: dict[str, Any]
-) -> tuple[Schedule, list[str | Policy]]:
-    schedules, players = [], []
-    for agent in agents:
-        game, text_options, player = enter(asked.game, agent, options)
-        schedule = dataclasses.replace(asked, game=game, options=text_options)
-        game, resolved = _native.resolve(schedule, player if isinstance(player, str) else None)
-        schedules.append(dataclasses.replace(asked, game=game, options=resolved))
-        players.append(player)
-    if not 1 <= len(players) <= asked.episodes:
+def _common_schedule(schedules: list[Schedule]) -> Schedule:
+    if not schedules or len(schedules) > schedules[0].episodes:
         raise ValueError(
-            f"got {len(players)} agents; give from 1 to {asked.episodes}, the episodes"
+            f"got {len(schedules)} agents; give from 1 to as many as there are episodes"
         )
+    first = schedules[0]
     for other in schedules[1:]:
-        if differing := dict(other.options.items() ^ schedules[0].options.items()):
+        if difference := first_difference(first.game, first.options, other.options):
             raise ValueError(
-                f"the agents differ in {', '.join(sorted(differing))}; "
+                f"the agents differ in {difference[0]}; "
                 "pass the checkpoint's options, so that all play with them"
             )
-    return schedules[0], players
+    return first
 
 
 def _create(dataset_id: str, schedule: Schedule, agents: str) -> MinariDataset:
@@ -90,7 +88,8 @@ def _create(dataset_id: str, schedule: Schedule, agents: str) -> MinariDataset:
         raise ValueError(f"dataset_id is {dataset_id!r}; it must be like 'pacman/expert-v0'")
     if os.path.lexists(path := get_dataset_path(dataset_id)):
         raise FileExistsError(f"{path} exists; choose another id, or use minari.delete_dataset")
-    env = make(schedule.game, **{k: v for k, v in schedule.options.items() if k != "num_threads"})
+    options: dict[str, Any] = _native.single_options(schedule.options)
+    env = make(schedule.game, **options)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "`(author|author_email|code_permalink)` is set to None")
         return create_dataset_from_buffers(
@@ -104,35 +103,16 @@ def _create(dataset_id: str, schedule: Schedule, agents: str) -> MinariDataset:
         )
 
 
-def _play(schedule: Schedule, player: str | Policy, seeds: list[int]) -> list[EpisodeBuffer]:
-    """One episode in each slot. What a slot plays after its episode is dropped."""
-    envs = make_vec(schedule.game, len(seeds), autoreset_mode="NextStep", **schedule.options)
-    obs, _ = envs.reset(seed=seeds)
-    policy = _scripted(player, envs, seeds) if isinstance(player, str) else player
-    # Copies, since a row keeps its whole batch alive, and a policy may write to its input.
-    observations = [[row.copy()] for row in obs]
-    steps: list[tuple[Array, ...]] = []
-    playing = np.ones(len(seeds), bool)
-    while playing.any():
-        actions = policy(obs, np.full(len(seeds), not steps))
-        obs, rewards, terminated, truncated, _ = envs.step(actions)
-        steps.append((np.asarray(actions).astype(np.int64), rewards, terminated, truncated))
-        for slot in playing.nonzero()[0].tolist():
-            observations[slot].append(obs[slot].copy())
-        playing &= ~(terminated | truncated)
-    envs.close()
-
-    names = ("actions", "rewards", "terminations", "truncations")
-    columns = dict(zip(names, map(np.stack, zip(*steps, strict=True)), strict=True))
+def _play(schedule: Schedule, player: str | Policy, space: Any) -> list[EpisodeBuffer]:
     buffers = []
-    for slot, seen in enumerate(observations):
-        own: Any = {name: column[: len(seen) - 1, slot] for name, column in columns.items()}
-        buffers.append(EpisodeBuffer(seed=seeds[slot], observations=seen, **own))
+    for episode in _native.trajectories(schedule, player):
+        is_last = np.arange(len(episode["actions"])) == len(episode["actions"]) - 1
+        columns: Any = {
+            "observations": episode["observations"].view(space.dtype).reshape(-1, *space.shape),
+            "actions": episode["actions"],
+            "rewards": episode["rewards"],
+            "terminations": is_last & episode["terminated"],
+            "truncations": is_last & episode["truncated"],
+        }
+        buffers.append(EpisodeBuffer(seed=episode["seed"], **columns))
     return buffers
-
-
-def _scripted(name: str, envs: Any, seeds: list[int]) -> Policy:
-    agent = Agent(name, envs)
-    for slot, seed in enumerate(seeds):
-        agent._native.start_episode(slot, seed)
-    return lambda obs, episode_start: agent.act()

@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from gridcade import _native
+
 
 def as_text(options: Mapping[str, Any]) -> dict[str, str | bytes]:
     """Where an option can be done without, None means so, as "none" does on the command line."""
@@ -28,9 +30,31 @@ def _text_of(name: str, value: Any) -> str | bytes:
         return f"{value.start}:{value.stop}" + (f":{value.step}" if value.step != 1 else "")
     if isinstance(value, Enum):
         return str(value.value)
-    if name == "dtype" and isinstance(value, type):
+    if isinstance(value, type):
         return str(np.dtype(value))
     return str(value).encode(errors="surrogatepass")
+
+
+def as_count(name: str, value: Any) -> int:
+    """A whole number that is not negative, also when it is given as 1e6."""
+    if type(value) is int and value >= 0:  # Its user knows how large it may be.
+        return value
+    return _native.parse_count(name, str(value.item() if hasattr(value, "item") else value))
+
+
+def first_difference(
+    game: str, ours: Mapping[str, str], theirs: Mapping[str, str]
+) -> tuple[str, str, str] | None:
+    """The name and both values of an option on which two canonical sets differ."""
+    for name, option in _native.option_table(game).items():
+        values = [options.get(name, option["default"]) for options in (ours, theirs)]
+        if values[0] != values[1] and not option["batch_only"]:
+            return name, _brief(values[0]), _brief(values[1])
+    return None
+
+
+def _brief(value: str) -> str:
+    return "a level of its own" if "\n" in value else value
 
 
 def refuse_unknown(options: Mapping[str, Any] | None, known: Collection[str]) -> Mapping[str, Any]:

@@ -13,7 +13,7 @@ from gridcade.vector_env import VectorEnv
 
 def games() -> list[str]:
     """The names of the games."""
-    return list(_native.games())
+    return _native.newest_games()
 
 
 def make(game: str, **options: Any) -> Env:
@@ -44,10 +44,10 @@ def _spec_of(env: Env | VectorEnv, **fields: Any) -> EnvSpec:
 
 def register_all() -> None:
     # No step limit: Gymnasium's TimeLimit keeps a count that snapshots would not hold.
-    for name, env_id in _native.games().items():
+    for env_id in _native.games().values():
         gym.register(
             env_id,
             entry_point="gridcade:Env",
             vector_entry_point="gridcade:VectorEnv",
-            kwargs={"game": name},
+            kwargs={"game": env_id},  # A stored spec keeps its rules version.
         )

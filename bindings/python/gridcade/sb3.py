@@ -111,7 +111,7 @@ class NativeVecEnv(VecEnv):
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
         """Keeps a value of the caller's own. It refuses names that the game would not heed."""
-        if attr_name in _native.option_names():
+        if attr_name in _native.option_table(self.batch.game):
             raise AttributeError(
                 f"{attr_name} is an option, which can't change once the batch is made; "
                 f"give it to make_vec_env"

@@ -97,6 +97,10 @@ class VectorEnv(Base, gym.vector.VectorEnv[Array, Any, Array]):
         """The present observations, as after `copy_state`."""
         return self._native.observe()
 
+    def current_info(self) -> Info:
+        """The present score, lives and stage of every slot, as after `set_state`."""
+        return self._native.current_info()
+
     def render(self, indices: Indices | None = None) -> tuple[Any, ...] | None:
         """An RGB array or terminal text for each slot, or for those in ``indices``."""
         return tuple(map(self._draw, self._each(indices))) if self._draws() else None

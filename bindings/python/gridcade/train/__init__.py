@@ -1,12 +1,35 @@
-"""PPO that learns in minutes on a CPU. It needs the ``[train]`` extra."""
+"""PPO that learns in minutes on a CPU. It needs the ``[train]`` extra.
+
+`train` needs no PyTorch. The names that do are imported when they are first used.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
 
 from gridcade.extras import require
 
-require("torch", "train")
+require("safetensors", "train")
 
 from gridcade.train.checkpoint import Checkpoint  # noqa: E402
-from gridcade.train.network import BitLinear, Network  # noqa: E402
-from gridcade.train.ppo import PPO, Settings  # noqa: E402
 from gridcade.train.run import train  # noqa: E402
+from gridcade.train.settings import Settings  # noqa: E402
 
-__all__ = ["PPO", "BitLinear", "Checkpoint", "Network", "Settings", "train"]
+if TYPE_CHECKING:
+    from gridcade.train.network import BitLinear, Network, SparseNetwork
+    from gridcade.train.ppo import PPO
+
+__all__ = ["PPO", "BitLinear", "Checkpoint", "Network", "Settings", "SparseNetwork", "train"]
+
+_NEED_TORCH = {
+    "PPO": "ppo",
+    "BitLinear": "network",
+    "Network": "network",
+    "SparseNetwork": "network",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _NEED_TORCH:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    require("torch", "torch")
+    return getattr(importlib.import_module(f"{__name__}.{_NEED_TORCH[name]}"), name)

@@ -1,125 +1,196 @@
 """A training run's state in one file. docs/formats.md describes it."""
 
 import dataclasses
-import io
-import os
-import zipfile
+import json
+import zlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
+import safetensors.numpy
 
 from gridcade import _native
-from gridcade.aliases import Array, PathLike
+from gridcade.aliases import Array, PathLike, Policy
+from gridcade.extras import require
 from gridcade.files import replacing
 from gridcade.options import as_text
-from gridcade.train.network import Network
-from gridcade.vector_env import VectorEnv
+from gridcade.train.settings import Settings
 
-FILE_NAME = "checkpoint.pt"
-_FORMAT_NAME = "gridcade checkpoint"
-_FORMAT_VERSION = 1
-_LEVEL_OPTIONS = {"layout", "layout_text", "levels"}
+#: A folder's checkpoint is the first of these that it has. Format 1 has the second name.
+FILE_NAMES = ("checkpoint.safetensors", "checkpoint.pt")
+FORMAT_NAME = "gridcade checkpoint"
+LOSSES = ("policy_loss", "value_loss", "entropy", "imitation_loss")
+_FORMAT_VERSION = 2
+_LOG_COLUMNS = ("steps", "seconds", "episodes", "score_sum", *LOSSES)
+_COUNTS = ("steps", "episodes", "score_sum")
 
 
-class GreedyPolicy:
+@dataclasses.dataclass(frozen=True)
+class NativePolicy:
     """Takes the action that the network finds likeliest."""
 
-    def __init__(self, network: Network) -> None:
-        self.network = network
+    network: _native.Policy
 
     def __call__(self, obs: Array, episode_start: Array | None = None) -> Array:
-        with torch.no_grad():
-            logits, _ = self.network(torch.from_numpy(obs))
-        return np.asarray(logits.argmax(1))
+        return self.network.act(obs)
 
 
 @dataclasses.dataclass
 class Checkpoint:
     #: With the rules version, as in ``Gridcade/PacMan-v0``.
     env_id: str
-    #: The observation's options, and the game's options in training.
+    #: The observation's options, and the game's options in training, in canonical form.
     options: dict[str, str]
-    #: `ppo.Settings`, as a dict.
+    #: Every setting, by name.
     settings: dict[str, Any]
     seed: int
     #: Either ``{"steps": n}`` or ``{"seconds": s}``.
     length: dict[str, float]
     #: One row for each update so far.
     log: list[dict[str, float]]
-    #: `PPO.state_dict`.
-    learner: dict[str, Any]
+    #: Either learner's ``state()``.
+    learner: dict[str, Array]
 
     @property
     def game(self) -> str:
         return _native.game_name(self.env_id)
 
+    @property
+    def progress(self) -> float:
+        """The share of its length that is done. A finished run may be a little over 1."""
+        ((unit, total),) = self.length.items()
+        return self.log[-1][unit] / total if self.log else 0
+
+    @property
+    def weights(self) -> dict[str, Array]:
+        """The network's arrays, by the names that PyTorch gives them."""
+        prefix = "network."
+        return {k.removeprefix(prefix): v for k, v in self.learner.items() if k.startswith(prefix)}
+
     @classmethod
     def load(cls, path: PathLike) -> "Checkpoint":
         """Takes the file or its run's folder. Loading runs no code from the file."""
-        file = Path(path, FILE_NAME) if Path(path).is_dir() else Path(path)
-        if not file.is_file():
-            raise _native.BadFile(f"there is no checkpoint at {file}")
+        files = [Path(path, name) for name in FILE_NAMES] if Path(path).is_dir() else [Path(path)]
+        file = next((file for file in files if file.is_file()), None)
+        if file is None:
+            raise _native.BadFile(f"there is no checkpoint at {path}")
         try:
             return cls._read(file)
-        except _native.BadFile:
+        except (_native.BadFile, ImportError, PermissionError):
             raise
-        except Exception as error:  # PyTorch raises many types for a bad file.
+        except Exception as error:  # The libraries raise many types for a bad file.
             raise _native.BadFile(f"{file} is damaged, or is not a Gridcade checkpoint") from error
 
     @classmethod
     def _read(cls, file: Path) -> "Checkpoint":
-        with zipfile.ZipFile(file) as archive:  # PyTorch writes checksums, but doesn't check them.
-            if archive.testzip() is not None:
-                raise ValueError("a checksum does not match")
-        stored = torch.load(file, map_location="cpu", weights_only=True)
-        if stored.pop("format") != _FORMAT_NAME:
-            raise ValueError("it has another format")
-        if (version := stored.pop("format_version")) > _FORMAT_VERSION:
-            raise _native.BadFile(
-                f"{file} has format version {version}, newer than the {_FORMAT_VERSION} read "
-                "here; upgrade Gridcade"
-            )
-        checkpoint = cls(**stored)
+        with file.open("rb") as opened:
+            is_format_1 = opened.read(4) == b"PK\x03\x04"  # How a zip archive starts.
+        if is_format_1:
+            require("torch", "torch")
+            from gridcade.train.checkpoint_1 import read_format_1
+
+            checkpoint = cls(**read_format_1(file))
+        else:
+            checkpoint = cls(**_read_fields(file))
         if checkpoint.env_id not in _native.games().values():
             raise _native.BadFile(f"{file} needs {checkpoint.env_id}, which this Gridcade lacks")
         if "layout" in checkpoint.options:
             raise ValueError("it names a file to read")
+        canonical = _native.canonical_options(checkpoint.env_id, checkpoint.options)
+        checkpoint.options = _native.single_options(canonical)
+        settings = Settings(**checkpoint.settings).for_game(checkpoint.env_id, canonical["obs"])
+        checkpoint.settings = settings.given
         checkpoint.policy()
         return checkpoint
 
     def save(self, path: PathLike) -> None:
-        # Through memory, since PyTorch reports a full disk as an obscure error of its own.
-        content = io.BytesIO()
-        torch.save(
-            {"format": _FORMAT_NAME, "format_version": _FORMAT_VERSION, **vars(self)}, content
-        )
+        rows = [[row[column] for column in _LOG_COLUMNS] for row in self.log]
+        arrays = {**self.learner, "log": np.array(rows, np.float64).reshape(-1, len(_LOG_COLUMNS))}
+        plain = {name: getattr(self, name) for name in ("env_id", "options", "settings", "length")}
+        run = json.dumps({**plain, "seed": str(self.seed), "log_columns": _LOG_COLUMNS})
+        metadata = {
+            "format": FORMAT_NAME,
+            "format_version": str(_FORMAT_VERSION),
+            "run": run,
+            "crc32": _checksum(run, arrays),
+        }
+        # Through memory, so that a full disk is an ordinary OSError.
+        content = safetensors.numpy.save(arrays, metadata)
         with replacing(path) as draft:
-            draft.write_bytes(content.getbuffer())
+            draft.write_bytes(content)
 
-    def policy(self) -> GreedyPolicy:
-        """A policy for batches of observations made with `options`."""
-        envs = VectorEnv(self.env_id, 1, **self.options)
-        shape = envs.single_observation_space.shape or ()
-        with torch.device("meta"):  # Draws nothing from the caller's random generator.
-            network = Network(shape, len(envs.action_names), self.settings["width"])
-        # A copy, since PyTorch notes `assign` in the dict, and a later load would obey that too.
-        network.load_state_dict(dict(self.learner["network"]), assign=True)
-        return GreedyPolicy(network)
+    def policy(self) -> Policy:
+        """The likeliest actions, for batches of observations made with `options`."""
+        about = _native.Environment(self.env_id, 1, self.options).describe()
+        if self.options["obs"] == "sparse":
+            network = _native.Policy(self.weights)
+            if network.num_features != about["num_features"]:
+                raise ValueError("the network does not fit the game's features")
+            return NativePolicy(network)
+        require("torch", "torch")
+        from gridcade.train.network import GreedyPolicy, Network
 
-    def options_with(self, game: str | None, given: Mapping[str, Any]) -> dict[str, str | bytes]:
-        """Its own options, with those given in their place. The observation's can't change."""
+        return GreedyPolicy(Network.from_weights(about["shape"], self.weights))
+
+    def options_with(self, game: str | None, given: Mapping[str, Any]) -> dict[str, str]:
+        """Its own options, with those given in their place. The observation can't change."""
         if game is not None and _native.game_name(game) != self.game:
             raise ValueError(f"the checkpoint was trained on {self.game}, not {game}")
-        own = {"view": "none", "channels_last": "false", "dtype": "uint8", **self.options}
-        for name in ("obs", "view", "channels_last", "dtype"):
-            if name in given:
-                value = os.fsdecode(as_text({name: given[name]})[name])
-                if value.lower() != own[name].lower():
-                    raise ValueError(f"{name} is {value}, but the checkpoint needs {own[name]}")
-        options: dict[str, Any] = dict(self.options)
-        if _LEVEL_OPTIONS & given.keys():
-            options = {k: v for k, v in options.items() if k not in _LEVEL_OPTIONS}
-        return as_text(options | dict(given))
+        text = as_text(given)
+        for name, option in _native.option_table(self.game).items():
+            if name in text and option["scope"] == "observation":
+                alone = _native.canonical_options(self.game, {name: text[name]})
+                value, own = (o.get(name, option["default"]) for o in (alone, self.options))
+                if value != own:
+                    raise ValueError(f"{name} is {value}, but the checkpoint needs {own}")
+        overridden = _native.overridden_options(self.options, text)
+        options = _native.canonical_options(self.game, overridden)
+        theirs, ours = (self._field(each) for each in (options, self.options))
+        if theirs != ours:
+            raise ValueError(
+                f"this level is {theirs}, but the checkpoint sees the whole field, and was trained "
+                f"on {ours}"
+            )
+        # An evaluation has a step limit unless it is told to have none.
+        return {name: "none" for name, value in overridden.items() if value == b"none"} | options
+
+    def _field(self, options: Mapping[str, str]) -> str | None:
+        """The size of the planes. Sparse observations mean the same on a field of any size."""
+        if options["obs"] == "sparse":
+            return None
+        about = _native.Environment(self.env_id, 1, options).describe()
+        return f"{about['width']} x {about['shape'][1]} cells"
+
+
+def _checksum(run: str, arrays: Mapping[str, Array]) -> str:
+    """Safetensors has none of its own."""
+    checksum = zlib.crc32(run.encode())
+    for name in sorted(arrays):
+        checksum = zlib.crc32(arrays[name].tobytes(), checksum)
+    return f"{checksum:08x}"
+
+
+def _read_fields(file: Path) -> dict[str, Any]:
+    with safetensors.safe_open(file, "numpy") as opened:
+        metadata = opened.metadata()
+        if metadata["format"] != FORMAT_NAME:
+            raise ValueError("it has another format")
+        if (version := int(metadata["format_version"])) > _FORMAT_VERSION:
+            raise _native.BadFile(
+                f"{file} has format version {version}, newer than the {_FORMAT_VERSION} read "
+                "here; upgrade Gridcade"
+            )
+        arrays = {name: opened.get_tensor(name) for name in opened.keys()}  # noqa: SIM118
+    if _checksum(metadata["run"], arrays) != metadata["crc32"]:
+        raise ValueError("its checksum does not match")
+    run: dict[str, Any] = json.loads(metadata["run"])
+    columns = run.pop("log_columns")
+    log = [
+        {
+            name: int(value) if name in _COUNTS else value
+            for name, value in zip(columns, row, strict=True)
+        }
+        for row in arrays.pop("log").tolist()
+    ]
+    return {**run, "seed": int(run["seed"]), "log": log, "learner": arrays}

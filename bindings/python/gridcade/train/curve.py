@@ -20,11 +20,11 @@ def plot_curve(axes: Any, log: Sequence[Mapping[str, float]], label: str) -> Non
 
 
 def plot_references(axes: Any, result: Mapping[str, Any]) -> None:
-    """The scale is logarithmic, since an expert may score hundreds of times what random does."""
     for name, style in (("expert", "--"), ("random", ":")):
-        axes.axhline(result[name], color="grey", linestyle=style, label=name)
+        if result[name] is not None:
+            axes.axhline(result[name], color="grey", linestyle=style, label=name)
     axes.set(title=result["game"], xlabel="million steps", ylabel="score")
-    axes.set_yscale("log" if result["random"] > 0 else "linear")
+    axes.yaxis.set_major_formatter("{x:,.0f}")
     axes.grid(alpha=0.25)
 
 

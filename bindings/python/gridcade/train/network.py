@@ -1,14 +1,17 @@
-"""The policy and value network, which reads packed observations."""
+"""The policy and value networks in PyTorch, for sparse observations and for packed ones."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.autograd.function import once_differentiable
 
 from gridcade import _native
+from gridcade.aliases import Array
 from gridcade.packing import unpack
 
 
@@ -102,18 +105,44 @@ class BitLinear(nn.Module):
         )
 
 
+class SparseNetwork(nn.Module):
+    """The native learner's network: a row for each feature, summed, and two dense layers."""
+
+    def __init__(self, num_features: int, num_actions: int, width: int, hidden_width: int) -> None:
+        super().__init__()
+        self.rows = nn.EmbeddingBag(num_features, width, mode="sum", padding_idx=0)
+        self.bias = nn.Parameter(torch.zeros(width))
+        self.hidden = nn.Linear(width, hidden_width)
+        self.head = nn.Linear(hidden_width, num_actions + 1)
+        # The first policy is close to uniform.
+        deviations = 0.05, math.sqrt(2 / width), 0.01 / math.sqrt(hidden_width)
+        weights = self.rows.weight, self.hidden.weight, self.head.weight
+        for weight, deviation in zip(weights, deviations, strict=True):
+            nn.init.uniform_(weight, -math.sqrt(3) * deviation, math.sqrt(3) * deviation)
+        for zero in (self.rows.weight[0], self.hidden.bias, self.head.bias):
+            nn.init.zeros_(zero)
+
+    def forward(self, obs: Tensor) -> tuple[Tensor, Tensor]:
+        """The actions' logits, and the value."""
+        out = self.head(self.hidden((self.rows(obs) + self.bias).relu()).relu())
+        return out[:, :-1], out[:, -1]
+
+
 class Network(nn.Module):
+    """For packed observations."""
+
     def __init__(
         self,
         obs_shape: Sequence[int],
         num_actions: int,
         width: int,
+        hidden_width: int | None = None,
         *,
         num_threads: int | None = None,
     ) -> None:
         super().__init__()
-        hidden = nn.Linear(width, width)
-        head = nn.Linear(width, num_actions + 1)
+        hidden = nn.Linear(width, hidden_width or width)
+        head = nn.Linear(hidden.out_features, num_actions + 1)
         nn.init.orthogonal_(hidden.weight, math.sqrt(2))
         nn.init.orthogonal_(head.weight, 0.01)  # The first policy is close to uniform.
         for layer in (hidden, head):
@@ -126,7 +155,49 @@ class Network(nn.Module):
             head,
         )
 
+    @classmethod
+    def from_weights(cls, obs_shape: Sequence[int], weights: Mapping[str, Array]) -> "Network":
+        hidden_width, width = weights["layers.2.weight"].shape
+        with torch.device("meta"):  # Draws nothing from the caller's random generator.
+            network = cls(obs_shape, len(weights["layers.4.bias"]) - 1, width, hidden_width)
+        network.load_state_dict({k: torch.tensor(v) for k, v in weights.items()}, assign=True)
+        return network
+
     def forward(self, obs: Tensor) -> tuple[Tensor, Tensor]:
         """The actions' logits, and the value."""
         out = self.layers(obs)
         return out[..., :-1], out[..., -1]
+
+
+class GreedyPolicy:
+    """Takes the action that a network on the CPU finds likeliest."""
+
+    def __init__(self, network: nn.Module) -> None:
+        self.network = network
+
+    def __call__(self, obs: Array, episode_start: Array | None = None) -> Array:
+        with torch.no_grad(), one_torch_thread():
+            logits, _ = self.network(torch.from_numpy(obs))
+            return np.asarray(logits.argmax(1))
+
+
+@contextmanager
+def one_torch_thread() -> Iterator[None]:
+    """PyTorch's idle threads spin, taking the cores from the batch and the first layer.
+
+    With one, its sums also come out the same on any number of cores.
+    """
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
+
+
+def check_device(device: str) -> None:
+    try:
+        torch.zeros(1, device=device).cpu()
+    except (RuntimeError, AssertionError, ImportError) as error:
+        cause = str(error).splitlines()[0]
+        raise ValueError(f"PyTorch can't use the device {device!r}: {cause}") from None

@@ -1,31 +1,22 @@
-"""Proximal policy optimisation over a native batch. Copy this file to change the algorithm."""
+"""Proximal policy optimisation in PyTorch. Copy this file to change the algorithm.
 
-import dataclasses
+The native learner in agents/learn makes the same update, and either goes on from the other's state.
+"""
+
 from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
-from gridcade.train.network import Network
+from gridcade import _native
+from gridcade.agent import Agent
+from gridcade.aliases import Array
+from gridcade.train.checkpoint import LOSSES
+from gridcade.train.network import Network, SparseNetwork
+from gridcade.train.optimiser import Optimiser
+from gridcade.train.settings import Settings
 from gridcade.vector_env import VectorEnv
-
-
-@dataclasses.dataclass(frozen=True)
-class Settings:
-    num_envs: int = 512
-    rollout_steps: int = 32
-    epochs: int = 2
-    minibatch_size: int = 2048
-    width: int = 128
-    #: It falls linearly to 0 over the run.
-    learning_rate: float = 2.5e-3
-    discount: float = 0.99
-    gae_lambda: float = 0.9
-    clip_range: float = 0.2
-    value_weight: float = 0.5
-    entropy_weight: float = 0.01
-    max_gradient_norm: float = 0.5
 
 
 class RewardScaler:
@@ -52,11 +43,11 @@ def advantages_of(
 ) -> Tensor:
     """Generalised advantage estimation. ``values`` has one more row than the others.
 
-    Where an episode ended, the next value is the next episode's, so ``end_values`` stands in for
-    it: 0 after the game's own end, and the final observation's value after a truncation.
+    Where a return has ended, the next value belongs to another, so ``end_values`` stands in for
+    it: 0 where nothing follows, and the final observation's value after a truncation.
     """
     next_values = torch.where(ended, end_values, values[1:])
-    advantages = rewards + settings.discount * next_values - values[:-1]
+    advantages: Tensor = rewards + settings.discount * next_values - values[:-1]
     carry = settings.discount * settings.gae_lambda * ~ended
     for step in reversed(range(len(rewards) - 1)):
         advantages[step] += carry[step] * advantages[step + 1]
@@ -72,43 +63,46 @@ class PPO:
     def __init__(
         self, game: str, settings: Settings, seed: int, device: str = "cpu", **options: Any
     ) -> None:
-        """``options`` must give ``obs="packed"``, which the network reads."""
-        self.settings = settings
+        """``options`` may give ``obs="packed"`` in the place of sparse observations."""
+        options = {"obs": "sparse", **options}
+        self.settings = settings = settings.for_game(game, options["obs"])
         self.device = torch.device(device)
         self.envs = VectorEnv(game, settings.num_envs, autoreset_mode="SameStep", **options)
-        first_obs, _ = self.envs.reset(seed=seed)
-        self.random = torch.Generator().manual_seed(int(self.envs.np_random.integers(2**63)))
-        threads = self.envs.options.get("num_threads", "none")
+        first_obs, info = self.envs.reset(seed=seed)
+        self.lives = info["lives"]
+        self.seed, self.updates, self.progress = int(self.envs.np_random.integers(2**63)), 0, 0.0
+        self.random = torch.Generator()
         with torch.random.fork_rng(devices=[]):
-            torch.default_generator.manual_seed(int(self.envs.np_random.integers(2**63)))
-            network = Network(
-                first_obs.shape[1:],
-                len(self.envs.action_names),
-                settings.width,
-                num_threads=int(threads) if threads.isdigit() else None,
-            )
-        self.network = network.to(self.device)
-        self.optimiser = torch.optim.Adam(self.network.parameters(), eps=1e-5, fused=True)
+            torch.default_generator.manual_seed(self.seed)
+            self.network = self._new_network(first_obs.shape[1:]).to(self.device)
+        self.optimiser = Optimiser(self.network)
         self.scale_rewards = RewardScaler(settings.num_envs, settings.discount)
+        self.expert = Agent("expert", self.envs) if settings.imitation else None
 
         # The rollout. The batch writes straight into it; the last observation starts the next one.
         shape = settings.rollout_steps, settings.num_envs
         self.obs = torch.from_numpy(np.stack([first_obs] * (settings.rollout_steps + 1)))
         self.final_obs = torch.empty_like(self.obs[0])
-        self.actions = torch.zeros(shape, dtype=torch.int64)
-        self.log_chances = torch.zeros(shape)
+        self.actions, self.expert_actions = torch.zeros((2, *shape), dtype=torch.int64)
         self.values = torch.zeros(settings.rollout_steps + 1, settings.num_envs)
-        self.end_values = torch.zeros(shape)
-        self.rewards = torch.zeros(shape)
-        self.terminated = torch.zeros(shape, dtype=torch.bool)
-        self.truncated = torch.zeros(shape, dtype=torch.bool)
+        self.log_chances, self.end_values, self.rewards = torch.zeros((3, *shape))
+        self.terminated, self.truncated, self.ended = torch.zeros((3, *shape), dtype=torch.bool)
+
+    def _new_network(self, obs_shape: tuple[int, ...]) -> nn.Module:
+        sizes = len(self.envs.action_names), self.settings.width, self.settings.hidden_width
+        if self.envs.num_features:
+            return SparseNetwork(self.envs.num_features, *sizes)
+        threads = self.envs.options.get("num_threads")
+        return Network(obs_shape, *sizes, num_threads=int(threads) if threads else None)
 
     @torch.no_grad()
     def collect(self) -> list[int]:
         """Fills the rollout, and returns the scores of the episodes that ended in it."""
+        # Every update has a seed of its own, so the state needs no random generator.
+        seed = np.random.SeedSequence([self.seed % 2**64, self.updates]).generate_state(1).item()
+        self.random.manual_seed(seed)
         scores: list[int] = []
         self.obs[0] = self.obs[-1]
-        self.end_values.zero_()
         for step in range(self.settings.rollout_steps):
             logits, self.values[step] = self._ask(self.obs[step])
             log_chances = logits.log_softmax(1)
@@ -116,44 +110,70 @@ class PPO:
             noise = -torch.rand(logits.shape, generator=self.random).log().neg().log()
             self.actions[step] = actions = (log_chances + noise).argmax(1)
             self.log_chances[step] = log_chances.gather(1, actions[:, None])[:, 0]
-            info = self.envs.step_into(
-                actions,
-                self.obs[step + 1],
-                self.rewards[step],
-                self.terminated[step],
-                self.truncated[step],
-                self.final_obs,
-            )
-            if "final_info" in info:
-                scores += info["final_info"]["score"][info["_final_info"]].tolist()
-            if (cut_off := self.truncated[step] & ~self.terminated[step]).any():
-                self.end_values[step, cut_off] = self._ask(self.final_obs[cut_off])[1]
+            if self.expert and self._imitation_weight(self.progress):
+                self.expert_actions[step] = torch.from_numpy(self.expert.act())
+            scores += self._step(step)
         self.values[-1] = self._ask(self.obs[-1])[1]
         return scores
 
+    def _step(self, step: int) -> list[int]:
+        settings = self.settings
+        rewards, terminated, truncated = (
+            self.rewards[step],
+            self.terminated[step],
+            self.truncated[step],
+        )
+        info = self.envs.step_into(
+            self.actions[step], self.obs[step + 1], rewards, terminated, truncated, self.final_obs
+        )
+        final, finished = info.get("final_info", info), (terminated | truncated).numpy()
+        lost_life = torch.from_numpy(np.where(finished, final["lives"], info["lives"]) < self.lives)
+        self.lives = info["lives"]
+
+        rewards[:] = (
+            rewards.sign() * rewards**settings.reward_power - settings.life_cost * lost_life
+        )
+        nothing_follows = terminated | (lost_life & settings.life_ends_return)
+        self.ended[step] = nothing_follows | truncated
+        self.end_values[step] = 0
+        if (cut_off := truncated & ~nothing_follows).any():
+            self.end_values[step, cut_off] = self._ask(self.final_obs[cut_off])[1]
+        return list(final["score"][finished].tolist())
+
     def learn(self, progress: float) -> dict[str, float]:
         """Trains on the rollout. ``progress`` runs from 0 to 1. Returns the mean losses."""
-        settings = self.settings
-        self.optimiser.param_groups[0]["lr"] = settings.learning_rate * (1 - progress)
-        ended = self.terminated | self.truncated
-        rewards = self.scale_rewards(self.rewards, ended)
-        advantages = advantages_of(rewards, self.values, ended, self.end_values, settings)
+        last_good = self.state()
+        rewards = self.scale_rewards(self.rewards, self.ended)
+        advantages = advantages_of(rewards, self.values, self.ended, self.end_values, self.settings)
         returns = advantages + self.values[:-1]
         advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
         columns = self.obs[:-1], self.actions, self.log_chances, advantages, returns
-        samples = [column.flatten(0, 1).to(self.device) for column in columns]
+        samples = [c.flatten(0, 1).to(self.device) for c in (*columns, self.expert_actions)]
 
         history = []
-        for _ in range(settings.epochs):
-            order = torch.randperm(len(samples[0]), generator=self.random).to(self.device)
-            for rows in torch.split(order, settings.minibatch_size):
-                history.append(self._descend(*(column.index_select(0, rows) for column in samples)))
-        means = torch.stack(history).mean(0).tolist()
-        return dict(zip(("policy_loss", "value_loss", "entropy"), means, strict=True))
+        for epoch in range(self.settings.epochs):
+            order = self.order(epoch).to(self.device)
+            for rows in torch.split(order, self.settings.minibatch_size):
+                history.append(self._descend(progress, *(c.index_select(0, rows) for c in samples)))
+        means = torch.stack(history).mean(0).cpu()
 
-    def _descend(
-        self, obs: Tensor, actions: Tensor, old: Tensor, advantages: Tensor, returns: Tensor
-    ) -> Tensor:
+        with torch.no_grad():  # No loss has yet been computed with the last step's weights.
+            answers = self._ask(self.obs[-1])
+        if not all(numbers.isfinite().all() for numbers in (means, *answers)):
+            self.load_state(last_good)
+            raise _native.Diverged(
+                f"learning diverged after {self.updates} updates, and the weights are the last "
+                "good ones; try a lower learning_rate"
+            )
+        self.updates, self.progress = self.updates + 1, progress
+        return dict(zip(LOSSES, means.tolist(), strict=True))
+
+    def order(self, epoch: int) -> Tensor:
+        """The order in which an epoch takes the samples."""
+        return torch.randperm(self.actions.numel(), generator=self.random)
+
+    def _descend(self, progress: float, obs: Tensor, *columns: Tensor) -> Tensor:
+        actions, old, advantages, returns, expert_actions = columns
         settings = self.settings
         logits, values = self.network(obs)
         log_chances = logits.log_softmax(1)
@@ -162,35 +182,61 @@ class PPO:
         policy_loss = -torch.min(ratio * advantages, clipped * advantages).mean()
         value_loss = (values - returns).square().mean()
         entropy = -(log_chances.exp() * log_chances).sum(1).mean()
+        imitation_weight = self._imitation_weight(progress)
+        imitation_loss = nn.functional.nll_loss(log_chances, expert_actions) * (
+            imitation_weight > 0
+        )
         loss = policy_loss + settings.value_weight * value_loss - settings.entropy_weight * entropy
+        # The entropy's gradient vanishes as a policy becomes certain, but the barrier's does not.
+        loss += imitation_weight * imitation_loss - settings.barrier_weight * log_chances.mean()
 
-        self.optimiser.zero_grad()
+        self.network.zero_grad()
         loss.backward()
-        torch.nn.utils.clip_grad_norm_(self.network.parameters(), settings.max_gradient_norm)
-        self.optimiser.step()
-        return torch.stack([policy_loss, value_loss, entropy]).detach()
+        nn.utils.clip_grad_norm_(self.network.parameters(), settings.max_gradient_norm)
+        rate = settings.learning_rate * (1 - progress)
+        self.optimiser.step(obs, rate, rate * settings.row_rate_scale)
+        return torch.stack([policy_loss, value_loss, entropy, imitation_loss]).detach()
+
+    def _imitation_weight(self, progress: float) -> float:
+        share: float = self.settings.imitation
+        return (
+            float(self.settings.imitation_weight * (1 - progress / share))
+            if progress < share
+            else 0
+        )
 
     def _ask(self, obs: Tensor) -> tuple[Tensor, Tensor]:
         logits, values = self.network(obs.to(self.device))
         return logits.cpu(), values.cpu()
 
-    def state_dict(self) -> dict[str, Any]:
-        """All that an exact continuation needs, as tensors and plain values."""
-        snapshots = self.envs.get_state()
+    def _tensors(self) -> dict[str, Tensor]:
         return {
-            "network": self.network.state_dict(),
-            "optimiser": self.optimiser.state_dict(),
-            "random": self.random.get_state(),
-            "returns": self.scale_rewards.returns,
-            "moments": self.scale_rewards.moments,
-            "snapshots": [torch.frombuffer(bytearray(s), dtype=torch.uint8) for s in snapshots],
+            **self.network.state_dict(prefix="network."),
+            **{f"optimiser.{name}": tensor for name, tensor in self.optimiser.tensors().items()},
+            "reward.returns": self.scale_rewards.returns,
+            "reward.moments": self.scale_rewards.moments,
         }
 
-    def load_state_dict(self, state: dict[str, Any]) -> None:
-        self.network.load_state_dict(state["network"])
-        self.optimiser.load_state_dict(state["optimiser"])
-        self.random.set_state(state["random"])
-        self.scale_rewards.returns = state["returns"]
-        self.scale_rewards.moments = state["moments"]
-        snapshots = [snapshot.numpy().tobytes() for snapshot in state["snapshots"]]
-        self.obs[-1] = torch.from_numpy(self.envs.set_state(snapshots))
+    def state(self) -> dict[str, Array]:
+        """All that an exact continuation needs, as copies on the CPU."""
+        snapshots = self.envs.get_state()
+        return {
+            **{name: tensor.cpu().numpy().copy() for name, tensor in self._tensors().items()},
+            "optimiser.steps": np.array(self.optimiser.steps),
+            "seed": np.array(self.seed),
+            "updates": np.array(self.updates),
+            "progress": np.array(self.progress, np.float64),
+            "snapshots": np.frombuffer(b"".join(snapshots), np.uint8),
+            "snapshot_sizes": np.array([len(snapshot) for snapshot in snapshots]),
+        }
+
+    def load_state(self, state: dict[str, Array]) -> None:
+        for name, tensor in self._tensors().items():
+            tensor.copy_(torch.tensor(state[name]).view(tensor.shape))
+        self.optimiser.steps = int(state["optimiser.steps"])
+        self.seed, self.updates, self.progress = (
+            state[k].item() for k in ("seed", "updates", "progress")
+        )
+        snapshots = np.split(state["snapshots"], state["snapshot_sizes"].cumsum()[:-1])
+        self.obs[-1] = torch.from_numpy(self.envs.set_state([s.tobytes() for s in snapshots]))
+        self.lives = self.envs.current_info()["lives"]

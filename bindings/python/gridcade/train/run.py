@@ -1,37 +1,36 @@
-"""A training run: its folder, its clock, its checkpoints and its result."""
+"""A training run: its learner, its clock, its checkpoints and its result."""
 
-import csv
-import dataclasses
-import fcntl
-import io
-import json
 import math
-import os
 import signal
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
-
-import torch
+from typing import Any, Protocol, SupportsIndex
 
 from gridcade import _native
-from gridcade.aliases import PathLike
+from gridcade.aliases import Array, PathLike
 from gridcade.evaluation import evaluate
 from gridcade.extras import require
-from gridcade.files import write_text
+from gridcade.files import seed_as_json
 from gridcade.options import as_text
-from gridcade.train.checkpoint import FILE_NAME, Checkpoint
-from gridcade.train.curve import save_curve
-from gridcade.train.ppo import PPO, Settings
+from gridcade.train.checkpoint import Checkpoint
+from gridcade.train.folder import has_result, keep_finished_run, save_result, save_run, sole_use_of
+from gridcade.train.plan import check_longer, check_same_run, length_of, new_run
+from gridcade.train.settings import Settings
 
-DEFAULT_OBSERVATION = {"obs": "packed", "view": 15}
-_DEFAULT_MINUTES = 3
 _SECONDS_BETWEEN_CHECKPOINTS = 10
 _EVALUATION_EPISODES = 100
-_EXPERT_EPISODES = 20
+
+
+class Learner(Protocol):
+    """What `ppo.PPO` and the native learner have in common."""
+
+    def collect(self) -> list[int]: ...
+    def learn(self, progress: float, /) -> dict[str, float]: ...
+    def state(self) -> dict[str, Array]: ...
+    def load_state(self, state: dict[str, Array], /) -> None: ...
 
 
 def train(
@@ -39,110 +38,86 @@ def train(
     folder: PathLike,
     *,
     minutes: float | None = None,
-    steps: int | None = None,
-    seed: int | None = None,
+    steps: float | None = None,
+    seed: SupportsIndex | None = None,
     device: str = "cpu",
+    learner: str | None = None,
     resume: bool = False,
-    settings: Settings | None = None,
+    settings: Settings | Mapping[str, Any] | None = None,
     **options: Any,
 ) -> dict[str, Any]:
     """Trains for ``minutes`` (3 by default) or, reproducibly, for ``steps``.
 
-    The folder gets ``checkpoint.pt``, ``log.csv``, ``curve.png`` and ``result.json``, whose
-    content is returned. It must be new or empty, unless ``resume`` goes on with the run in it.
+    The folder gets a checkpoint, ``log.csv``, ``curve.png`` and ``result.json``, whose content is
+    returned. It must be new or empty, unless ``resume`` goes on with the run in it. ``learner`` is
+    ``"native"`` or ``"torch"``; by default it is the native one, unless the device or the
+    observation needs PyTorch.
     """
     require("matplotlib", "train")
-    _check_device(device)
+    if "autoreset_mode" in options:
+        raise ValueError("autoreset_mode can't be set: training needs same-step mode")
     folder = Path(folder)
-    length = _length_of(minutes, steps)
-    if resume:
-        run = Checkpoint.load(folder)
-        _check_same_run(run, game, seed, settings, options)
-        run.length = length or run.length
-    else:
-        run = _new_run(game, seed or 0, settings or Settings(), options)
-        run.length = length or {"seconds": 60 * _DEFAULT_MINUTES}
-    with _one_torch_thread():
-        learner = PPO(run.env_id, Settings(**run.settings), run.seed, device, **run.options)
-    if resume:
-        learner.load_state_dict(run.learner)
+    length = length_of(minutes, steps)
+    settings = settings if isinstance(settings, Settings) else Settings(**(settings or {}))
+    batch = {"num_threads": options.get("num_threads")}
 
-    folder.mkdir(parents=True, exist_ok=True)
-    with _sole_use_of(folder), _one_torch_thread():
-        if not resume and any(folder.iterdir()):
-            raise FileExistsError(
-                f"{folder} is not empty; choose another folder, or go on with its run: --resume"
-            )
-        _learn(learner, run, folder)
-        result = _result_of(run)
-        save_curve(folder / "curve.png", run.log, result)
-        write_text(folder / "result.json", json.dumps(result, indent=2) + "\n")
+    with ExitStack() as stack:
+        if resume and folder.is_dir():
+            stack.enter_context(sole_use_of(folder))
+        if resume:
+            run = Checkpoint.load(folder)
+            check_same_run(run, game, seed, settings, options)
+        else:
+            run = new_run(game, length, seed, settings, options)
+        learner = _choose_learner(learner, run, device)
+        ppo = _make_learner(learner, run, device, batch, stack)
+        if resume:
+            _go_on(ppo, run, length or run.length, folder)
+        else:
+            folder.mkdir(parents=True, exist_ok=True)
+            stack.enter_context(sole_use_of(folder))
+            if any(folder.iterdir()):
+                raise FileExistsError(
+                    f"{folder} is not empty; choose another folder, or go on with its run: --resume"
+                )
+        _learn(ppo, run, folder)
+        result = _result_of(run, learner, batch)
+        save_result(folder, run, result)
     return result
 
 
-def _check_device(device: str) -> None:
-    try:
-        torch.zeros(1, device=device).cpu()
-    except (RuntimeError, AssertionError, ImportError) as error:
-        cause = str(error).splitlines()[0]
-        raise ValueError(f"PyTorch can't use the device {device!r}: {cause}") from None
+def _choose_learner(asked: str | None, run: Checkpoint, device: str) -> str:
+    if asked not in (None, "native", "torch"):
+        raise ValueError(f"learner is {asked!r}; it must be native or torch")
+    fits_native = str(device) == "cpu" and run.options["obs"] == "sparse"
+    if asked == "native" and not fits_native:
+        raise ValueError("the native learner reads obs=sparse, on the CPU; use the torch learner")
+    return asked or ("native" if fits_native else "torch")
 
 
-def _length_of(minutes: float | None, steps: int | None) -> dict[str, float]:
-    if minutes is not None and steps is not None:
-        raise ValueError("give minutes or steps, not both")
-    for name, value in (("minutes", minutes), ("steps", steps)):
-        if value is not None and not 0 < value < math.inf:
-            raise ValueError(f"{name} is {value}; it must be above 0")
-    return {"steps": steps} if steps else {"seconds": 60 * minutes} if minutes else {}
+def _make_learner(
+    kind: str, run: Checkpoint, device: str, batch: dict[str, Any], stack: ExitStack
+) -> Learner:
+    if kind == "native":
+        return _native.Learner(run.env_id, as_text(run.options | batch), run.settings, run.seed)
+    require("torch", "torch")
+    from gridcade.train.network import check_device, one_torch_thread
+    from gridcade.train.ppo import PPO
+
+    check_device(device)
+    stack.enter_context(one_torch_thread())
+    return PPO(run.env_id, Settings(**run.settings), run.seed, device, **run.options, **batch)
 
 
-def _new_run(game: str, seed: int, settings: Settings, options: dict[str, Any]) -> Checkpoint:
-    if options.get("obs", "packed") != "packed":
-        raise ValueError(f"obs is {options['obs']!r}, but the network reads obs=packed")
-    if "autoreset_mode" in options:
-        raise ValueError("autoreset_mode can't be set: training needs same-step mode")
-    about = _native.Environment(game, 1, as_text(DEFAULT_OBSERVATION | options)).describe()
-    return Checkpoint(about["id"], about["options"], dataclasses.asdict(settings), seed, {}, [], {})
-
-
-def _check_same_run(
-    run: Checkpoint, game: str, seed: int | None, settings: Settings | None, options: dict[str, Any]
-) -> None:
-    asked = _native.Environment(game, 1, run.options_with(game, options)).describe()["options"]
-    if asked != run.options:
-        raise ValueError("the options differ from those of the run to resume")
-    if seed not in (None, run.seed):
-        raise ValueError(f"seed is {seed}, but the run to resume has seed {run.seed}")
-    if settings not in (None, Settings(**run.settings)):
-        raise ValueError("the settings differ from those of the run to resume")
-
-
-@contextmanager
-def _sole_use_of(folder: Path) -> Iterator[None]:
-    handle = os.open(folder, os.O_RDONLY)
-    try:
-        try:
-            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise RuntimeError(f"another process is training in {folder}") from None
-        yield
-    finally:
-        os.close(handle)
-
-
-@contextmanager
-def _one_torch_thread() -> Iterator[None]:
-    """PyTorch's idle threads spin, taking the cores from the batch and the first layer.
-
-    With one, its sums also come out the same on any number of cores.
-    """
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)
+def _go_on(learner: Learner, run: Checkpoint, length: dict[str, float], folder: Path) -> None:
+    # A run that was killed in its final evaluation has that left to do.
+    lacks_only_result = length == run.length and not has_result(folder)
+    if not lacks_only_result:
+        check_longer(run, length)
+    learner.load_state(run.learner)
+    if run.progress >= 1 and not lacks_only_result:
+        keep_finished_run(folder, int(run.log[-1]["steps"]))
+    run.length = length
 
 
 @contextmanager
@@ -159,37 +134,38 @@ def _deferred_interrupt() -> Iterator[threading.Event]:
         signal.signal(signal.SIGINT, previous)
 
 
-def _progress_of(run: Checkpoint) -> float:
-    ((unit, total),) = run.length.items()
-    return run.log[-1][unit] / total if run.log else 0
+def _learn(learner: Learner, run: Checkpoint, folder: Path) -> None:
+    def save() -> None:
+        run.learner = learner.state()
+        save_run(folder, run)
 
-
-def _learn(learner: PPO, run: Checkpoint, folder: Path) -> None:
     bar = _native.ProgressBar(run.game)
     with _deferred_interrupt() as interrupted:
-        if _progress_of(run) < 1:  # The folder of a longer run has no result yet.
-            for name in ("result.json", "curve.png"):
-                (folder / name).unlink(missing_ok=True)
         next_save = -math.inf
-        while _progress_of(run) < 1 and not interrupted.is_set():
-            if time.perf_counter() >= next_save:
-                _save(learner, run, folder)
-                next_save = time.perf_counter() + _SECONDS_BETWEEN_CHECKPOINTS
-            run.log.append(_update(learner, run))
-            bar.update(_progress_of(run), _note(run.log))
-        _save(learner, run, folder)
-    bar.clear()
+        try:
+            while run.progress < 1 and not interrupted.is_set():
+                if time.perf_counter() >= next_save:
+                    save()
+                    next_save = time.perf_counter() + _SECONDS_BETWEEN_CHECKPOINTS
+                run.log.append(_update(learner, run))
+                bar.update(run.progress, _note(run.log))
+        except _native.Diverged:  # The learner has gone back to its last good weights.
+            save()
+            raise
+        finally:
+            bar.clear()
+        save()
     if interrupted.is_set():
         raise KeyboardInterrupt(f"stopped and saved in {folder}; go on with --resume")
 
 
-def _update(learner: PPO, run: Checkpoint) -> dict[str, float]:
+def _update(learner: Learner, run: Checkpoint) -> dict[str, float]:
     before = run.log[-1] if run.log else {"steps": 0, "seconds": 0}
     start = time.perf_counter()
     scores = learner.collect()
-    losses = learner.learn(_progress_of(run))
+    losses = learner.learn(run.progress)
     return {
-        "steps": before["steps"] + learner.actions.numel(),
+        "steps": before["steps"] + run.settings["num_envs"] * run.settings["rollout_steps"],
         "seconds": before["seconds"] + time.perf_counter() - start,
         "episodes": len(scores),
         "score_sum": sum(scores),
@@ -204,29 +180,20 @@ def _note(log: list[dict[str, float]]) -> str:
     return f"{steps / 1e6:.1f}M steps, {steps / log[-1]['seconds']:,.0f}/s{score}"
 
 
-def _save(learner: PPO, run: Checkpoint, folder: Path) -> None:
-    run.learner = learner.state_dict()
-    run.save(folder / FILE_NAME)
-    columns = ["steps", "seconds", "episodes", "mean_score", "policy_loss", "value_loss", "entropy"]
-    text = io.StringIO()
-    table = csv.DictWriter(text, columns, extrasaction="ignore", lineterminator="\n")
-    table.writeheader()
-    for row in run.log:
-        mean = row["score_sum"] / row["episodes"] if row["episodes"] else ""
-        table.writerow({**row, "mean_score": mean})
-    write_text(folder / "log.csv", text.getvalue())
+def _result_of(run: Checkpoint, learner: str, batch: dict[str, Any]) -> dict[str, Any]:
+    def score(agent: Any) -> Any:
+        options: dict[str, Any] = run.options | batch
+        return evaluate(run.game, agent, _EVALUATION_EPISODES, **options)
 
-
-def _result_of(run: Checkpoint) -> dict[str, Any]:
-    options: dict[str, Any] = run.options
-    final = evaluate(run.game, run.policy(), _EVALUATION_EPISODES, **options)
-    last = run.log[-1]
+    final, last = score(run.policy()), run.log[-1]
     return {
         "format_version": 1,
         "game": run.game,
         "id": run.env_id,
         "options": run.options,
-        "seed": run.seed,
+        "settings": run.settings,
+        "learner": learner,
+        "seed": seed_as_json(run.seed),
         "steps": last["steps"],
         "seconds": last["seconds"],
         "samples_per_second": last["steps"] / last["seconds"],
@@ -234,6 +201,6 @@ def _result_of(run: Checkpoint) -> dict[str, Any]:
         "mean": final.mean,
         "iqm": final.iqm,
         "ci95": list(final.ci95),
-        "random": evaluate(run.game, "random", _EVALUATION_EPISODES, **options).mean,
-        "expert": evaluate(run.game, "expert", _EXPERT_EPISODES, **options).mean,
+        "random": score("random").mean,
+        "expert": score("expert").mean if _native.has_expert(run.game) else None,
     }

@@ -3,13 +3,10 @@
 import contextlib
 import itertools
 import math
-import subprocess
-import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO
 
-import numpy as np
 from PIL import Image as Pillow
 
 from gridcade.aliases import Image
@@ -43,25 +40,27 @@ def write_gif(out: Path | IO[bytes], frames: Iterable[Image], palette: Image, ra
 
 def write_mp4(out: Path, frames: Iterable[Image], palette: Image, rate: float) -> None:
     """Streams the frames to FFmpeg."""
-    ffmpeg = require("imageio_ffmpeg", "video").get_ffmpeg_exe()
+    ffmpeg = require("imageio_ffmpeg", "video")
     frames = iter(frames)
     first = next(frames)
-    height, width = first.shape
-    # FFmpeg's pal8 is a frame's indices followed by its palette as BGRA.
-    colours = np.column_stack([palette[:, ::-1], np.full(len(palette), 255, np.uint8)]).tobytes()
-    command = [ffmpeg, "-v", "error", "-f", "rawvideo", "-pix_fmt", "pal8"]
-    command += ["-s", f"{width}x{height}", "-r", str(rate), "-i", "-"]
-    command += ["-c:v", "libx264", "-preset", "veryfast", "-crf", "20", "-pix_fmt", "yuv420p"]
-    command += ["-movflags", "+faststart", "-f", "mp4", f"file:{out}"]
-    with tempfile.TemporaryFile() as log:
-        # If FFmpeg stops reading, its exit status and its log say why.
-        with (
-            contextlib.suppress(BrokenPipeError),
-            subprocess.Popen(command, stdin=subprocess.PIPE, stderr=log) as encoder,
-        ):
-            assert encoder.stdin is not None
-            for frame in itertools.chain([first], frames):
-                encoder.stdin.write(frame.tobytes() + colours)
-        if encoder.wait() != 0:
-            log.seek(0)
-            raise OSError(f"FFmpeg failed: {log.read().decode(errors='replace').strip()}")
+    writer = ffmpeg.write_frames(
+        out,
+        first.shape[::-1],
+        fps=rate,
+        codec="libx264",
+        quality=None,
+        macro_block_size=2,
+        ffmpeg_log_level="error",
+        output_params=["-preset", "veryfast", "-crf", "20", "-movflags", "+faststart", "-f", "mp4"],
+    )
+    written = 0
+    with contextlib.closing(writer):
+        writer.send(None)
+        for frame in itertools.chain([first], frames):
+            writer.send(picture_of(frame, palette).convert("RGB").tobytes())
+            written += 1
+    # The writer ignores FFmpeg's exit status, so a disk that fills up at the end shows only here.
+    with contextlib.suppress(RuntimeError):
+        if ffmpeg.count_frames_and_secs(out)[0] == written:
+            return
+    raise OSError("FFmpeg did not finish the video")

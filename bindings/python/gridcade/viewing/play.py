@@ -93,6 +93,7 @@ class _GameWindow:
 
     def __init__(self, game: str, options: dict[str, Any]) -> None:
         self.env = make(game, **options)
+        self.env._native.offer_retry()
         self.window = Window(self.env.game)
         self._joystick = Joystick(self.env.action_names)
         self._early_turn = EarlyTurn(self.env)

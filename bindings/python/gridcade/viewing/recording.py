@@ -9,8 +9,10 @@ from typing import Any, SupportsIndex
 
 from gridcade.aliases import AgentLike, PathLike
 from gridcade.extras import require
-from gridcade.files import replacing, writable
-from gridcade.replay import Replay, check_steps
+from gridcade.files import refuse_overwriting, replacing, writable
+from gridcade.options import as_count
+from gridcade.replay import Replay, record_replay
+from gridcade.schedule import plan
 from gridcade.viewing.encoding import picture_of, write_gif, write_mp4
 from gridcade.viewing.frames import ReplayFrames
 
@@ -22,7 +24,7 @@ MAX_GIF_STEPS = 1000
 
 def record(
     game: str | None,
-    agent: AgentLike,
+    agent: AgentLike | None,
     path: PathLike,
     *,
     seed: SupportsIndex = 0,
@@ -35,8 +37,10 @@ def record(
     The path ends in ``.gif`` (the first 200 steps by default), ``.png`` (the frame after 100),
     ``.mp4`` or ``.replay`` (the whole episode). ``show_obs`` draws the planes beside the game.
     """
-    replay = Replay.play(game, agent, seed, _steps_for(_kind_of(path), steps), **options)
-    return film(replay, path, steps=steps, show_obs=show_obs, view=options.get("view"))
+    steps = _steps_for(_kind_of(path), steps)
+    refuse_overwriting(path, agent, options.get("layout"))
+    replay, view = _play(game, agent, seed, steps, options)
+    return film(replay, path, steps=steps, show_obs=show_obs, view=view)
 
 
 def film(
@@ -50,6 +54,7 @@ def film(
     """Saves a replay, or a replay file, as `record` would. Returns the part that was saved."""
     kind = _kind_of(path)
     view = _view_in(options)
+    refuse_overwriting(path, replay)
     replay = replay if isinstance(replay, Replay) else Replay.load(replay)
     replay = _cut(replay, _steps_for(kind, steps))
     if kind == ".replay":
@@ -78,7 +83,7 @@ class Animation:
 
 def show(
     game: str | Replay | None,
-    agent: AgentLike = "expert",
+    agent: AgentLike | None = None,
     *,
     seed: SupportsIndex = 0,
     steps: int | None = None,
@@ -90,11 +95,23 @@ def show(
     if isinstance(game, Replay):
         drawn = ReplayFrames(_cut(game, steps), show_obs, _view_in(options))
     else:
-        replay = Replay.play(game, agent, seed, steps, **options)
-        drawn = ReplayFrames(replay, show_obs, options.get("view"))
+        replay, view = _play(game, agent, seed, steps, options)
+        drawn = ReplayFrames(replay, show_obs, view)
     gif = io.BytesIO()
     write_gif(gif, drawn.frames(), drawn.palette, drawn.frames_per_second)
     return Animation(gif.getvalue())
+
+
+def _play(
+    game: str | None,
+    agent: AgentLike | None,
+    seed: SupportsIndex,
+    steps: int | None,
+    options: dict[str, Any],
+) -> tuple[Replay, Any]:
+    """The episode, and the view that its agent had, which a checkpoint brings itself."""
+    schedule, player = plan(game, agent, options, seed=seed)
+    return record_replay(schedule, player, steps), schedule.options.get("view")
 
 
 def _view_in(options: dict[str, Any]) -> Any:
@@ -117,7 +134,7 @@ def _kind_of(path: PathLike) -> str:
 def _steps_for(kind: str, steps: int | None) -> int | None:
     if steps is None:
         return DEFAULT_STEPS[kind]
-    check_steps(steps)
+    steps = as_count("steps", steps)
     if kind == ".gif" and steps > MAX_GIF_STEPS:
         raise ValueError(f"a GIF holds up to {MAX_GIF_STEPS} steps, not {steps}; record an MP4")
     return steps

@@ -1,0 +1,27 @@
+#include "agents/eval/agent_names.h"
+
+#include <filesystem>
+#include <stdexcept>
+
+#include "agents/scripted/strategy.h"
+#include "envs/base/errors.h"
+#include "envs/base/text.h"
+
+namespace gridcade {
+
+bool NamesCheckpoint(const std::string& agent) {
+  if (NamesAgent(agent)) return false;
+  const std::filesystem::path path(agent);
+  if (std::error_code error; std::filesystem::exists(path, error)) return true;
+  if (path.has_parent_path() || path.has_extension()) {
+    throw BadFile("there is no checkpoint at " + agent);
+  }
+  throw std::invalid_argument(
+      Concat("there is no agent or checkpoint '", agent, "'; the agents are: ", ListOf(kAgents)));
+}
+
+std::string_view DefaultAgent(const GameEntry& game) {
+  return HasExpert(game.description) ? "expert" : "planner";
+}
+
+}  // namespace gridcade

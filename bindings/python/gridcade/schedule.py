@@ -1,0 +1,63 @@
+"""Works out which episodes are to be played, and by whom."""
+
+import dataclasses
+import os
+from collections.abc import Mapping
+from typing import Any, SupportsIndex
+
+from gridcade import _native
+from gridcade.aliases import AgentLike, PathLike, Policy
+from gridcade.options import as_count, as_text
+
+
+@dataclasses.dataclass(frozen=True)
+class Schedule:
+    game: str
+    options: Mapping[str, Any]
+    episodes: int
+    seed: SupportsIndex
+    num_envs: int | None
+    first_episode: int = 0
+
+
+def plan(
+    game: str | None,
+    agent: AgentLike | None,
+    options: Mapping[str, Any],
+    episodes: int = 1,
+    seed: SupportsIndex = 0,
+    num_envs: int | None = None,
+) -> tuple[Schedule, str | Policy]:
+    """A checked schedule, and its player: a scripted agent's name, or a function.
+
+    Only a checkpoint can do without a game, and it brings options of its own. With no agent, the
+    game's best scripted one plays.
+    """
+    player: str | Policy
+    if isinstance(agent, os.PathLike) or (
+        isinstance(agent, str) and _native.names_checkpoint(os.fsencode(agent))
+    ):
+        game, options, player = open_checkpoint(agent, game, options)
+    elif not (agent is None or isinstance(agent, str) or callable(agent)):
+        raise TypeError(f"agent is {agent!r}; it must be a name, a checkpoint or a function")
+    elif not isinstance(game, str):
+        raise ValueError(f"name a game, one of: {', '.join(_native.games())}")
+    else:
+        player = _native.default_agent(game) if agent is None else agent
+    slots = None if num_envs is None else as_count("num_envs", num_envs)
+    asked = Schedule(game, as_text(options), as_count("episodes", episodes), seed, slots)
+    game, resolved = _native.resolve(asked, player if isinstance(player, str) else None)
+    return dataclasses.replace(asked, game=game, options=resolved), player
+
+
+def name_of(player: str | Policy) -> str:
+    return player if isinstance(player, str) else "policy"
+
+
+def open_checkpoint(
+    path: PathLike, game: str | None, options: Mapping[str, Any]
+) -> tuple[str, dict[str, str], Policy]:
+    from gridcade.train.checkpoint import Checkpoint  # It needs an extra.
+
+    checkpoint = Checkpoint.load(path)
+    return checkpoint.game, checkpoint.options_with(game, options), checkpoint.policy()

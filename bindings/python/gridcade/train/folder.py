@@ -1,0 +1,76 @@
+"""A run's folder. Nothing in it is removed before what replaces it has been written."""
+
+import csv
+import fcntl
+import io
+import json
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from gridcade.files import DRAFTS, draft_beside, not_written, write_text
+from gridcade.train.checkpoint import FILE_NAMES, LOSSES, Checkpoint
+from gridcade.train.curve import save_curve
+
+_LOG, _CURVE, _RESULT = "log.csv", "curve.png", "result.json"
+
+
+@contextmanager
+def sole_use_of(folder: Path) -> Iterator[None]:
+    """Also clears away what a killed process was writing."""
+    handle = os.open(folder, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise RuntimeError(f"another process is training in {folder}") from None
+        for draft in folder.glob(DRAFTS):
+            shutil.rmtree(draft) if draft.is_dir() else draft.unlink()
+        yield
+    finally:
+        os.close(handle)
+
+
+def has_result(folder: Path) -> bool:
+    return (folder / _RESULT).exists()
+
+
+def keep_finished_run(folder: Path, steps: int) -> None:
+    """Copies the run into a folder within, which serves as an agent as any run's folder does."""
+    kept = folder / f"finished-{steps}"
+    if kept.exists():  # An earlier try to go on got no further than this.
+        return
+    draft = draft_beside(kept)
+    try:
+        draft.mkdir()
+        for name in (*FILE_NAMES, _LOG, _CURVE, _RESULT):
+            if (folder / name).exists():
+                shutil.copy2(folder / name, draft)
+        draft.rename(kept)
+    except OSError as error:
+        raise not_written(kept, error) from error
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def save_run(folder: Path, run: Checkpoint) -> None:
+    """Writes the checkpoint and the log, and then removes what they have outdated."""
+    run.save(folder / FILE_NAMES[0])
+    for name in (*FILE_NAMES[1:], _RESULT, _CURVE):
+        (folder / name).unlink(missing_ok=True)
+    columns = ["steps", "seconds", "episodes", "mean_score", *LOSSES]
+    text = io.StringIO()
+    table = csv.DictWriter(text, columns, extrasaction="ignore", lineterminator="\n")
+    table.writeheader()
+    for row in run.log:
+        mean = row["score_sum"] / row["episodes"] if row["episodes"] else ""
+        table.writerow({**row, "mean_score": mean})
+    write_text(folder / _LOG, text.getvalue())
+
+
+def save_result(folder: Path, run: Checkpoint, result: dict[str, Any]) -> None:
+    save_curve(folder / _CURVE, run.log, result)
+    write_text(folder / _RESULT, json.dumps(result, indent=2) + "\n")

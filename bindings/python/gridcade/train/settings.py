@@ -1,0 +1,67 @@
+"""What a run can be told. The table of settings is native, and both learners follow it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from gridcade import _native
+
+# The games' defaults are tuned for sparse observations. These suit the network that reads bits.
+_PACKED_DEFAULTS = {
+    "num_envs": 512,
+    "rollout_steps": 32,
+    "epochs": 2,
+    "minibatch_size": 2048,
+    "width": 128,
+    "learning_rate": 2.5e-3,
+    "discount": 0.99,
+    "gae_lambda": 0.9,
+    "clip_range": 0.2,
+    "value_weight": 0.5,
+    "entropy_weight": 0.01,
+    "max_gradient_norm": 0.5,
+    "barrier_weight": 0,
+    "reward_power": 1,
+    "life_cost": 0,
+    "life_ends_return": False,
+}
+
+
+class Settings:
+    """Changes to a game's default settings, such as ``Settings(learning_rate=1e-3)``.
+
+    docs/training.md lists them. Each is an attribute. One that was not given reads as the general
+    default until `for_game` fills in the game's own.
+    """
+
+    def __init__(self, **given: Any) -> None:
+        checked = _native.settings_for(_native.newest_games()[0], _as_text(given))
+        #: The values that were given, as plain numbers.
+        self.given: dict[str, Any] = {name: checked[name] for name in given}
+        vars(self).update(self.given)
+
+    def for_game(self, game: str, obs: str = "sparse") -> "Settings":
+        """Every setting, with the defaults for this game and format of observation."""
+        given = self.given
+        if obs == "packed":
+            given = _PACKED_DEFAULTS | given
+            given.setdefault("hidden_width", given["width"])
+        return Settings(**_native.settings_for(game, _as_text(given)))
+
+    def __getattr__(self, name: str) -> Any:
+        for setting in _native.settings_table():
+            if setting["name"] == name:
+                return setting["default"]
+        raise AttributeError(f"there is no setting {name!r}")
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Settings) and self.given == other.given
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self.given.items()))
+
+    def __repr__(self) -> str:
+        return f"Settings({', '.join(f'{name}={value}' for name, value in self.given.items())})"
+
+
+def _as_text(given: Mapping[str, Any]) -> dict[str, str]:
+    return {name: str(v.item() if hasattr(v, "item") else v) for name, v in given.items()}
