@@ -28,7 +28,7 @@ void Level(const Arguments& arguments) {
     return;
   }
   const std::string& level = arguments.words[1];
-  if (level.find_first_not_of("0123456789") == std::string::npos) {
+  if (level.find_first_not_of("0123456789e") == std::string::npos && !level.starts_with('e')) {
     std::cout << game.level_text(ParseInt("the level's number", level, 0, INT64_MAX - 1));
     return;
   }

@@ -41,7 +41,11 @@ Notation NotationOf(const std::vector<LevelRow>& rows) {
   // Beside the usual gaps, another character is more likely a slip or a kind of brick.
   if (any_has(notation.step == 1 ? U". " : U".")) return notation;
   for (const char32_t gap : kOtherGaps) {
-    if (any_has({&gap, 1})) return {notation.step, {gap, U' '}};
+    // Whole rows of it could as well be another kind of brick.
+    const auto parts_bricks = [&](const LevelRow& row) {
+      return Has(row, {&gap, 1}) && Has(row, kBricks);
+    };
+    if (std::ranges::any_of(rows, parts_bricks)) return {notation.step, {gap, U' '}};
   }
   return notation;
 }

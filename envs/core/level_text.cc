@@ -121,10 +121,11 @@ bool FramesComment(const std::vector<LevelRow>& lines, int index, bool above_pic
              " beside a '#' comment could be a comment or a row; start the comments with //");
 }
 
-// Two equal runs of '#' around a '#' comment, set apart from what follows.
+// Two equal runs of one character around a '#' comment, set apart from what follows.
 void RefuseBanner(const std::vector<LevelRow>& lines, const std::vector<LevelRow>& rows) {
   if (rows.size() > 2 && rows[2].cells.empty() && rows[0].cells == rows[1].cells &&
-      Trimmed(rows[0].cells).find_first_not_of(U'#') == std::u32string_view::npos &&
+      rows[0].cells.find_first_not_of(std::u32string{U' ', rows[0].cells.back()}) ==
+          std::u32string::npos &&
       IsHashComment(Trimmed(lines[rows[0].line].cells))) {
     FailAt(rows[0], 0,
            "this could be the frame of the comment below or a row; start the comments with //");
@@ -143,6 +144,14 @@ bool IsTitle(std::u32string_view line, std::u32string_view below) {
   int numbers = 0;
   for (size_t x = 1; x < line.size(); ++x) numbers += IsDigit(line[x]) && !IsDigit(line[x - 1]);
   return numbers < 2;
+}
+
+// "ghosts 2" or "lives=1", but not "level 1".
+bool IsLikeASetting(std::u32string_view line) {
+  const std::u32string_view name =
+      line.substr(0, line.find_first_not_of(U"abcdefghijklmnopqrstuvwxyz_"));
+  return !name.empty() && name != U"level" && IsDigit(line.back()) &&
+         line.find_first_not_of(U" =:0123456789", name.size()) == line.npos;
 }
 
 // Any comment that is not exactly of the header's form is just a comment.
@@ -226,6 +235,9 @@ std::vector<LevelRow> ReadLevelRows(std::string_view text, std::string_view game
 
 void DropTitle(std::vector<LevelRow>& rows) {
   if (rows.size() < 2 || !IsTitle(Trimmed(rows[0].cells), Trimmed(rows[1].cells))) return;
+  if (IsLikeASetting(Trimmed(rows[0].cells))) {
+    FailAt(rows[0], 0, "a level file can't set an option; if this is a title, start it with //");
+  }
   if (IsUnderline(Trimmed(rows[1].cells))) {
     FailAt(rows[1], 0, "this could underline the title or be a row; start the title with //");
   }

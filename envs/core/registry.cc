@@ -76,9 +76,10 @@ std::string ActionsOf(const Description& game) {
 }
 
 const GameEntry& FindGame(std::string_view name) {
-  constexpr std::string_view kNamespace = "gridcade/";
   std::string typed = Folded(name);
-  if (typed.starts_with(kNamespace)) typed.erase(0, kNamespace.size());
+  for (const std::string_view prefix : {"gridcade:", "gridcade/"}) {  // Gymnasium's.
+    if (typed.starts_with(prefix)) typed.erase(0, prefix.size());
+  }
   std::vector<std::string> known;
   for (const GameEntry& game : AllGames()) {
     if (IsCalled(game, typed)) return game;

@@ -242,3 +242,18 @@ def test_a_notice_is_drawn_on_a_copy():
     frame = np.zeros((400, 320, 3), np.uint8)
     assert play.with_notice(frame, "Paused").max() == 255
     assert not frame.any()
+
+
+def test_only_a_better_try_at_the_same_game_replaces_a_saved_one(tmp_path, monkeypatch):
+    def one_idle_step(screen, seed):
+        screen.window.close()
+        yield 0
+
+    monkeypatch.setattr("gridcade.viewing.play._GameWindow.actions", one_idle_step)
+    monkeypatch.setattr("gridcade.viewing.play._GameWindow.wait_for_retry", lambda _: None)
+    path = tmp_path / "best.replay"
+    best = gridcade.record("pacman", "expert", path, steps=50, max_episode_steps=None)
+    assert play.play("pacman", path=path) == best
+    with pytest.raises(ValueError, match="another game or options"):
+        play.play("pacman", path=path, lives=1)
+    assert gridcade.Replay.load(path) == best

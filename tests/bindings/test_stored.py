@@ -4,8 +4,10 @@ import json
 import pickle
 from pathlib import Path
 
+import gymnasium as gym
 import numpy as np
 import pytest
+from gymnasium.envs.registration import EnvSpec
 
 import gridcade
 
@@ -54,6 +56,14 @@ def test_a_pickle_keeps_a_level_whose_text_is_now_refused_or_read_otherwise(path
             "score"
         ] == replay.score
         env.reset(seed=replay.seed)
+
+
+@each("typed/*.pickle")
+def test_a_stored_spec_makes_the_level_that_it_made(path):
+    replay = gridcade.Replay.load(path.with_suffix(".replay"))
+    env = gym.make(EnvSpec.from_json(pickle.loads(path.read_bytes()).spec.to_json()))
+    env.reset(seed=replay.seed)
+    assert sum(env.step(action)[1] for action in replay.actions) == replay.score
 
 
 @each("*-level-7.txt")

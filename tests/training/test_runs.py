@@ -72,6 +72,14 @@ def test_steps_and_a_seed_reproduce_a_run_at_any_thread_count(learner, quick, tm
     assert weights(tmp_path / "a") == weights(tmp_path / "b") != weights(tmp_path / "c")
 
 
+def test_settings_are_fixed_and_follow_the_rewards_form():
+    with pytest.raises(AttributeError, match="can't be changed"):
+        Settings().learning_rate = 0.5
+    assert Settings().for_game("pacman").life_cost > 1
+    assert Settings().for_game("pacman", {"reward": "sign"}).life_cost == 0
+    assert Settings(life_cost=2).for_game("pacman", {"reward": "sign"}).life_cost == 2
+
+
 def test_numpy_numbers_give_the_same_run_as_plain_ones(run, quick, tmp_path):
     sizes = {"num_envs": 8, "rollout_steps": 8, "minibatch_size": 32, "width": 64}
     settings = Settings(**{name: np.int32(size) for name, size in sizes.items()})
@@ -187,6 +195,8 @@ def test_a_run_on_another_device_is_evaluated_from_copies_on_the_cpu(
     ("words", "status", "message"),
     [
         ("train pacman -o RUN", 1, "is not empty"),
+        ("train pacman -o LOG", 1, "a run needs a folder"),
+        ("train pacman -o new --param self=1", 2, "no setting 'self'"),
         ("train pacman -o RUN --resume", 2, "finished, after 640 steps"),
         ("train pacman -o RUN --resume --steps 640", 2, "finished, after 640 steps"),
         ("train pacman -o RUN --resume --steps 64", 2, "finished, after 640 steps"),
@@ -216,7 +226,8 @@ def test_a_mistake_changes_nothing(words, status, message, run, cli, tmp_path, m
     monkeypatch.chdir(tmp_path)
     before = files_in(run)
     assert message in cli(
-        *[run if word == "RUN" else word for word in words.split()], status=status
+        *[{"RUN": run, "LOG": run / "log.csv"}.get(word, word) for word in words.split()],
+        status=status,
     )
     assert files_in(run) == before
     assert len(list(run.iterdir())) == len(before)

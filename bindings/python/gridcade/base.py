@@ -29,11 +29,30 @@ def _open_native(
         del options["max_episode_steps"]
     try:
         return _native.Environment(game, as_count("num_envs", num_envs), as_text(options))
-    except ValueError as error:
-        for name in options:
-            if f"no option {name!r}" in str(error):
-                raise UnknownOptionError(f"unexpected keyword argument {name!r}: {error}") from None
+    except ValueError:
+        known = _native.option_table(game)
+        for name, value in options.items():
+            if name not in known and value is not None:
+                raise UnknownOptionError(
+                    f"unexpected keyword argument {name!r}: {game} has no option {name!r}; "
+                    f"its options are: {', '.join(known)}"
+                ) from None
         raise
+
+
+def from_spec(options: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    """The game and options in a Gymnasium spec, which Minari and others store.
+
+    A spec of release 0.1 has the game's name in the place of its id, and a level as it was typed.
+    """
+    if "game" not in options:
+        raise TypeError(f"name a game, one of: {', '.join(_native.games())}")
+    game = options.pop("game")
+    if "/" in game:
+        return game, options
+    if options.get("layout_text") is not None:
+        options |= _native.upgrade_stored_options(game, {"layout_text": options["layout_text"]})
+    return f"{game}-v0", options
 
 
 class Base:

@@ -6,7 +6,7 @@ import gymnasium as gym
 
 from gridcade import _native
 from gridcade.aliases import Array, Image, Info
-from gridcade.base import RENDER_MODES, Base
+from gridcade.base import RENDER_MODES, Base, from_spec
 from gridcade.options import refuse_unknown
 from gridcade.seeding import note_seed, seed_to_play
 
@@ -16,7 +16,11 @@ class Env(Base, gym.Env[Array, SupportsIndex]):
 
     metadata: dict[str, Any] = {"render_modes": RENDER_MODES}  # noqa: RUF012
 
-    def __init__(self, game: str, *, render_mode: str | None = None, **options: Any) -> None:
+    def __init__(
+        self, game: str | None = None, /, *, render_mode: str | None = None, **options: Any
+    ) -> None:
+        if game is None:
+            game, options = from_spec(options)
         for name in options.keys() - _native.single_options(dict.fromkeys(options, "")).keys():
             raise ValueError(f"{name} is an option of a batch; use make_vec")
         self._build(game, 1, render_mode, options)

@@ -10,7 +10,7 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 
 from gridcade.aliases import Array, Image, Indices, Info, Seeds
-from gridcade.base import RENDER_MODES, Base
+from gridcade.base import RENDER_MODES, Base, from_spec
 from gridcade.options import refuse_unknown
 from gridcade.seeding import batch_seeds, note_batch_seeds, seed_to_play
 
@@ -26,8 +26,16 @@ class VectorEnv(Base, gym.vector.VectorEnv[Array, Any, Array]):
     }
 
     def __init__(
-        self, game: str, num_envs: int = 1, *, render_mode: str | None = None, **options: Any
+        self,
+        game: str | None = None,
+        /,
+        num_envs: int = 1,
+        *,
+        render_mode: str | None = None,
+        **options: Any,
     ) -> None:
+        if game is None:
+            game, options = from_spec(options)
         self._build(game, num_envs, render_mode, options)
 
     def _build(self, game: str, num_envs: int, render_mode: str | None, options: Any) -> None:

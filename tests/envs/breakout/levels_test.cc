@@ -43,7 +43,11 @@ TEST(LevelFile, ALineThatMayBeASlipIsRefused) {
       {"My wall\n=======\n.##.", "line 2, column 1: this could underline the title"},
       {"# My wall\n# =====\n.##.", "line 2, column 1: a line like this"},
       {"# . #\n # . #", "line 2, column 2: spaces part the cells"},
-      {"OOO\nOOO", "line 1, column 1: the level has no brick"},
+      {"...\n...", "line 1, column 1: the level has no brick"},
+      {"OOOO\n####", "line 1, column 1: unknown character 'O'"},
+      {"=====\n# my level\n=====\n\n####", "line 1, column 1: this could be the frame"},
+      {"paddle_width 2\n####", "line 1, column 1: a level file can't set an option"},
+      {"lives=1\n####", "line 1, column 1: a level file can't set an option"},
   };
   for (const auto& [text, error] : cases) {
     const auto parse = [source = text] { Game::ParseLevel(source); };

@@ -99,7 +99,7 @@ class Checkpoint:
             raise ValueError("it names a file to read")
         canonical = _native.canonical_options(checkpoint.env_id, checkpoint.options)
         checkpoint.options = _native.single_options(canonical)
-        settings = Settings(**checkpoint.settings).for_game(checkpoint.env_id, canonical["obs"])
+        settings = Settings(**checkpoint.settings).for_game(checkpoint.env_id, canonical)
         checkpoint.settings = settings.given
         checkpoint.policy()
         return checkpoint

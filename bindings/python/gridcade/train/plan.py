@@ -16,11 +16,12 @@ def length_of(minutes: float | None, steps: float | None) -> dict[str, float]:
     """As `Checkpoint.length` holds it, or empty if neither is given."""
     if minutes is not None and steps is not None:
         raise ValueError("give minutes or steps, not both")
+    steps = None if steps is None else as_count("steps", steps)
     for name, value in (("minutes", minutes), ("steps", steps)):
         if value is not None and not 0 < value < math.inf:
             raise ValueError(f"{name} is {value}; it must be above 0")
     if steps is not None:
-        return {"steps": as_count("steps", steps)}
+        return {"steps": steps}
     return {} if minutes is None else {"seconds": 60 * float(minutes)}
 
 
@@ -41,7 +42,7 @@ def new_run(
     return Checkpoint(
         env_id=_native.games()[_native.game_name(game)],
         options=_native.single_options(canonical),
-        settings=settings.for_game(game, canonical["obs"]).given,
+        settings=settings.for_game(game, canonical).given,
         seed=0 if seed is None else operator.index(seed),
         length=length or {"seconds": 60 * _DEFAULT_MINUTES},
         log=[],

@@ -65,7 +65,7 @@ class PPO:
     ) -> None:
         """``options`` may give ``obs="packed"`` in the place of sparse observations."""
         options = {"obs": "sparse", **options}
-        self.settings = settings = settings.for_game(game, options["obs"])
+        self.settings = settings = settings.for_game(game, options)
         self.device = torch.device(device)
         self.envs = VectorEnv(game, settings.num_envs, autoreset_mode="SameStep", **options)
         first_obs, info = self.envs.reset(seed=seed)
@@ -163,7 +163,7 @@ class PPO:
             self.load_state(last_good)
             raise _native.Diverged(
                 f"learning diverged after {self.updates} updates, and the weights are the last "
-                "good ones; try a lower learning_rate"
+                "good ones; start a new run with a lower learning_rate"
             )
         self.updates, self.progress = self.updates + 1, progress
         return dict(zip(LOSSES, means.tolist(), strict=True))

@@ -56,7 +56,11 @@ def train(
     require("matplotlib", "train")
     if "autoreset_mode" in options:
         raise ValueError("autoreset_mode can't be set: training needs same-step mode")
+    for name in options.keys() & {setting["name"] for setting in _native.settings_table()}:
+        raise ValueError(f"{name} is a setting of the learner; give it as Settings({name}=...)")
     folder = Path(folder)
+    if folder.exists() and not folder.is_dir():
+        raise NotADirectoryError(f"{folder} is a file, and a run needs a folder")
     length = length_of(minutes, steps)
     settings = settings if isinstance(settings, Settings) else Settings(**(settings or {}))
     batch = {"num_threads": options.get("num_threads")}

@@ -33,16 +33,22 @@ class Settings:
     default until `for_game` fills in the game's own.
     """
 
-    def __init__(self, **given: Any) -> None:
+    def __init__(self, /, **given: Any) -> None:
+        # Every game allows the same values.
         checked = _native.settings_for(_native.newest_games()[0], _as_text(given))
-        #: The values that were given, as plain numbers.
-        self.given: dict[str, Any] = {name: checked[name] for name in given}
-        vars(self).update(self.given)
+        vars(self).update({name: checked[name] for name in given})
 
-    def for_game(self, game: str, obs: str = "sparse") -> "Settings":
-        """Every setting, with the defaults for this game and format of observation."""
-        given = self.given
-        if obs == "packed":
+    @property
+    def given(self) -> dict[str, Any]:
+        """The values that were given, as plain numbers."""
+        return dict(vars(self))
+
+    def for_game(self, game: str, options: Mapping[str, Any] | None = None) -> "Settings":
+        """Every setting, with the defaults for this game and these options of its."""
+        given, options = self.given, options or {}
+        if options.get("reward") == "sign":  # A game's own cost of a life is in points.
+            given.setdefault("life_cost", 0)
+        if options.get("obs") == "packed":
             given = _PACKED_DEFAULTS | given
             given.setdefault("hidden_width", given["width"])
         return Settings(**_native.settings_for(game, _as_text(given)))
@@ -52,6 +58,9 @@ class Settings:
             if setting["name"] == name:
                 return setting["default"]
         raise AttributeError(f"there is no setting {name!r}")
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise AttributeError(f"settings can't be changed; make new ones: Settings({name}=...)")
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Settings) and self.given == other.given

@@ -1,6 +1,7 @@
 """Lets a person play, in a window."""
 
 import contextlib
+import os
 import secrets
 import signal
 import threading
@@ -174,6 +175,17 @@ def _closing_on_sigterm(window: Window) -> Iterator[None]:
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
+def _earlier_best(path: PathLike | None, env: Env) -> Replay | None:
+    """What ``path`` holds already, which only a better try at the same game may replace."""
+    if path is None or not os.path.exists(path):
+        return None
+    earlier = Replay.load(path)
+    own = Replay.from_actions(env.game, 0, [], **env.options)
+    if (earlier.game, earlier.options) != (own.game, own.options):
+        raise ValueError(f"{path} holds a replay of another game or options; choose another name")
+    return earlier
+
+
 def play(
     game: str, seed: int | None = None, path: PathLike | None = None, **options: Any
 ) -> Replay | None:
@@ -187,7 +199,7 @@ def play(
             raise ValueError(f"can't save to {path}: it must end in .replay")
         writable(path)
     screen = _GameWindow(game, options)
-    best: Replay | None = None
+    best = _earlier_best(path, screen.env)
     with contextlib.closing(screen.window), _closing_on_sigterm(screen.window):
         while not screen.window.closed:
             episode_seed = secrets.randbits(32) if seed is None else seed
