@@ -13,7 +13,8 @@
 namespace gridcade::learn {
 namespace {
 
-constexpr float kRowDeviation = 0.05F;
+// Small, since a rare feature keeps what it started with as noise.
+constexpr float kRowDeviation = 0.01F;
 constexpr float kHeadGain = 0.01F;
 constexpr int kMaxActions = 256;
 
@@ -43,23 +44,17 @@ NetworkShape ShapeOf(const Arrays& weights) {
           static_cast<int>(head[0] - 1)};
 }
 
+// A caller's observation may have any length, and zeros anywhere.
+FeatureList WithoutLastZeros(FeatureList obs) {
+  while (!obs.empty() && obs.back() == 0) obs = obs.first(obs.size() - 1);
+  return obs;
+}
+
 void Grow(Floats& floats, size_t size) {
   if (floats.size() < size) floats.resize(size);
 }
 
 }  // namespace
-
-FeatureList WithoutPadding(FeatureList obs) {
-  constexpr size_t kStride = 8;
-  size_t size = obs.size();
-  for (; size >= kStride; size -= kStride) {
-    Feature any = 0;
-    for (size_t i = 1; i <= kStride; ++i) any |= obs[size - i];
-    if (any != 0) break;
-  }
-  while (size > 0 && obs[size - 1] == 0) --size;
-  return obs.first(size);
-}
 
 void CheckWidth(std::string_view name, int64_t width) {
   if (width >= kWidthMultiple && width <= kMaxWidth && width % kWidthMultiple == 0) return;
@@ -185,7 +180,7 @@ void Network::Evaluate(std::span<const Feature> obs, int length, float* logits,
   while (!obs.empty()) {
     int size = 0;
     for (; size < kMaxPassSize && !obs.empty(); obs = obs.subspan(length)) {
-      samples[size++] = WithoutPadding(obs.first(length));
+      samples[size++] = WithoutLastZeros(obs.first(length));
     }
     Forward(std::span(samples).first(size), pass);
     for (int i = 0; i < size; ++i) {

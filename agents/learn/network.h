@@ -22,9 +22,6 @@ inline constexpr int kMaxPassSize = 128;
 
 using FeatureList = std::span<const Feature>;
 
-// An observation without the zeros at its end.
-FeatureList WithoutPadding(FeatureList obs);
-
 // Throws std::invalid_argument unless a layer can be this wide.
 void CheckWidth(std::string_view name, int64_t width);
 

@@ -9,8 +9,6 @@ namespace {
 constexpr double kMeanDecay = 0.9;
 constexpr double kSquareDecay = 0.999;
 constexpr float kEpsilon = 1e-5F;
-constexpr float kRowDecay = 0.99F;
-constexpr float kRowEpsilon = 1e-6F;
 
 constexpr int kDensePiece = 1024;  // Floats.
 constexpr int kRowsAtOnce = 64;
@@ -55,9 +53,9 @@ void Optimiser::Step(const Gradient& gradient, double max_norm, double dense_rat
     const float mean_square = scale * scale * gradient.row_sum_of_squares(row) / width;
     float& square = row_squares_[gradient.feature(row)];
     float& total = row_totals_[gradient.feature(row)];
-    square = kRowDecay * square + (1 - kRowDecay) * mean_square;
-    total = kRowDecay * total + (1 - kRowDecay);
-    const float rate = static_cast<float>(row_rate) / (std::sqrt(square / total) + kRowEpsilon);
+    square = static_cast<float>(kSquareDecay * square + (1 - kSquareDecay) * mean_square);
+    total = static_cast<float>(kSquareDecay * total + (1 - kSquareDecay));
+    const float rate = static_cast<float>(row_rate) / (std::sqrt(square / total) + kEpsilon);
     kernels.add_scaled(gradient.row(row), -rate * scale, width, weights_of(row));
   };
   workers.ForEach(gradient.num_rows(), step_row, kRowsAtOnce);

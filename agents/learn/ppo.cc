@@ -29,7 +29,7 @@ const Settings& Checked(const Settings& settings, const Description& game) {
   const double minibatch = std::min<double>(samples, settings.minibatch_size);
   const double bytes =
       sizeof(float) *
-      ((samples + minibatch) * SparseWriter(game).length() +
+      ((samples + minibatch) * kSparseLength +
        minibatch * (settings.width + 1.0 * ShapeFor(game, settings).dense_size() / kMaxPassSize));
   if (bytes > kMaxBytes) {
     throw std::invalid_argument(Concat("these settings need ", std::ceil(bytes / 1e9),
@@ -62,9 +62,9 @@ void CopyWeights(const Network& from, Network& to, Workers& workers) {
 
 }  // namespace
 
-Rollout::Rollout(const Settings& settings, int obs_length)
-    : obs(size_t{1} * settings.num_envs * (settings.rollout_steps + 1) * obs_length),
-      features(obs.size() / obs_length),
+Rollout::Rollout(const Settings& settings)
+    : obs(size_t{1} * settings.num_envs * (settings.rollout_steps + 1) * kSparseLength),
+      features(obs.size() / kSparseLength),
       actions(features.size() - settings.num_envs),
       expert_actions(actions.size()),
       log_chances(actions.size()),
@@ -84,14 +84,13 @@ Learner::Learner(std::string_view game, const Options& options, const Settings& 
                  uint64_t seed)
     : settings_(Checked(settings, FindGame(game).description)),
       model_(game, 1, ForLearning(options)),
-      obs_length_(model_.obs_shape()[0]),
       workers_(model_.max_threads()),
       seed_(static_cast<int64_t>(seed)),
       groups_(MakeGroups(game, this->options(), settings.num_envs, seed, settings.imitation > 0)),
       network_(ShapeFor(model_.game(), settings), SeedFor(kWeights, 0)),
       optimiser_(network_.shape),
       reward_scale_{std::vector<double>(settings.num_envs)},
-      rollout_(settings, obs_length_),
+      rollout_(settings),
       advantages_(num_samples()),
       returns_(num_samples()),
       last_good_network_(network_) {}
@@ -109,7 +108,7 @@ std::vector<int64_t> Learner::Collect() {
 
 // Fills the group's part of the rollout.
 void Learner::Play(EnvGroup& group) {
-  const auto obs_at = [&](size_t sample) { return &rollout_.obs[sample * obs_length_]; };
+  const auto obs_at = [&](size_t sample) { return &rollout_.obs[sample * kSparseLength]; };
   Rng rng(SeedFor(kActions, group.first));
   for (int slot = 0; rollout_.has_expert_actions && slot < group.size(); ++slot) {
     group.expert->StartEpisode(slot, SeedFor(kExpert, group.first + slot));
@@ -140,8 +139,7 @@ void Learner::Play(EnvGroup& group) {
 const Pass& Learner::Ask(const EnvGroup& group, int step) {
   const size_t first = step * settings_.num_envs + group.first;
   for (size_t at = first; at < first + group.size(); ++at) {
-    rollout_.features[at] =
-        WithoutPadding(std::span(rollout_.obs).subspan(at * obs_length_, obs_length_));
+    rollout_.features[at] = WithoutPadding(&rollout_.obs[at * kSparseLength]);
   }
   Pass& pass = Pass::OfThisThread();
   network_.Forward(std::span(rollout_.features).subspan(first, group.size()), pass);
@@ -167,8 +165,8 @@ void Learner::Record(EnvGroup& group, int step, std::span<const int> lives_befor
     rollout_.ended[at] = episode_ended || nothing_follows;
     rollout_.end_values[at] = 0;
     if (out.truncated[slot] && !nothing_follows) {
-      const FeatureList final_obs(
-          reinterpret_cast<const Feature*>(out.final_obs) + slot * obs_length_, obs_length_);
+      const auto* final_obs =
+          reinterpret_cast<const Feature*>(out.final_obs) + slot * kSparseLength;
       Pass& pass = Pass::OfThisThread();
       network_.Forward(std::array{WithoutPadding(final_obs)}, pass);
       rollout_.end_values[at] = pass.value(0);

@@ -26,7 +26,7 @@ struct Diverged : std::runtime_error {
 // Each has an entry for each sample, at step * num_envs + env. `obs`, `features` and `values` have
 // one step more.
 struct Rollout {
-  Rollout(const Settings& settings, int obs_length);
+  explicit Rollout(const Settings& settings);
 
   Aligned<Feature> obs;
   Aligned<FeatureList> features;  // Of `obs`, without the padding.
@@ -71,7 +71,6 @@ class Learner {
   const Options& options() const { return model_.settings().options; }
   const Network& network() const { return network_; }
   const Rollout& rollout() const { return rollout_; }
-  int obs_length() const { return obs_length_; }
   int num_samples() const { return settings_.num_envs * settings_.rollout_steps; }
   int num_threads() const { return workers_.threads(); }
   // The order in which the next Learn takes the samples in this epoch.
@@ -100,7 +99,6 @@ class Learner {
 
   Settings settings_;
   Engine model_;  // One environment, which checks the options and answers for them.
-  int obs_length_;
   Workers workers_;
   int64_t seed_;
   int64_t updates_ = 0;

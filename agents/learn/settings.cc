@@ -53,10 +53,20 @@ constexpr Setting kSettings[] = {
 // Where a game differs from the defaults in settings.h.
 Texts DefaultsOf(std::string_view game) {
   const std::map<std::string_view, Texts> defaults = {
-      {"breakout", {{"discount", "0.97"}, {"life_ends_return", "true"}}},
+      {"breakout",
+       {{"discount", "0.97"},
+        {"gae_lambda", "0.8"},
+        {"reward_power", "0.5"},
+        {"life_cost", "80"},
+        {"life_ends_return", "true"}}},
       {"crush_roller",
-       {{"reward_power", "0.75"}, {"life_cost", "56"}, {"life_ends_return", "true"}}},
+       {{"gae_lambda", "0.85"},
+        {"reward_power", "0.75"},
+        {"life_cost", "200"},
+        {"life_ends_return", "true"}}},
       {"pacman", {{"reward_power", "0.75"}, {"life_cost", "56"}, {"life_ends_return", "true"}}},
+      {"shooter", {{"discount", "0.98"}, {"gae_lambda", "0.8"}, {"life_cost", "400"}}},
+      {"twinbee", {{"reward_power", "0.5"}, {"entropy_weight", "0.015"}}},
   };
   const auto found = defaults.find(game);
   return found != defaults.end() ? found->second : Texts();

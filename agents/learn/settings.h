@@ -15,14 +15,14 @@ struct Settings {
   int rollout_steps = 32;
   int epochs = 1;
   int minibatch_size = 2048;
-  int width = 128;
+  int width = 64;
   int hidden_width = 64;
   double learning_rate = 2e-3;
-  double row_rate_scale = 1;
+  double row_rate_scale = 3;
   double discount = 0.99;
   double gae_lambda = 0.9;
   double clip_range = 0.2;
-  double value_weight = 0.5;
+  double value_weight = 0.7;
   double entropy_weight = 0.01;
   double barrier_weight = 1e-4;
   double max_gradient_norm = 0.5;

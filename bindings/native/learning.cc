@@ -127,7 +127,7 @@ py::dict Describe(SharedLearner& shared) {
   const learn::NetworkShape& shape = learner.network().shape;
   return py::dict("settings"_a = ToDict(learner.settings()), "options"_a = learner.options(),
                   "num_threads"_a = learner.num_threads(), "num_features"_a = shape.num_features,
-                  "obs_length"_a = learner.obs_length(), "num_actions"_a = shape.num_actions);
+                  "obs_length"_a = kSparseLength, "num_actions"_a = shape.num_actions);
 }
 
 py::dict Learn(SharedLearner& shared, double progress) {
@@ -143,7 +143,7 @@ py::dict RolloutOf(SharedLearner& shared) {
   const int64_t steps = learner.settings().rollout_steps;
   const int64_t envs = learner.settings().num_envs;
   const auto by_sample = [&](const auto& values) { return ToNumpy({steps, envs}, values.data()); };
-  py::dict arrays("obs"_a = ToNumpy({steps + 1, envs, learner.obs_length()}, rollout.obs.data()),
+  py::dict arrays("obs"_a = ToNumpy({steps + 1, envs, kSparseLength}, rollout.obs.data()),
                   "values"_a = ToNumpy({steps + 1, envs}, rollout.values.data()),
                   "actions"_a = by_sample(rollout.actions).attr("astype")("int64"),
                   "log_chances"_a = by_sample(rollout.log_chances),

@@ -46,8 +46,8 @@ Observer::Observer(const Description& game, const FieldShape& field, const ObsOp
       shape_ = {3, painter_->height(), painter_->width()};
       break;
     case ObsKind::kSparse:
-      shape_ = {sparse_.length(), 1, 1};
-      bytes_ = sparse_.length() * sizeof(Feature);
+      shape_ = {kSparseLength, 1, 1};
+      bytes_ = kSparseLength * sizeof(Feature);
       return;
   }
   if (options.channels_last) std::rotate(shape_.begin(), shape_.begin() + 1, shape_.end());

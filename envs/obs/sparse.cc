@@ -12,9 +12,6 @@ using Rows = std::array<BitRow, kMaxSide>;
 constexpr int kPlaces = kMaxSide * kMaxSide;
 constexpr int kGaugeStep = 3;
 constexpr int kGaugeFeatures = kMaxSide + kMaxSide / kGaugeStep;
-constexpr int kLengthMultiple = 16;  // A cache line of features.
-constexpr int kMaxLength = kMaxChannels * 80 + 2 * kMaxGauges + kLengthMultiple;
-static_assert(std::ranges::max(kSparseDetails, {}, &SparseDetail::room).room <= 80);
 
 // The offsets within this reach fit in one 64-bit word.
 constexpr int kMaxWindowReach = 3;
@@ -22,7 +19,7 @@ constexpr int kMaxWindowReach = 3;
 constexpr std::array<int, 4> kBinEnds = {0, 2, 5, 10};
 constexpr int kBins = 2 * kBinEnds.size() + 1;  // On each axis.
 
-// These two are by offset + kMaxSide.
+// These two count from offset -kMaxSide.
 constexpr auto kBinOf = [] {
   std::array<uint8_t, 2 * kMaxSide> bins{};
   for (int offset = -kMaxSide; offset < kMaxSide; ++offset) {
@@ -112,24 +109,29 @@ class SparseWriter::List {
     AddBits(first + Bins::kRowsInWord * kBins, bins.words[1]);
   }
 
+  template <bool BinsOrPlaces>
   void AddCellByCell(const Plane& plane, const Rows& rows, const Axis& across, const Axis& down) {
     BitRow used = RowsInUse(rows);
     if (used == 0) return;
-    const auto [kind, reach, has_bins, has_places, room] = plane.detail;
+    const auto [kind, reach, has_bins, has_places] = plane.detail;
+    const Feature centre = plane.offsets + reach * (2 * reach + 1) + reach;
     Bins bins;
     for (; used != 0; used &= used - 1) {
       const int y = std::countr_zero(used);
       const int dy = down.OffsetOf(y);
-      for (BitRow row = rows[y]; row != 0; row &= row - 1) {
+      BitRow row = rows[y];
+      do {
         const int x = std::countr_zero(row);
         const int dx = across.OffsetOf(x);
-        Add(plane.offsets + (dy + reach) * (2 * reach + 1) + dx + reach,
-            (reach > 0) & (std::abs(dx) <= reach) & (std::abs(dy) <= reach));
-        Add(plane.places + y * kMaxSide + x, has_places);
-        bins.Set(kBinOf[dy + kMaxSide], uint64_t{1} << kBinOf[dx + kMaxSide]);
-      }
+        Add(centre + dy * (2 * reach + 1) + dx,
+            (reach > 0) & (std::max(std::abs(dx), std::abs(dy)) <= reach));
+        if constexpr (BinsOrPlaces) {
+          Add(plane.places + y * kMaxSide + x, has_places);
+          bins.Set(kBinOf[dy + kMaxSide], uint64_t{1} << kBinOf[dx + kMaxSide]);
+        }
+      } while ((row &= row - 1) != 0);
     }
-    if (has_bins) AddBins(plane.bins, bins);
+    if (BinsOrPlaces && has_bins) AddBins(plane.bins, bins);
   }
 
   // The same result for a short reach and no places, in a time that doesn't grow with the cells.
@@ -142,6 +144,8 @@ class SparseWriter::List {
       const uint64_t near = across.Centred(rows[down.CellAt(dy)]) >> (kMaxSide - reach);
       window |= (near & FirstBits(side)) << ((dy + reach) * side);
     }
+    if (plane.detail.kind == PlaneKind::kTerrain)
+      return Add(plane.offsets + static_cast<Feature>(window) - 1, window != 0);
     AddBits(plane.offsets, window);
     if (!plane.detail.bins) return;
 
@@ -164,31 +168,48 @@ class SparseWriter::List {
   }
 
  private:
-  std::array<Feature, kMaxLength + 2 * kPlaces + kBins * kBins + 1> features_;
+  std::array<Feature, kSparseLength + 2 * kPlaces + kBins * kBins + 1> features_;
   Feature* end_ = features_.data();
 };
 
+std::span<const Feature> WithoutPadding(const Feature* obs) {
+  // Two short counts, which unlike a search have no branch to mispredict.
+  constexpr int kBlock = 16;
+  static_assert(kSparseLength % kBlock == 0);
+  size_t blocks = 0;
+  for (int end = kBlock; end < kSparseLength; end += kBlock) blocks += obs[end - 1] != 0;
+  int rest = 0;
+  for (int i = 0; i < kBlock; ++i) rest += obs[blocks * kBlock + i] != 0;
+  return {obs, blocks * kBlock + rest};
+}
+
 SparseWriter::SparseWriter(const Description& game)
     : num_gauges_(static_cast<int>(game.gauges.size())),
-      num_features_(1 + num_gauges_ * kGaugeFeatures),
-      length_(2 * num_gauges_) {
+      num_features_(1 + num_gauges_ * kGaugeFeatures) {
   const auto take = [&](int count) { return (num_features_ += count) - count; };
   for (const SparseDetail& detail : kSparseDetails) {
     const bool player = detail.kind == PlaneKind::kPlayer;
     const int side = detail.reach > 0 ? 2 * detail.reach + 1 : 0;
+    const int offsets = detail.kind == PlaneKind::kTerrain ? (1 << side * side) - 1 : side * side;
     const int places = player ? kPlaces + 2 * kMaxSide : detail.places * kPlaces;
     for (int channel = 0; channel < game.gauge_channel(); ++channel) {
       if (game.channels[channel].kind != detail.kind) continue;
       planes_.push_back(
-          {channel, detail, take(side * side), take(detail.bins * kBins * kBins), take(places)});
+          {channel, detail, take(offsets), take(detail.bins * kBins * kBins), take(places)});
       num_players_ += player;
-      length_ += detail.room;
     }
   }
-  length_ = (length_ + kLengthMultiple - 1) / kLengthMultiple * kLengthMultiple;
 }
 
 void SparseWriter::Write(const BitPlanes& planes, Feature* out) const {
+  use_avx2_ ? WriteWithAvx2(planes, out) : WritePortably(planes, out);
+}
+
+GRIDCADE_AVX2 void SparseWriter::WriteWithAvx2(const BitPlanes& planes, Feature* out) const {
+  WritePortably(planes, out);
+}
+
+void SparseWriter::WritePortably(const BitPlanes& planes, Feature* out) const {
   List list;
   for (int gauge = 0; gauge < num_gauges_; ++gauge) {
     const int cells = planes.GaugeLength(gauge);
@@ -221,15 +242,18 @@ void SparseWriter::Write(const BitPlanes& planes, Feature* out) const {
   }
 
   for (const Plane& plane : std::span(planes_).subspan(num_players_)) {
-    if (list.size() >= length_) break;
+    if (list.size() >= kSparseLength) break;
     const Rows& rows = planes.padded_plane(plane.channel);
     if (plane.detail.reach <= kMaxWindowReach && !plane.detail.places) {
       list.AddRowByRow(plane, rows, across, down);
+    } else if (plane.detail.bins || plane.detail.places) {
+      list.AddCellByCell<true>(plane, rows, across, down);
     } else {
-      list.AddCellByCell(plane, rows, across, down);
+      list.AddCellByCell<false>(plane, rows, across, down);
     }
   }
-  std::fill(std::copy_n(list.data(), std::min(list.size(), length_), out), out + length_, 0);
+  std::fill(std::copy_n(list.data(), std::min(list.size(), kSparseLength), out),
+            out + kSparseLength, 0);
 }
 
 }  // namespace gridcade

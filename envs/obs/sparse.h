@@ -9,41 +9,48 @@
 //   bin     one for each of 9 x 9 bins that holds a cell; they end 0, 2, 5 and 10 cells away
 //   place   one for each cell's place on the field
 //
-// A kPlayer plane that holds the centre gives its place, its column and its row. A gauge gives its
-// length if that is not 0, and its length over 3 if that is not 0.
+// A kPlayer plane that holds the centre gives its place, its column and its row. A kTerrain plane
+// gives one feature for the whole pattern of the cells within reach, if there are any. A gauge
+// gives its length if that is not 0, and its length over 3 if that is not 0.
 //
 // No feature is listed twice, and 0 pads the list. The gauges come first, and then the planes by
 // kind, in the order of kSparseDetails. Features that don't fit in the list are left out. Numbers
-// and the list's length depend only on the game, so they mean the same on every level.
+// depend only on the game, so they mean the same on every level.
 #pragma once
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <vector>
 
+#include "envs/base/platform.h"
 #include "envs/obs/bit_planes.h"
 
 namespace gridcade {
 
 using Feature = int32_t;
 
+inline constexpr int kSparseLength = 192;
+
 struct SparseDetail {
   PlaneKind kind;
   int reach;  // Cells. 0 gives no offsets.
   bool bins;
   bool places;
-  int room;  // What a plane adds to the list's length. Planes share the list.
 };
 
 inline constexpr std::array<SparseDetail, 7> kSparseDetails = {{
-    {PlaneKind::kPlayer, 0, false, false, 3},
-    {PlaneKind::kTracked, 15, true, true, 9},
-    {PlaneKind::kFew, 15, true, false, 6},
-    {PlaneKind::kSwarm, 7, false, false, 12},
-    {PlaneKind::kTerrain, 2, false, false, 16},
-    {PlaneKind::kMany, 3, true, false, 80},
-    {PlaneKind::kAnything, 0, false, true, 64},
+    {PlaneKind::kPlayer, 0, false, false},
+    {PlaneKind::kTracked, 15, true, true},
+    {PlaneKind::kTerrain, 1, false, false},
+    {PlaneKind::kSwarm, 7, false, false},
+    {PlaneKind::kFew, 7, true, false},
+    {PlaneKind::kMany, 3, true, false},
+    {PlaneKind::kAnything, 0, false, true},
 }};
+
+// The features in the observation that starts at `obs`.
+std::span<const Feature> WithoutPadding(const Feature* obs);
 
 class SparseWriter {
  public:
@@ -51,9 +58,8 @@ class SparseWriter {
 
   // Every feature is below this, 0 included.
   int num_features() const { return num_features_; }
-  int length() const { return length_; }
 
-  // Writes length() features.
+  // Writes kSparseLength features.
   void Write(const BitPlanes& planes, Feature* out) const;
 
  private:
@@ -67,11 +73,14 @@ class SparseWriter {
   };
   class List;
 
+  GRIDCADE_AVX2 void WriteWithAvx2(const BitPlanes& planes, Feature* out) const;
+  void WritePortably(const BitPlanes& planes, Feature* out) const;
+
+  bool use_avx2_ = UseAvx2();
   int num_gauges_;
   int num_players_ = 0;
   std::vector<Plane> planes_;  // In the order of the list, so the player's come first.
   int num_features_;
-  int length_;
 };
 
 }  // namespace gridcade

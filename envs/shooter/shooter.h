@@ -34,8 +34,8 @@ enum Channel : uint8_t {
 };
 inline constexpr std::array<Named, 8> kChannels = {{
     {"ship", "the ship's cell", PlaneKind::kPlayer},
-    {"enemies_left", "enemies that are heading left", PlaneKind::kSwarm},
-    {"enemies_right", "enemies that are heading right", PlaneKind::kSwarm},
+    {"enemies_left", "enemies that are heading left", PlaneKind::kFew},
+    {"enemies_right", "enemies that are heading right", PlaneKind::kFew},
     {"shots", "the ship's shots", PlaneKind::kSwarm},
     {"shots_next", "where the shots will be after one step", PlaneKind::kSwarm},
     {"bullets", "the enemies' bullets", PlaneKind::kSwarm},

@@ -63,8 +63,8 @@ def test_the_gradients_are_autograds(game):
         if name == "rows.weight":
             moved = after["optimiser.row_totals"] != before["optimiser.row_totals"]
             squares = (
-                after["optimiser.row_squares"] - 0.99 * before["optimiser.row_squares"]
-            ) / 0.01
+                after["optimiser.row_squares"] - 0.999 * before["optimiser.row_squares"]
+            ) / 0.001
             found, expected = squares[moved], parameter.grad.square().mean(1).numpy()[moved]
         else:
             key = f"optimiser.means.{name}"

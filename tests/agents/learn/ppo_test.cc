@@ -74,7 +74,7 @@ TEST_P(LearnerOfGame, TheRolloutIsWhatOneBatchWouldGive) {
   testing::Rig rig(name(), kEnvs, ForLearning(options));
   const Outputs& out = rig.out();
   rig.Reset(3);
-  const size_t length = learner.obs_length();
+  const size_t length = kSparseLength;
   std::vector<int64_t> expected_scores;
   for (int step = 0; step < settings.rollout_steps; ++step) {
     const auto* obs = reinterpret_cast<const Feature*>(out.obs);
@@ -91,7 +91,7 @@ TEST_P(LearnerOfGame, TheRolloutIsWhatOneBatchWouldGive) {
         std::vector<float> logits(game().num_actions());
         learner.network().Evaluate(
             {reinterpret_cast<const Feature*>(out.final_obs) + slot * length, length},
-            learner.obs_length(), logits.data(), &end_value);
+            kSparseLength, logits.data(), &end_value);
         ASSERT_NE(end_value, 0);
       }
       ASSERT_FLOAT_EQ(rollout.rewards[at], std::sqrt(out.reward[slot]) - 3.0F * lost);

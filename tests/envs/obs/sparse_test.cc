@@ -89,18 +89,26 @@ std::set<Feature> Reference(const Planes& planes) {
         continue;
       }
       const int side = detail.reach == 0 ? 0 : 2 * detail.reach + 1;
-      const Feature bins = next + side * side;
+      const bool terrain = detail.kind == PlaneKind::kTerrain;
+      int pattern = 0;
+      const Feature bins = next + (terrain ? 511 : side * side);
       const Feature places = bins + (detail.bins ? 81 : 0);
       for (const auto& [x, y] :
            planes.CellsOf([&](int i, int j) { return planes.At(channel, i, j); })) {
         const int dx = Offset(x, centre_x, field.width, field.wraps_x);
         const int dy = Offset(y, centre_y, field.height, field.wraps_y);
         if (side > 0 && std::max(std::abs(dx), std::abs(dy)) <= detail.reach) {
-          features.insert(next + (dy + detail.reach) * side + dx + detail.reach);
+          const int offset = (dy + detail.reach) * side + dx + detail.reach;
+          if (terrain) {
+            pattern += 1 << offset;
+          } else {
+            features.insert(next + offset);
+          }
         }
         if (detail.bins) features.insert(bins + Bin(dy) * 9 + Bin(dx));
         if (detail.places) features.insert(places + y * 32 + x);
       }
+      if (pattern != 0) features.insert(next + pattern - 1);
       next = places + (detail.places ? 1024 : 0);
     }
   }
@@ -112,6 +120,7 @@ std::set<Feature> Reference(const Planes& planes) {
 Features Listed(Features obs) {
   const auto padding = std::ranges::find(obs, 0);
   EXPECT_EQ(std::count(padding, obs.end(), 0), obs.end() - padding);
+  EXPECT_EQ(std::ssize(WithoutPadding(obs.data())), padding - obs.begin());
   obs.erase(padding, obs.end());
   return obs;
 }
@@ -134,7 +143,7 @@ class SparseOfGame : public testing::EveryGame {
     for (int step = 0; step < 300; ++step) {
       const int slot = step / 5 % kEnvs;
       if (step % 5 == 0) {
-        Features obs(SparseWriter(game()).length());
+        Features obs(kSparseLength);
         ASSERT_EQ(sparse.engine.obs_bytes(), obs.size() * sizeof(Feature));
         std::memcpy(obs.data(), sparse.Obs(slot).data(), sparse.engine.obs_bytes());
         const std::set<Feature> expected =
@@ -172,7 +181,7 @@ constexpr Description kGame = {.channels = kEveryKind, .gauges = kGauges};
 
 Features Write(const BitPlanes& bits) {
   const SparseWriter writer(kGame);
-  Features obs(writer.length(), -1);
+  Features obs(kSparseLength, -1);
   writer.Write(bits, obs.data());
   return obs;
 }
@@ -216,7 +225,8 @@ TEST(Sparse, AFullListLeavesOutTheLastKinds) {
 
   for (int at = 0; at < kMaxSide * kMaxSide; ++at) bits.Cell(0, at % kMaxSide, at / kMaxSide);
   const std::set<Feature> all = Reference(bits);
-  const Features full = Write(bits);
+  const Features full = Listed(Write(bits));
+  ASSERT_EQ(std::ssize(full), kSparseLength);
   ASSERT_GT(all.size(), full.size());
   EXPECT_THAT(full,
               UnorderedElementsAreArray(all.begin(), std::next(all.begin(), std::ssize(full))));

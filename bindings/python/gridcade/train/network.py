@@ -115,7 +115,7 @@ class SparseNetwork(nn.Module):
         self.hidden = nn.Linear(width, hidden_width)
         self.head = nn.Linear(hidden_width, num_actions + 1)
         # The first policy is close to uniform.
-        deviations = 0.05, math.sqrt(2 / width), 0.01 / math.sqrt(hidden_width)
+        deviations = 0.01, math.sqrt(2 / width), 0.01 / math.sqrt(hidden_width)
         weights = self.rows.weight, self.hidden.weight, self.head.weight
         for weight, deviation in zip(weights, deviations, strict=True):
             nn.init.uniform_(weight, -math.sqrt(3) * deviation, math.sqrt(3) * deviation)

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 _ROWS = "rows.weight"
-_ROW_DECAY = 0.99
+_ROW_DECAY = 0.999
 
 
 class Optimiser:
@@ -42,7 +42,7 @@ class Optimiser:
         share[0] = 0  # Padding.
         self._row_squares.lerp_(self._rows.grad.square().mean(1), share)
         self._row_totals.lerp_(torch.ones_like(share), share)
-        spread = (self._row_squares / self._row_totals.clamp(min=1 - _ROW_DECAY)).sqrt() + 1e-6
+        spread = (self._row_squares / self._row_totals.clamp(min=1 - _ROW_DECAY)).sqrt() + 1e-5
         self._rows.addcdiv_(self._rows.grad, spread[:, None], value=-row_rate)
 
     def tensors(self) -> dict[str, Tensor]:
