@@ -20,7 +20,7 @@ NetworkShape ShapeFor(const Description& game, const Settings& settings) {
           game.num_actions()};
 }
 
-const Settings& Checked(const Settings& settings, const Description& game) {
+Settings Checked(const Settings& settings, const Description& game) {
   CheckSettings(settings);
   if (settings.imitation > 0 && !HasExpert(game)) {
     throw std::invalid_argument(Concat("imitation needs an expert, and ", game.name, " has none"));

@@ -64,7 +64,11 @@ Texts DefaultsOf(std::string_view game) {
         {"reward_power", "0.75"},
         {"life_cost", "200"},
         {"life_ends_return", "true"}}},
-      {"pacman", {{"reward_power", "0.75"}, {"life_cost", "56"}, {"life_ends_return", "true"}}},
+      {"pacman",
+       {{"gae_lambda", "0.85"},
+        {"reward_power", "0.75"},
+        {"life_cost", "150"},
+        {"life_ends_return", "true"}}},
       {"shooter", {{"discount", "0.98"}, {"gae_lambda", "0.8"}, {"life_cost", "400"}}},
       {"twinbee", {{"reward_power", "0.5"}, {"entropy_weight", "0.015"}}},
   };
