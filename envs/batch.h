@@ -56,7 +56,7 @@ class Batch {
     engine_->Step(narrowed_, out());
   }
 
-  // One flattened observation a row. T is float with dtype=float32.
+  // One flattened observation a row. T is float with dtype=float32, and int32_t with obs=sparse.
   template <class T = uint8_t>
   Table<T> observations() const {
     return Rows<T>(out().obs);
@@ -81,8 +81,13 @@ class Batch {
 
   template <class T>
   Table<T> Rows(const uint8_t* bytes) const {
-    static_assert(std::is_same_v<T, uint8_t> || std::is_same_v<T, float>);
-    if (engine_->settings().obs.floats != std::is_same_v<T, float>) {
+    static_assert(std::is_same_v<T, uint8_t> || std::is_same_v<T, float> ||
+                  std::is_same_v<T, int32_t>);
+    const ObsOptions& obs = engine_->settings().obs;
+    if ((obs.kind == ObsKind::kSparse) != std::is_same_v<T, int32_t>) {
+      throw std::invalid_argument("observations<int32_t> goes with obs=sparse, and only with it");
+    }
+    if (obs.floats != std::is_same_v<T, float>) {
       throw std::invalid_argument("observations<float> goes with dtype=float32, and only with it");
     }
     return {reinterpret_cast<const T*>(bytes), size(),

@@ -51,8 +51,9 @@ foreach(source ${sources})
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
 endforeach()
 
+# Only a release build moves to other processors, and sanitizers keep code from being inlined.
 foreach(variant Avx2 Avx512)
-  if(TARGET gridcade_kernels_${variant})
+  if(TARGET gridcade_kernels_${variant} AND CMAKE_BUILD_TYPE STREQUAL Release)
     add_test(NAME kernel_symbols_${variant} COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM}
              -DVARIANT=${variant} -DOBJECT=$<TARGET_OBJECTS:gridcade_kernels_${variant}>
              -P ${CMAKE_CURRENT_SOURCE_DIR}/agents/learn/kernel_symbols.cmake)

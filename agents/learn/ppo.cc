@@ -201,9 +201,9 @@ Losses Learner::Learn(double progress) {
     std::swap(network_, last_good_network_);
     optimiser_ = last_good_optimiser;
     reward_scale_ = last_good_scale;
-    throw Diverged(
-        Concat("learning diverged after ", updates_,
-               " updates, and the weights are the last good ones; try a lower learning_rate"));
+    throw Diverged(Concat("learning diverged after ", updates_,
+                          " updates, and the weights are the last good ones; start a new run with "
+                          "a lower learning_rate"));
   }
   updates_ += updates_ < INT64_MAX;
   progress_ = progress;

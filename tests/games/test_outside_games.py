@@ -35,6 +35,8 @@ def test_nothing_fails_for_want_of_an_expert(cli, tmp_path):
 
 
 def test_it_can_be_learned(cli, tmp_path):
+    refusal = cli("train", "rain", "--param", "imitation=0.5", "-o", tmp_path / "run", status=2)
+    assert "imitation needs an expert" in refusal
     assert "expert" not in cli("train", "rain", "--steps", "2e6", "-o", tmp_path / "run")
     result = json.loads((tmp_path / "run" / "result.json").read_text())
     assert result["expert"] is None

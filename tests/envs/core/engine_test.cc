@@ -9,6 +9,7 @@
 #include "envs/core/level_cache.h"
 #include "envs/core/snapshot.h"
 #include "envs/obs/expand.h"
+#include "envs/obs/sparse.h"
 #include "envs/random_actions.h"
 #include "tests/support/batches.h"
 
@@ -134,6 +135,14 @@ TEST_P(Episodes, ABatchShowsItsOutputsThroughEigenMaps) {
   EXPECT_EQ(batch.lives()[2], game().default_lives);
   batch.actions()[1] = -1;
   EXPECT_THAT([&] { batch.Step(); }, Refuses("actions[1] is -1"));
+}
+
+TEST_P(Episodes, ABatchShowsSparseObservationsAsIntegers) {
+  Batch batch = MakeBatch(name(), 2, {{"obs", "sparse"}});
+  batch.Reset(0);
+  EXPECT_EQ(batch.observations<int32_t>().cols(), kSparseLength);
+  EXPECT_GT(batch.observations<int32_t>()(1, 0), 0);
+  EXPECT_THAT([&] { batch.observations(); }, Refuses("observations<int32_t>"));
 }
 
 TEST_P(Episodes, AStepWithoutRoomForItsResultsIsRefused) {
