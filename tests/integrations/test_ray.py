@@ -125,7 +125,7 @@ def test_the_evaluation_example_connects_and_disconnects(cluster, example):
 
 
 def test_the_sweep_makes_checkpoints_that_score_as_on_one_machine(cluster, example, tmp_path):
-    scores = example("ray_sweep")(cluster.address, tmp_path, ["pacman"], [0, 1], steps=20_000)
+    scores = example("ray_sweep")(cluster.address, tmp_path, ["pacman"], [0, 1], steps=500_000)
     assert sorted(os.listdir(tmp_path)) == ["pacman-0", "pacman-1"]
 
     alone = gridcade.evaluate("pacman", tmp_path / "pacman-1")
