@@ -16,7 +16,7 @@ CXX_FILES = $(shell find agents bench bindings envs examples render tests -name 
 .PHONY: demo test lint test-training test-integrations bench regenerate release-check package build
 
 demo: package .venv/group-train
-	$(BIN)/gridcade eval --agent random,expert --episodes 10
+	$(BIN)/gridcade eval --agent random,trained,expert --episodes 10
 	$(BIN)/gridcade bench --seconds 0.3
 	rm -rf build/demo
 	@echo "Learning Pac-Man from scratch for 20 seconds."

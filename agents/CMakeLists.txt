@@ -5,6 +5,17 @@ gridcade_add_part(gridcade_agents expert agents/each_expert.h)
 target_link_libraries(gridcade_agents PUBLIC gridcade_envs
                       PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
+set(policies "")
+foreach(game ${GRIDCADE_GAMES})
+  file(GLOB own CONFIGURE_DEPENDS learn/policies/${game}-v*.safetensors)
+  list(APPEND policies ${own})
+endforeach()
+set(shipped ${CMAKE_CURRENT_BINARY_DIR}/shipped.cc)
+set(embed ${PROJECT_SOURCE_DIR}/cmake/embed_policies.cmake)
+add_custom_command(OUTPUT ${shipped} DEPENDS ${embed} ${policies} VERBATIM
+                   COMMAND ${CMAKE_COMMAND} -DOUTPUT=${shipped} "-DFILES=${policies}" -P ${embed})
+target_sources(gridcade_agents PRIVATE ${shipped})
+
 # Compiles the learner's kernels with the flags that follow. learn/kernels.cc says why each variant
 # has its own namespace for Eigen and is optimised in every type of build.
 function(gridcade_kernels variant)

@@ -1,4 +1,4 @@
-// A scripted agent that plays every slot of an engine, on the engine's threads.
+// A built-in agent that plays every slot of an engine, on the engine's threads.
 #pragma once
 
 #include <cstdint>

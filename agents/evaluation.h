@@ -21,6 +21,7 @@ struct Episode {
   int64_t length = 0;
   int64_t stages_cleared = 0;
   int64_t truncated = 0;  // 1 if the step limit cut it off.
+  int64_t level_id = kNoLevel;
 
   friend bool operator==(const Episode&, const Episode&) = default;
 };

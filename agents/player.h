@@ -1,4 +1,4 @@
-// Whatever chooses actions for an engine's slots: a scripted agent, or a policy in Python.
+// Whatever chooses actions for an engine's slots: a built-in agent, or a policy in Python.
 #pragma once
 
 #include <cstdint>

@@ -50,6 +50,8 @@ foreach(source ${sources})
   endif()
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
 endforeach()
+# The longest starts first, so that the others run beside it.
+set_tests_properties(envs_core_conformance_test PROPERTIES COST 100)
 
 # Only a release build moves to other processors, and sanitizers keep code from being inlined.
 foreach(variant Avx2 Avx512)

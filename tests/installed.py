@@ -23,6 +23,8 @@ for name in ids:
             if terminated or truncated:
                 env.reset()
 
+assert gridcade.evaluate("breakout", "trained", 1).mean > 100
+
 versions = [
     f"{name} {importlib.metadata.version(name)}" for name in ("numpy", "gymnasium", "pillow")
 ]

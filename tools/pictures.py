@@ -1,4 +1,4 @@
-"""Draws the pictures of the games in docs/images."""
+"""Draws the pictures of the games, and the reference curves, in docs/images."""
 
 import itertools
 from collections.abc import Iterator
@@ -9,6 +9,8 @@ from PIL import Image as Pillow
 
 import gridcade
 from gridcade.aliases import Image
+from gridcade.experiments import report
+from gridcade.experiments.figures import learning_curves
 from gridcade.viewing.encoding import picture_of, write_gif
 from gridcade.viewing.frames import ReplayFrames
 
@@ -51,6 +53,10 @@ def write_levels() -> None:
     Pillow.fromarray(np.vstack(rows)).quantize(128).save(IMAGES / "levels.png", optimize=True)
 
 
+def write_training() -> None:
+    learning_curves(report(reference=True).settings).savefig(IMAGES / "training.png", dpi=85)
+
+
 def write_all() -> None:
     IMAGES.mkdir(exist_ok=True)
     clips = []
@@ -60,3 +66,4 @@ def write_all() -> None:
         clips.append(frames)
     write_gif(IMAGES / "games.gif", strip(clips, palette), palette, RATE)
     write_levels()
+    write_training()

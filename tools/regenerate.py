@@ -55,14 +55,16 @@ def add_fixtures() -> None:
     if not (folder / "run").exists():
         small = Settings(num_envs=64, minibatch_size=512, width=16, hidden_width=16)
         train("breakout", folder / "run", steps=1_000_000, settings=small)
-        for name in ("curve.png", "log.csv"):
-            (folder / "run" / name).unlink()
+        for file in (folder / "run").iterdir():
+            if file.name not in ("checkpoint.safetensors", "result.json"):
+                file.unlink()
 
 
 STEPS = {
     "fixtures": add_fixtures,
     "tables": tables.write_game_tables,
     "baselines": tables.write_baselines,
+    "search": tables.write_search,
     "levels": tables.write_levels,
     "attacks": tables.write_attacks,
     "pictures": pictures.write_all,

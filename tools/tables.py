@@ -11,9 +11,11 @@ from typing import Any
 import attack
 
 import gridcade
+from gridcade.experiments import report
 
 DOCS = Path(__file__).parents[1] / "docs"
-BASELINES = "eval --agent random,noop,planner,expert:epsilon=0.1,expert --episodes 100"
+BASELINES = "eval --agent random,noop,planner,trained,expert:epsilon=0.1,expert --episodes 100"
+SEARCH = "eval --agent search --episodes 100"
 
 
 def ask(words: str) -> Any:
@@ -51,6 +53,18 @@ def settings_table() -> str:
     return markdown(["setting", "default", "meaning"], rows)
 
 
+def reference_table() -> str:
+    made = report(reference=True)
+    rows = []
+    for row in made.rows:
+        runs = made.settings["reference"].get(row["game"], [])
+        scores = [f"{run.score:,.0f}" for run in runs] or [""] * 5
+        interval = "{:.3f} - {:.3f}".format(*row["ci95"])
+        rows.append([row["game"], *scores, f"{row['normalised']:.3f}", interval])
+    header = ["game", "seed 0", "1", "2", "3", "4", "normalised IQM", "95% interval"]
+    return f"```sh\ngridcade report --reference\n```\n\n{markdown(header, rows)}"
+
+
 def game_pages() -> dict[Path, str]:
     """Each page that describes the code, as it should be."""
 
@@ -67,6 +81,8 @@ def game_pages() -> dict[Path, str]:
     common = [option for option in common if option["name"] != "lives"]
     pages = {DOCS / "python.md": filled(DOCS / "python.md", {"options": options(common)})}
     pages[DOCS / "training.md"] = filled(DOCS / "training.md", {"settings": settings_table()})
+    page = DOCS / "experiments.md"
+    pages[page] = filled(page, {"reference": reference_table()})
     for game in games:
         page = DOCS / "games" / f"{game['name']}.md"
         shape = " x ".join(map(str, game["shape"]))
@@ -89,7 +105,7 @@ def write_game_tables() -> None:
         page.write_text(text, encoding="utf-8")
 
 
-def baselines_page() -> str:
+def scores_table(command: str) -> str:
     rows = [
         [
             result["game"],
@@ -103,7 +119,7 @@ def baselines_page() -> str:
             f"{result['truncated_share']:.0%}",
             f"{result['normalised']:.3f}",
         ]
-        for result in ask(BASELINES)["results"]
+        for result in ask(command)["results"]
     ]
     header = [
         "game",
@@ -117,8 +133,17 @@ def baselines_page() -> str:
         "cut off",
         "normalised",
     ]
-    table = f"```sh\ngridcade {BASELINES}\n```\n\n{markdown(header, rows)}"
-    return filled(DOCS / "baselines.md", {"baselines": table})
+    return f"```sh\ngridcade {command}\n```\n\n{markdown(header, rows)}"
+
+
+def baselines_page() -> str:
+    return filled(DOCS / "baselines.md", {"baselines": scores_table(BASELINES)})
+
+
+def write_search() -> None:
+    """Apart from the other baselines, since it takes minutes."""
+    page = DOCS / "baselines.md"
+    page.write_text(filled(page, {"search": scores_table(SEARCH)}), encoding="utf-8")
 
 
 def write_baselines() -> None:
@@ -130,13 +155,16 @@ def write_levels() -> None:
     for game in ask("list")["games"]:
         if any(option["name"] == "levels" for option in game["options"]):
             results = [
-                gridcade.evaluate(game["name"], "expert", levels=levels)
+                gridcade.evaluate(game["name"], agent, levels=levels)
+                for agent in ("expert", "trained")
                 for levels in (None, range(10_000))
             ]
             cells = [f"{r.mean:,.0f} points, {r.mean_stages_cleared:.1f} stages" for r in results]
             rows.append([game["name"], *cells])
     page = DOCS / "levels.md"
-    table = markdown(["game", "built in", "generated"], rows)
+    table = markdown(
+        ["game", "expert, built in", "generated", "trained, built in", "generated"], rows
+    )
     page.write_text(filled(page, {"levels": table}), encoding="utf-8")
 
 

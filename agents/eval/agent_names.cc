@@ -10,14 +10,15 @@
 namespace gridcade {
 
 bool NamesCheckpoint(const std::string& agent) {
-  if (NamesAgent(agent)) return false;
+  if (NamesAgent(agent) || NamesFunction(agent)) return false;
   const std::filesystem::path path(agent);
   if (std::error_code error; std::filesystem::exists(path, error)) return true;
   if (path.has_parent_path() || path.has_extension()) {
     throw BadFile("there is no checkpoint at " + agent);
   }
-  throw std::invalid_argument(
-      Concat("there is no agent or checkpoint '", agent, "'; the agents are: ", ListOf(kAgents)));
+  throw std::invalid_argument(Concat("there is no agent or checkpoint '", agent,
+                                     "'; the agents are: ", ListOf(kAgents), ", ",
+                                     kFunctionAgent.name));
 }
 
 std::string_view DefaultAgent(const GameEntry& game) {

@@ -8,8 +8,14 @@
 
 namespace gridcade {
 
-// False for a scripted agent, whatever files there are, and true for a path that exists. Throws
-// BadFile for one that doesn't, and std::invalid_argument for text that is no path at all.
+inline constexpr Named kFunctionAgent = {"python:MODULE.FUNCTION",
+                                         "a policy of your own, f(obs) or f(obs, episode_start)"};
+
+// Whether it is written as kFunctionAgent is.
+inline bool NamesFunction(std::string_view agent) { return agent.starts_with("python:"); }
+
+// False for a built-in agent or a function, whatever files there are, and true for a path that
+// exists. Throws BadFile for one that doesn't, and std::invalid_argument for text that is no path.
 bool NamesCheckpoint(const std::string& agent);
 
 // The agent that plays when none is named: the expert, or the planner in a game without one.

@@ -72,7 +72,8 @@ void Runner::Report(int slot) {
                              .length = status.steps,
                              .stages_cleared = int64_t{status.late_stages} + status.stage -
                                                engine_.settings().start_stage,
-                             .truncated = !status.over()});
+                             .truncated = !status.over(),
+                             .level_id = out.info.level_id[slot]});
   playing_[slot] = kIdle;
   ++finished_;
 }

@@ -29,9 +29,9 @@ GRIDCADE_INLINE Vector Load(const float* from) {
 GRIDCADE_INLINE void Store(Vector vector, float* to) { std::memcpy(to, &vector, sizeof(vector)); }
 
 // Sums `Vectors` vectors of columns at a time, which stay in registers, and then the narrower rest.
-template <int Vectors>
+template <bool Scaled, int Vectors = (kLanes >= 8 ? 16 : 8)>
 GRIDCADE_INLINE void SumColumns(int column, const float* table, int width, const int32_t* rows,
-                                int count, const float* start, float* sum) {
+                                int count, const float* scales, const float* start, float* sum) {
   for (; column + Vectors * kLanes <= width; column += Vectors * kLanes) {
     Vector sums[Vectors];
     GRIDCADE_UNROLL
@@ -39,18 +39,26 @@ GRIDCADE_INLINE void SumColumns(int column, const float* table, int width, const
       sums[v] = start ? Load(start + column + v * kLanes) : Vector{};
     for (int i = 0; i < count; ++i) {
       const float* row = table + static_cast<ptrdiff_t>(rows[i]) * width + column;
+      const float scale = Scaled ? scales[rows[i]] : 1;
       GRIDCADE_UNROLL
-      for (int v = 0; v < Vectors; ++v) sums[v] += Load(row + v * kLanes);
+      for (int v = 0; v < Vectors; ++v) sums[v] += scale * Load(row + v * kLanes);
     }
     GRIDCADE_UNROLL
     for (int v = 0; v < Vectors; ++v) Store(sums[v], sum + column + v * kLanes);
   }
-  if constexpr (Vectors > 1) SumColumns<Vectors / 2>(column, table, width, rows, count, start, sum);
+  if constexpr (Vectors > 1) {
+    SumColumns<Scaled, Vectors / 2>(column, table, width, rows, count, scales, start, sum);
+  }
 }
 
 void SumRows(const float* table, int width, const int32_t* rows, int count, const float* start,
              float* sum) {
-  SumColumns<kLanes >= 8 ? 16 : 8>(0, table, width, rows, count, start, sum);
+  SumColumns<false>(0, table, width, rows, count, nullptr, start, sum);
+}
+
+void SumScaledRows(const float* table, int width, const int32_t* rows, int count,
+                   const float* scales, const float* start, float* sum) {
+  SumColumns<true>(0, table, width, rows, count, scales, start, sum);
 }
 
 void ATimesB(const float* a, const float* b, int rows, int columns, int depth, float* out) {
@@ -151,6 +159,7 @@ void Adam(const Kernels::AdamStep& step, const float* gradients, int count, floa
 
 extern const Kernels GRIDCADE_KERNELS = {
     .sum_rows = SumRows,
+    .sum_scaled_rows = SumScaledRows,
     .a_times_b = ATimesB,
     .a_times_transposed_b = ATimesTransposedB,
     .transposed_a_times_b = TransposedATimesB,

@@ -10,10 +10,19 @@ namespace gridcade::learn {
 // Every layer's width is a multiple of this, so that it is whole vectors on any processor.
 inline constexpr int kWidthMultiple = 16;
 
+constexpr int WholeVectors(int count) {
+  return (count + kWidthMultiple - 1) / kWidthMultiple * kWidthMultiple;
+}
+
 struct Kernels {
+  // These two give the same bits in every variant.
+
   // sum = start + the listed rows of a table, added in order. `start` may be null.
   void (*sum_rows)(const float* table, int width, const int32_t* rows, int count,
                    const float* start, float* sum);
+  // The same, with row r times scales[r].
+  void (*sum_scaled_rows)(const float* table, int width, const int32_t* rows, int count,
+                          const float* scales, const float* start, float* sum);
 
   // `out` has `rows` x `columns`, and each of its numbers is a sum of `depth` products.
   using Product = void (*)(const float* a, const float* b, int rows, int columns, int depth,

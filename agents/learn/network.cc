@@ -1,7 +1,6 @@
 #include "agents/learn/network.h"
 
 #include <algorithm>
-#include <array>
 #include <climits>
 #include <cmath>
 #include <numeric>
@@ -16,7 +15,6 @@ namespace {
 // Small, since a rare feature keeps what it started with as noise.
 constexpr float kRowDeviation = 0.01F;
 constexpr float kHeadGain = 0.01F;
-constexpr int kMaxActions = 256;
 
 // Uniform, with a mean of 0.
 void Randomise(std::span<float> weights, float deviation, Rng& rng) {
@@ -42,12 +40,6 @@ NetworkShape ShapeOf(const Arrays& weights) {
   CheckWidth("the width of head.weight", head[1]);
   return {static_cast<int>(rows[0]), static_cast<int>(rows[1]), static_cast<int>(head[1]),
           static_cast<int>(head[0] - 1)};
-}
-
-// A caller's observation may have any length, and zeros anywhere.
-FeatureList WithoutLastZeros(FeatureList obs) {
-  while (!obs.empty() && obs.back() == 0) obs = obs.first(obs.size() - 1);
-  return obs;
 }
 
 void Grow(Floats& floats, size_t size) {
@@ -161,33 +153,6 @@ void Network::Backward(Pass& pass, float* dense_gradient, float* sum_gradients) 
   kernels->a_times_b(second, &dense[shape.hidden_weight_at()], size, shape.width,
                      shape.hidden_width, sum_gradients);
   kernels->unrectify(pass.first_.data(), size, shape.width, sum_gradients, dense_gradient);
-}
-
-void Network::Evaluate(std::span<const Feature> obs, int length, float* logits,
-                       float* values) const {
-  if (length < 1 || obs.size() % length != 0) {
-    throw std::invalid_argument(
-        Concat("got ", obs.size(), " features for observations of length ", length));
-  }
-  for (const Feature feature : obs) {
-    if (feature >= 0 && feature < shape.num_features) continue;
-    throw std::invalid_argument(Concat("an observation has feature ", feature,
-                                       "; this network has features 0-", shape.num_features - 1));
-  }
-  const DenormalsAsZero fast;
-  Pass& pass = Pass::OfThisThread();
-  std::array<FeatureList, kMaxPassSize> samples;
-  while (!obs.empty()) {
-    int size = 0;
-    for (; size < kMaxPassSize && !obs.empty(); obs = obs.subspan(length)) {
-      samples[size++] = WithoutLastZeros(obs.first(length));
-    }
-    Forward(std::span(samples).first(size), pass);
-    for (int i = 0; i < size; ++i) {
-      for (int action = 0; action < shape.num_actions; ++action) *logits++ = pass.logit(i, action);
-      *values++ = pass.value(i);
-    }
-  }
 }
 
 }  // namespace gridcade::learn

@@ -17,6 +17,7 @@
 namespace gridcade::learn {
 
 inline constexpr int kMaxWidth = 4096;
+inline constexpr int kMaxActions = 256;
 // Samples in a pass: enough for fast products, and few enough to stay in the second-level cache.
 inline constexpr int kMaxPassSize = 128;
 
@@ -38,9 +39,7 @@ struct NetworkShape {
   int hidden_bias_at() const { return hidden_weight_at() + hidden_width * width; }
   int head_weight_at() const { return hidden_bias_at() + hidden_width; }
   int head_bias_at() const { return head_weight_at() + num_outputs() * hidden_width; }
-  int dense_size() const {
-    return head_bias_at() + (num_outputs() + kWidthMultiple - 1) / kWidthMultiple * kWidthMultiple;
-  }
+  int dense_size() const { return head_bias_at() + WholeVectors(num_outputs()); }
 
   // Lists the arrays in such a block, by PyTorch's names and layouts.
   void VisitDense(const std::string& prefix, auto* block, const auto& visit,
@@ -107,10 +106,6 @@ struct Network {
   void Forward(std::span<const FeatureList> samples, Pass& pass) const;
   // Writes the gradient of the dense weights, and for each sample that of the sum of its rows.
   void Backward(Pass& pass, float* dense_gradient, float* sum_gradients) const;
-
-  // Takes any number of observations, each `length` long, and writes a row of logits and a value
-  // for each. Throws std::invalid_argument for a feature that the network doesn't have.
-  void Evaluate(std::span<const Feature> obs, int length, float* logits, float* values) const;
 
   NetworkShape shape;
   Floats rows;  // Row 0, which is the padding's, stays zero.

@@ -223,8 +223,7 @@ double Learner::UpdateRewardScale() {
   }
   count += num_samples();
   reward_scale_.moments = {count, total, squares};
-  const double variance = squares / count - (total / count) * (total / count);
-  return variance > 0 ? 1 / std::sqrt(variance) : 1;
+  return RewardScaleOf(reward_scale_.moments);
 }
 
 // Generalised advantage estimation. The advantages are then normalised over the whole rollout.

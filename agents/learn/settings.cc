@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <stdexcept>
 #include <type_traits>
 
@@ -123,6 +124,12 @@ void CheckSettings(const Settings& settings) {
   }
   CheckWidth("width", settings.width);
   CheckWidth("hidden_width", settings.hidden_width);
+}
+
+double RewardScaleOf(const std::array<double, 3>& moments) {
+  const auto [count, total, squares] = moments;
+  const double variance = squares / count - (total / count) * (total / count);
+  return variance > 0 ? 1 / std::sqrt(variance) : 1;
 }
 
 }  // namespace gridcade::learn

@@ -2,6 +2,7 @@
 // have defaults of their own.
 #pragma once
 
+#include <array>
 #include <map>
 #include <span>
 #include <string>
@@ -49,5 +50,8 @@ Settings SettingsFor(std::string_view game, const std::map<std::string, std::str
 
 // Throws std::invalid_argument unless every setting is within its range.
 void CheckSettings(const Settings& settings);
+
+// What rewards are multiplied by, given the count, sum and sum of squares of discounted returns.
+double RewardScaleOf(const std::array<double, 3>& moments);
 
 }  // namespace gridcade::learn

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "agents/each_expert.h"
+#include "agents/learn/strategies.h"
 #include "agents/scripted/experts/stickiness.h"
 #include "agents/scripted/planner.h"
 #include "envs/base/text.h"
@@ -88,6 +89,16 @@ Strategy PlannerOf(const Description& game, int budget) {
   return strategy;
 }
 
+learn::SharedPolicy PolicyIn(std::string_view spec, const Description& game) {
+  const std::string_view name = spec.substr(0, spec.find(':'));
+  if (name != spec) {
+    return learn::LoadPolicy(Concat(ValueOf("policy", spec.substr(name.size() + 1), name)), game);
+  }
+  if (learn::SharedPolicy shipped = learn::ShippedPolicy(game)) return shipped;
+  throw std::invalid_argument(Concat("no policy ships with ", game.name, "-v", game.rules_version,
+                                     "; train one, and name its run: ", name, ":policy=PATH"));
+}
+
 }  // namespace
 
 bool NamesAgent(std::string_view spec) {
@@ -109,9 +120,11 @@ Strategy ParseStrategy(std::string_view spec, const Description& game, Probabili
   if (spec == "noop") return Cycle({"0"}, game);
   if (spec == "expert") return ExpertOf(game, Probability(0), stickiness);
   if (spec == "planner") return PlannerOf(game, kDefaultBudget);
-  if (const size_t colon = spec.find(':'); colon != std::string_view::npos) {
-    const std::string_view name = spec.substr(0, colon);
-    const std::string_view argument = spec.substr(colon + 1);
+  const std::string_view name = spec.substr(0, spec.find(':'));
+  if (name == "trained") return learn::Greedy(PolicyIn(spec, game));
+  if (name == "search") return learn::Searching(PolicyIn(spec, game));
+  if (name != spec) {
+    const std::string_view argument = spec.substr(name.size() + 1);
     if (name == "constant") return Cycle({argument}, game);
     if (name == "cycle") return Cycle(Split(argument, ','), game);
     if (name == "expert") {

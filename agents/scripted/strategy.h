@@ -1,4 +1,4 @@
-// The scripted ways to choose one action, by the names that users type.
+// The built-in ways to choose one action, by the names that users type.
 #pragma once
 
 #include <array>
@@ -10,13 +10,15 @@
 
 namespace gridcade {
 
-inline constexpr std::array<Named, 6> kAgents = {{
+inline constexpr std::array<Named, 8> kAgents = {{
     {"random", "every action is equally likely"},
     {"noop", "always action 0"},
     {"constant:ACTION", "always that action, by name or number"},
     {"cycle:A,B,...", "those actions in turn"},
     {"expert[:epsilon=P]", "the game's scripted player; acts at random with chance P (0)"},
     {"planner[:budget=N]", "looks ahead on clones, for N simulated steps a decision (512)"},
+    {"trained[:policy=PATH]", "the policy that ships with the game, or a run's"},
+    {"search[:policy=PATH]", "looks ahead on clones, guided by that policy and its value"},
 }};
 
 struct Strategy {

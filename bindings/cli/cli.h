@@ -22,15 +22,17 @@ struct ChosenAgent {
 };
 
 // A command's checked arguments by name. One that was not given is the monostate.
-using Value = std::variant<std::monostate, bool, int64_t, uint64_t, double, std::string, Options>;
+using Value = std::variant<std::monostate, bool, int64_t, uint64_t, double, std::string,
+                           std::vector<std::string>, Options>;
 using Values = std::map<std::string, Value>;
 
 // What only the Python package can do.
 struct Python {
-  // Checks the game, if one is named, and the options against the checkpoint's own.
-  std::function<ChosenAgent(const std::string& path, const std::optional<std::string>& game,
+  // Opens a checkpoint or a function. It checks the game, if one is named, and the options against
+  // a checkpoint's own.
+  std::function<ChosenAgent(const std::string& agent, const std::optional<std::string>& game,
                             const Options& options)>
-      open_checkpoint;
+      open_agent;
   std::function<void(const std::string& command, const Values& values)> run_command;
 };
 

@@ -135,15 +135,16 @@ Options Arguments::GameOptions() const {
 
 ChosenAgent Arguments::Choose(const std::string& agent,
                               const std::optional<std::string>& game) const {
-  if (!NamesCheckpoint(agent)) {
+  if (!NamesCheckpoint(agent) && !NamesFunction(agent)) {
     const GameEntry& entry = RequireGame(game);
     ParseStrategy(agent, entry.description);
     return {entry.name, GameOptions(), AgentNamed(agent)};
   }
   if (!python) {
-    throw std::invalid_argument("a checkpoint needs the Python package's gridcade command");
+    throw std::invalid_argument(Concat(NamesFunction(agent) ? "a function" : "a checkpoint",
+                                       " needs the Python package's gridcade command"));
   }
-  return python->open_checkpoint(agent, game, GameOptions());
+  return python->open_agent(agent, game, GameOptions());
 }
 
 std::optional<Replay> Arguments::GivenReplay() const {

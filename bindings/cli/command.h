@@ -19,8 +19,8 @@ struct Flag {
   char letter = 0;  // Of its short form, if it has one.
 };
 
-inline const Flag kAgentFlag = {"agent", "AGENT",
-                                "A scripted agent or a checkpoint (default: expert)"};
+inline const Flag kAgentFlag = {
+    "agent", "AGENT", "A built-in agent, a checkpoint or python:MODULE.FUNCTION (default: expert)"};
 inline const Flag kEpisodeSeedFlag = {"seed", "S", "The episode's seed (default: 0)"};
 inline const Flag kJsonFlag = {"json", "", "Print JSON in place of a table"};
 inline const Flag kSetFlag = {"set", "NAME=VALUE",
@@ -48,7 +48,7 @@ struct Arguments {
   std::vector<std::string> Games() const;
   // From --set and --threads.
   Options GameOptions() const;
-  // `agent` is a scripted agent or a checkpoint's path. Only a checkpoint can do without a game.
+  // `agent` is a name or a checkpoint's path. Only a checkpoint can do without a game.
   ChosenAgent Choose(const std::string& agent, const std::optional<std::string>& game) const;
   // From --replay, which stands in the place of an agent and a seed.
   std::optional<Replay> GivenReplay() const;
@@ -77,5 +77,7 @@ Command LevelCommand();
 Command RecordCommand();
 Command PlayCommand();
 Command TrainCommand();
+Command SweepCommand();
+Command ReportCommand();
 
 }  // namespace gridcade::cli

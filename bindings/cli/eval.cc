@@ -16,6 +16,8 @@
 namespace gridcade::cli {
 namespace {
 
+constexpr std::string_view kPolicySetting = ":policy=";
+
 bool Exists(std::string_view path) {
   std::error_code error;
   return std::filesystem::exists(path, error);
@@ -29,17 +31,24 @@ bool NamesAction(std::string_view text) {
   });
 }
 
+bool IsName(std::string_view agent) { return NamesAgent(agent) || NamesFunction(agent); }
+
 // Splits at commas, but for those between the actions of a cycle and those in a file's name. The
 // name of an agent or an action keeps its meaning whatever files there are.
 std::vector<std::string> AgentsIn(const Arguments& arguments) {
   std::vector<std::string> agents;
   for (const std::string& list : arguments.All("agent")) {
     std::vector<std::string_view> parts = Split(list, ',');
-    if (!NamesAgent(parts.front()) && Exists(list)) parts = {list};
+    const size_t policy = parts.front().find(kPolicySetting);
+    const bool one_path =
+        IsName(parts.front())
+            ? policy != list.npos && Exists(list.substr(policy + kPolicySetting.size()))
+            : Exists(list);
+    if (one_path) parts = {list};
     bool in_cycle = false;
     for (const std::string_view part : parts) {
-      if (in_cycle && (NamesAction(part) ||
-                       !(NamesAgent(part) || Exists(part) || part.find('/') != part.npos))) {
+      if (in_cycle &&
+          (NamesAction(part) || !(IsName(part) || Exists(part) || part.find('/') != part.npos))) {
         agents.back() += Concat(',', part);
       } else {
         agents.emplace_back(part);
@@ -59,9 +68,9 @@ struct Row {
 
 using Checkpoints = std::map<std::string, ChosenAgent>;
 
-// The rows of one game: its own checkpoints, and every scripted agent. A checkpoint brings the
-// options that it was trained with, and then the scripted agents play with those too, so that the
-// rows can be compared.
+// The rows of one game: its own checkpoints, and every other agent. A checkpoint brings the options
+// that it was trained with, and then the others play with those too, so that the rows can be
+// compared. A function keeps the observation that was asked for.
 void AddRows(const Arguments& arguments, const Checkpoints& checkpoints, const std::string& game,
              std::vector<Row>& rows) {
   Schedule schedule{.game = game,
@@ -72,12 +81,12 @@ void AddRows(const Arguments& arguments, const Checkpoints& checkpoints, const s
   const size_t first = rows.size();
   std::optional<Options> trained;
   for (const std::string& agent : AgentsIn(arguments)) {
-    const bool scripted = !checkpoints.contains(agent);
-    const ChosenAgent chosen = scripted ? arguments.Choose(agent, game) : checkpoints.at(agent);
+    const bool named = !checkpoints.contains(agent);
+    const ChosenAgent chosen = named ? arguments.Choose(agent, game) : checkpoints.at(agent);
     if (chosen.game != game) continue;
     schedule.options = chosen.options;
     rows.push_back({agent, schedule, chosen.make_player});
-    if (scripted) continue;
+    if (named) continue;
     const Options own = Resolve(schedule).options;
     if (trained && PlayOptions(*trained) != PlayOptions(own)) {
       throw std::invalid_argument(
@@ -88,7 +97,10 @@ void AddRows(const Arguments& arguments, const Checkpoints& checkpoints, const s
   }
   if (rows.size() == first) throw std::invalid_argument("no checkpoint was trained on " + game);
   for (Row& row : std::span(rows).subspan(first)) {
-    if (trained && !checkpoints.contains(row.agent)) row.schedule.options = *trained;
+    Options& options = row.schedule.options;
+    if (trained && !checkpoints.contains(row.agent)) {
+      options = NamesFunction(row.agent) ? Overridden(options, PlayOptions(*trained)) : *trained;
+    }
     row.schedule = Resolve(row.schedule);
   }
 }
@@ -165,19 +177,19 @@ void Eval(const Arguments& arguments) {
 }  // namespace
 
 Command EvalCommand() {
-  return {
-      "eval",
-      "[GAME...]",
-      "Score agents on a fixed set of episodes",
-      {{"agent", "AGENT,...", "Scripted agents or checkpoints; may be repeated (default: random)"},
-       {"episodes", "N", "Episodes for each game and agent (default: 100)"},
-       {"seed", "S", "Chooses the set of episodes (default: 0)"},
-       {"num-envs", "N", "Episodes in play at once; never changes a score (default: 256)"},
-       kThreadsFlag,
-       kSetFlag,
-       kJsonFlag,
-       {"csv", "", "Print CSV, one row an episode"}},
-      Eval};
+  return {"eval",
+          "[GAME...]",
+          "Score agents on a fixed set of episodes",
+          {{"agent", "AGENT,...",
+            "Built-in agents, checkpoints or python:MODULE.FUNCTION (default: random)"},
+           {"episodes", "N", "Episodes for each game and agent (default: 100)"},
+           {"seed", "S", "Chooses the set of episodes (default: 0)"},
+           {"num-envs", "N", "Episodes in play at once; never changes a score (default: 256)"},
+           kThreadsFlag,
+           kSetFlag,
+           kJsonFlag,
+           {"csv", "", "Print CSV, one row an episode"}},
+          Eval};
 }
 
 }  // namespace gridcade::cli

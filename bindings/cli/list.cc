@@ -1,6 +1,7 @@
 // gridcade list
 #include <iostream>
 
+#include "agents/eval/agent_names.h"
 #include "agents/scripted/strategy.h"
 #include "bindings/cli/command.h"
 #include "bindings/cli/json.h"
@@ -75,17 +76,19 @@ void PrintInBrief(const Engine& engine) {
 }
 
 void List(const Arguments& arguments) {
+  std::vector<Named> known(kAgents.begin(), kAgents.end());
+  known.push_back(kFunctionAgent);
   if (arguments.Has("json")) {
     Json games = Json::array();
     for (const std::string& game : arguments.Games()) games.push_back(GameAsJson(Engine(game, 1)));
-    return Print({{"games", games}, {"agents", NamedAsJson(kAgents)}});
+    return Print({{"games", games}, {"agents", NamedAsJson(known)}});
   }
   const bool brief = arguments.words.empty();
   for (const std::string& game : arguments.Games()) {
     (brief ? PrintInBrief : PrintInFull)(Engine(game, 1));
   }
   Table agents({Align::kLeft, Align::kLeft}, "  ");
-  for (const Named& agent : kAgents) agents.Add({Concat(agent.name), Concat(agent.meaning)});
+  for (const Named& agent : known) agents.Add({Concat(agent.name), Concat(agent.meaning)});
   std::cout << "Agents:\n" << agents;
   if (brief) std::cout << "\n`gridcade list GAME` explains each channel, action and option.\n";
 }

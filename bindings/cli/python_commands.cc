@@ -1,5 +1,6 @@
-// gridcade record, play and train. Their arguments are read here, and their work is done in Python.
+// The commands whose work is done in Python. Their arguments are read here.
 #include <stdexcept>
+#include <utility>
 
 #include "bindings/cli/command.h"
 #include "envs/base/text.h"
@@ -7,18 +8,30 @@
 namespace gridcade::cli {
 namespace {
 
+constexpr int64_t kDefaultSeeds = 3;
+
+const Flag kHeldOutFlag = {"held-out", "A:B", "Also evaluate on these levels as the run goes"};
+const Flag kLearnerFlag = {"learner", "NAME",
+                           "native or torch (default: native where it can be used)"};
+const Flag kDeviceFlag = {"device", "NAME", "A PyTorch device (default: cpu)"};
+
 template <class T>
 Value IfGiven(const std::optional<T>& value) {
   return value ? Value(*value) : Value();
 }
 
 void HandOver(const Arguments& arguments, const std::string& command, Values values) {
-  values["game"] = IfGiven(arguments.Game());
   values["output"] = IfGiven(arguments.One("output"));
-  values["seed"] = IfGiven(arguments.Seed());
-  values["options"] = arguments.GameOptions();
   values["as_json"] = arguments.Has("json");
   arguments.python->run_command(command, values);
+}
+
+// For a command that plays one game from one seed.
+void HandOverEpisodes(const Arguments& arguments, const std::string& command, Values values) {
+  values["game"] = IfGiven(arguments.Game());
+  values["seed"] = IfGiven(arguments.Seed());
+  values["options"] = arguments.GameOptions();
+  HandOver(arguments, command, std::move(values));
 }
 
 void RequireOutput(const Arguments& arguments, const std::string& what) {
@@ -28,29 +41,56 @@ void RequireOutput(const Arguments& arguments, const std::string& what) {
 void Record(const Arguments& arguments) {
   RequireOutput(arguments, "the file to write");
   arguments.GivenReplay();
-  HandOver(arguments, "record",
-           {{"agent", IfGiven(arguments.One("agent"))},
-            {"replay", IfGiven(arguments.One("replay"))},
-            {"steps", IfGiven(arguments.Int("steps", 0, INT64_MAX))},
-            {"show_obs", arguments.Has("show-obs")}});
+  HandOverEpisodes(arguments, "record",
+                   {{"agent", IfGiven(arguments.One("agent"))},
+                    {"replay", IfGiven(arguments.One("replay"))},
+                    {"steps", IfGiven(arguments.Int("steps", 0, INT64_MAX))},
+                    {"show_obs", arguments.Has("show-obs")}});
 }
 
 void Play(const Arguments& arguments) {
   RequireGame(arguments.Game());
-  HandOver(arguments, "play", {});
+  HandOverEpisodes(arguments, "play", {});
+}
+
+// What train and sweep share.
+Values RunValues(const Arguments& arguments) {
+  constexpr double kMostMinutes = 1e6;
+  return {{"minutes", IfGiven(arguments.Real("minutes", 0, kMostMinutes))},
+          {"steps", IfGiven(arguments.Int("steps", 1, INT64_MAX))},
+          {"settings", arguments.Pairs("param")},
+          {"held_out", IfGiven(arguments.One("held-out"))},
+          {"learner", IfGiven(arguments.One("learner"))},
+          {"device", arguments.One("device").value_or("cpu")}};
 }
 
 void Train(const Arguments& arguments) {
-  constexpr double kMostMinutes = 1e6;
   RequireGame(arguments.Game());
   RequireOutput(arguments, "the run's folder");
-  HandOver(arguments, "train",
-           {{"minutes", IfGiven(arguments.Real("minutes", 0, kMostMinutes))},
-            {"steps", IfGiven(arguments.Int("steps", 1, INT64_MAX))},
-            {"settings", arguments.Pairs("param")},
-            {"learner", IfGiven(arguments.One("learner"))},
-            {"device", arguments.One("device").value_or("cpu")},
-            {"resume", arguments.Has("resume")}});
+  Values values = RunValues(arguments);
+  values["resume"] = arguments.Has("resume");
+  HandOverEpisodes(arguments, "train", values);
+}
+
+void Sweep(const Arguments& arguments) {
+  RequireOutput(arguments, "the folder for the runs");
+  Values values = RunValues(arguments);
+  values["games"] = arguments.Games();
+  values["seeds"] = arguments.Int("seeds", 1, INT64_MAX).value_or(kDefaultSeeds);
+  values["ray_address"] = IfGiven(arguments.One("ray-address"));
+  values["options"] = arguments.GameOptions();
+  HandOver(arguments, "sweep", values);
+}
+
+void Report(const Arguments& arguments) {
+  if (arguments.Has("json") && arguments.Has("csv")) {
+    throw std::invalid_argument("give --json or --csv, not both");
+  }
+  HandOver(arguments, "report",
+           {{"folders", arguments.words},
+            {"reference", arguments.Has("reference")},
+            {"held_out", arguments.Has("held-out")},
+            {"as_csv", arguments.Has("csv")}});
 }
 
 }  // namespace
@@ -92,13 +132,47 @@ Command TrainCommand() {
            {"steps", "N", "Train for this many steps instead, reproducibly"},
            {"seed", "S", "The run's seed (default: 0)"},
            {"param", "NAME=VALUE", "A setting, such as learning_rate=1e-3; may be repeated"},
-           {"learner", "NAME", "native or torch (default: native where it can be used)"},
-           {"device", "NAME", "A PyTorch device (default: cpu)"},
+           kHeldOutFlag,
+           kLearnerFlag,
+           kDeviceFlag,
            {"resume", "", "Go on with the run in DIR"},
            {"threads", "T", "Threads to use; never changes a result (default: every CPU)"},
            kSetFlag,
            kJsonFlag},
           Train,
+          /*needs_python=*/true};
+}
+
+Command SweepCommand() {
+  return {"sweep",
+          "[GAME...] -o DIR",
+          "Train every combination of games, settings and seeds",
+          {{"output", "DIR", "Gets a folder for each run. Run again, it goes on where it was", 'o'},
+           {"param", "NAME=A,B,...", "A setting and the values to try; may be repeated"},
+           {"seeds", "N", "Runs of each setting, with seeds from 0 up (default: 3)"},
+           {"minutes", "M", "The length of each run (default: 3)"},
+           {"steps", "N", "The length in steps instead, reproducibly"},
+           kHeldOutFlag,
+           kLearnerFlag,
+           kDeviceFlag,
+           {"threads", "T", "Threads for each run; runs share out the CPUs (default: 1)"},
+           {"ray-address", "ADDRESS", "Train on this Ray cluster, such as auto"},
+           kSetFlag,
+           kJsonFlag},
+          Sweep,
+          /*needs_python=*/true};
+}
+
+Command ReportCommand() {
+  return {"report",
+          "DIR...",
+          "Compare the runs in these folders: a table, learning curves and performance profiles",
+          {{"output", "DIR", "Where the figures, CSV and JSON go (default: the first DIR)", 'o'},
+           {"reference", "", "Show the reference results beside them"},
+           {"held-out", "", "Use the scores on held-out levels"},
+           kJsonFlag,
+           {"csv", "", "Print CSV in place of a table"}},
+          Report,
           /*needs_python=*/true};
 }
 

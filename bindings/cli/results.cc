@@ -74,14 +74,15 @@ void PrintJson(std::span<const Result> results) {
                     {"lengths", Column(result, &Episode::length)},
                     {"seeds", Column(result, &Episode::seed)},
                     {"stages_cleared", Column(result, &Episode::stages_cleared)},
-                    {"truncated", Column<bool>(result, &Episode::truncated)}});
+                    {"truncated", Column<bool>(result, &Episode::truncated)},
+                    {"level_ids", Column(result, &Episode::level_id)}});
   }
   Print({{"format_version", 1}, {"results", std::move(list)}});
 }
 
 void PrintCsv(std::span<const Result> results) {
-  std::cout
-      << "game,rules_version,agent,episode,seed,score,length,stages_cleared,truncated,options\n";
+  std::cout << "game,rules_version,agent,episode,seed,score,length,stages_cleared,truncated,"
+               "options,level_id\n";
   for (const Result& result : results) {
     const std::string head =
         Concat(result.schedule.game, ',', RulesVersion(result), ',', CsvText(result.agent), ',');
@@ -90,7 +91,7 @@ void PrintCsv(std::span<const Result> results) {
     for (const Episode& episode : result.episodes) {
       std::cout << head << number++ << ',' << episode.seed << ',' << episode.score << ','
                 << episode.length << ',' << episode.stages_cleared << ',' << episode.truncated
-                << ',' << options << '\n';
+                << ',' << options << ',' << episode.level_id << '\n';
     }
   }
 }

@@ -147,7 +147,9 @@ void PlayOnScreen(Playback& playback, Controls controls) {
       steps_due += std::min(seconds, kLongestFrameSeconds) * controls.speed *
                    playback.renderer().steps_per_second();
     }
-    for (; steps_due >= 1; --steps_due) playback.Step();
+    const int steps = static_cast<int>(steps_due);
+    steps_due -= steps;
+    for (int step = 0; step < steps; ++step) playback.Step();
   }
 }
 

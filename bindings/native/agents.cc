@@ -1,4 +1,4 @@
-// Scripted agents, and the learner's first layer.
+// Built-in agents, and the learner's first layer.
 #include <pybind11/stl.h>
 
 #include "agents/agent.h"

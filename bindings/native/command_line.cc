@@ -35,20 +35,27 @@ py::object ToPython(const std::string& text) {
 
 py::object ToPython(const auto& value) { return py::cast(value); }
 
+py::list ToPython(const std::vector<std::string>& texts) {
+  py::list result;
+  for (const std::string& text : texts) result.append(ToPython(text));
+  return result;
+}
+
 py::dict ToPython(const Options& options) {
   py::dict result;
   for (const auto& [name, value] : options) result[ToPython(name)] = ToPython(value);
   return result;
 }
 
-// `open_checkpoint(path, game, options)` returns the game, the options and a policy.
+// `open_agent(agent, game, options)` returns the game, the options and a policy.
 // `run_command(name, **arguments)` does the work of a command.
-int RunCommandLine(const std::vector<std::string>& words, const py::object& open_checkpoint,
+int RunCommandLine(const std::vector<std::string>& words, const py::object& open_agent,
                    const py::object& run_command) {
   const cli::Python python = {
-      [&](const std::string& path, const std::optional<std::string>& game, const Options& options) {
+      [&](const std::string& agent, const std::optional<std::string>& game,
+          const Options& options) {
         return Translating([&] {
-          const py::tuple opened = open_checkpoint(ToPython(path), game, ToPython(options));
+          const py::tuple opened = open_agent(ToPython(agent), game, ToPython(options));
           return cli::ChosenAgent{opened[0].cast<std::string>(), opened[1].cast<Options>(),
                                   PolicyFactory(opened[2])};
         });

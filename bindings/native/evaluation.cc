@@ -139,6 +139,7 @@ std::optional<double> Normalise(py::handle given, const std::string& agent, doub
 
 void BindEvaluation(py::module_& module) {
   module.def("names_checkpoint", NamesCheckpoint);
+  module.def("names_function", NamesFunction);
   module.def("default_agent", [](const std::string& game) { return DefaultAgent(FindGame(game)); });
   module.def("has_expert",
              [](const std::string& game) { return HasExpert(FindGame(game).description); });

@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include "agents/learn/policy.h"
 #include "agents/learn/ppo.h"
 #include "bindings/native/environment.h"
 #include "bindings/native/gil.h"
@@ -15,7 +16,7 @@ namespace {
 using learn::Arrays;
 using learn::Dimensions;
 using learn::Learner;
-using learn::Network;
+using learn::Policy;
 using py::literals::operator""_a;
 
 template <class T>
@@ -157,8 +158,7 @@ py::dict RolloutOf(SharedLearner& shared) {
 }
 
 // Logits and values.
-std::pair<py::array_t<float>, py::array_t<float>> Evaluate(const Network& network,
-                                                           py::handle given) {
+std::pair<py::array_t<float>, py::array_t<float>> Evaluate(const Policy& policy, py::handle given) {
   const py::array array = py::array::ensure(given);
   if (!array || !array.dtype().equal(py::dtype::of<Feature>())) {
     throw py::type_error("obs must be an array of int32, as obs='sparse' gives");
@@ -171,13 +171,13 @@ std::pair<py::array_t<float>, py::array_t<float>> Evaluate(const Network& networ
   const Contiguous<Feature> rows(array);
   const std::vector<Feature> obs(rows.data(), rows.data() + rows.size());
   const auto length = static_cast<int>(rows.shape(1));
-  py::array_t<float> logits(Dimensions{rows.shape(0), network.shape.num_actions});
+  py::array_t<float> logits(Dimensions{rows.shape(0), policy.network().shape.num_actions});
   py::array_t<float> values(rows.shape(0));
   float* logits_out = logits.mutable_data();
   float* values_out = values.mutable_data();
   {
     const WithoutGil released;
-    network.Evaluate(obs, length, logits_out, values_out);
+    policy.Evaluate(obs, length, logits_out, values_out);
   }
   return {logits, values};
 }
@@ -212,18 +212,20 @@ void BindLearning(py::module_& module) {
         return ToNumpy({std::ssize(order)}, order.data()).attr("astype")("int64");
       });
 
-  const auto from_weights = [](const py::dict& weights) { return Network(FromDict(weights)); };
-  const auto weights_of = [](const Network& self) { return ToDict(self.Weights()); };
-  py::class_<Network>(module, "Policy")
+  const auto from_weights = [](const py::dict& weights) {
+    return Policy(learn::Network(FromDict(weights)));
+  };
+  const auto weights_of = [](const Policy& self) { return ToDict(self.network().Weights()); };
+  py::class_<Policy>(module, "Policy")
       .def(py::init(from_weights))
       .def(py::pickle(weights_of, from_weights))
       .def("weights", weights_of)
       .def_property_readonly("num_features",
-                             [](const Network& self) { return self.shape.num_features; })
+                             [](const Policy& self) { return self.network().shape.num_features; })
       .def_property_readonly("num_actions",
-                             [](const Network& self) { return self.shape.num_actions; })
+                             [](const Policy& self) { return self.network().shape.num_actions; })
       .def("evaluate", Evaluate)
-      .def("act", [](const Network& self, py::handle obs) {
+      .def("act", [](const Policy& self, py::handle obs) {
         return Evaluate(self, obs).first.attr("argmax")(1);
       });
 }

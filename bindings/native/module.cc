@@ -70,6 +70,7 @@ void TranslateErrors(std::exception_ptr thrown) {
 }  // namespace
 
 PYBIND11_MODULE(_native, module) {
+  module.def("available_cpus", AvailableCpus);
   module.attr("VERSION") = GRIDCADE_VERSION;
   module.attr("BadFile") = py::exception<BadFile>(module, "BadFile", PyExc_ValueError);
   py::register_local_exception_translator(TranslateErrors);

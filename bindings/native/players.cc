@@ -41,6 +41,11 @@ class PolicyPlayer final : public Player {
   py::array_t<bool> starts_;
 };
 
+// It may hold a path, which need not be UTF-8.
+std::string NameOf(py::handle agent) {
+  return py::module_::import("os").attr("fsencode")(agent).cast<std::string>();
+}
+
 }  // namespace
 
 PlayerFactory PolicyFactory(const py::object& policy) {
@@ -62,12 +67,12 @@ Schedule ReadSchedule(py::handle given) {
 
 void PlayWith(const py::object& player, const Schedule& schedule,
               const std::function<void(const PlayerFactory&, const Progress&)>& play) {
-  const bool scripted = py::isinstance<py::str>(player);
-  const std::string name = scripted ? player.cast<std::string>() : "policy";
-  const PlayerFactory make_player = scripted ? AgentNamed(name) : PolicyFactory(player);
+  const bool built_in = py::isinstance<py::str>(player);
+  const std::string name = built_in ? NameOf(player) : "policy";
+  const PlayerFactory make_player = built_in ? AgentNamed(name) : PolicyFactory(player);
   cli::ProgressBar bar(schedule.game + ' ' + name);
   std::optional<WithoutGil> released;
-  if (scripted) released.emplace();
+  if (built_in) released.emplace();
   play(make_player, [&](int64_t finished) {
     bar.Update(static_cast<double>(finished) / static_cast<double>(schedule.episodes));
     if (released) released->CheckSignals();

@@ -17,8 +17,8 @@ Schedule ReadSchedule(py::handle given);
 // From a function `policy(obs, episode_start)`. Its players need the GIL.
 PlayerFactory PolicyFactory(const py::object& policy);
 
-// Calls `play` for a scripted agent's name or for a policy, with a progress bar and with Ctrl-C
-// heeded. For a scripted agent it releases the GIL meanwhile.
+// Calls `play` for a built-in agent's name or for a policy, with a progress bar and with Ctrl-C
+// heeded. For a built-in agent it releases the GIL meanwhile.
 void PlayWith(const py::object& player, const Schedule& schedule,
               const std::function<void(const PlayerFactory&, const Progress&)>& play);
 

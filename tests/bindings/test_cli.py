@@ -38,7 +38,20 @@ def test_the_standalone_program_prints_the_same(cli):
 
 
 @pytest.mark.parametrize(
-    "name", ["list", "eval", "bench", "watch", "replay", "level", "record", "play", "train"]
+    "name",
+    [
+        "list",
+        "eval",
+        "bench",
+        "watch",
+        "replay",
+        "level",
+        "record",
+        "play",
+        "train",
+        "sweep",
+        "report",
+    ],
 )
 def test_every_command_has_help(cli, name):
     assert f"  {name} " in cli("--help")

@@ -38,7 +38,11 @@ def test_python_examples_run(page, tmp_path):
 def commands_in(page):
     """Those that need no window, training or build."""
     lines = "".join(blocks(page, "sh")).splitlines()
-    return [line for line in lines if re.match(r"gridcade (?!play|train|.*runs/|.*\brain\b)", line)]
+    return [
+        line
+        for line in lines
+        if re.match(r"gridcade (?!play|train|sweep|.*runs/|.*\brain\b)", line)
+    ]
 
 
 @pages_with(commands_in)

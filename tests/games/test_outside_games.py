@@ -41,6 +41,12 @@ def test_it_can_be_learned(cli, tmp_path):
     result = json.loads((tmp_path / "run" / "result.json").read_text())
     assert result["expert"] is None
     assert result["mean"] > 5 * result["random"]
+    assert "no policy ships with rain-v0" in cli("eval", "rain", "--agent", "search", status=2)
+    guided = gridcade.evaluate(
+        "rain", f"search:policy={tmp_path / 'run'}", 2, max_episode_steps=500
+    )
+    assert guided.mean > 2 * result["random"]
+    assert "rain has no normalised score" in cli("report", tmp_path / "run")
 
 
 def test_a_name_means_the_newest_version_and_an_id_its_own():

@@ -4,13 +4,17 @@ import os
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
 import ray
 from ray.cluster_utils import Cluster
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import gridcade
+from gridcade.experiments import sweep
+from gridcade.train import Checkpoint, train
 
 NODE = {"num_cpus": 1, "object_store_memory": 100 << 20}
 QUICK_TO_MISS_A_NODE = {"health_check_initial_delay_ms": 0, "health_check_period_ms": 500}
@@ -35,7 +39,7 @@ def connected(cluster):
 
 
 def assert_same(spread, alone):
-    for column in ("seeds", "scores", "lengths", "stages_cleared", "truncated"):
+    for column in ("seeds", "scores", "lengths", "stages_cleared", "truncated", "level_ids"):
         np.testing.assert_array_equal(getattr(spread, column), getattr(alone, column))
     assert (spread.ci95, spread.options) == (alone.ci95, alone.options)
     assert len(set(alone.scores)) > 1
@@ -60,7 +64,7 @@ def make_policy():
 
 def test_scripted_agents_score_as_on_one_machine(connected):
     for game in gridcade.games():
-        for agent in ("random", "expert:epsilon=0.2", "planner:budget=32"):
+        for agent in ("random", "expert:epsilon=0.2", "planner:budget=32", "trained"):
             assert_same_on_cluster(game, agent, 11, seed=3, max_episode_steps=400)
     assert_same_on_cluster("pacman", "random", 3, num_envs=1, num_threads=1, levels=range(9))
     assert ray.is_initialized()
@@ -124,11 +128,45 @@ def test_the_evaluation_example_connects_and_disconnects(cluster, example):
     assert_same(spread, gridcade.evaluate("pacman", "planner:budget=32", 5))
 
 
-def test_the_sweep_makes_checkpoints_that_score_as_on_one_machine(cluster, example, tmp_path):
-    scores = example("ray_sweep")(cluster.address, tmp_path, ["pacman"], [0, 1], steps=500_000)
-    assert sorted(os.listdir(tmp_path)) == ["pacman-0", "pacman-1"]
+SMALL = {"num_envs": 64, "width": 16, "hidden_width": 16}
 
-    alone = gridcade.evaluate("pacman", tmp_path / "pacman-1")
-    spread = gridcade.evaluate("pacman", tmp_path / "pacman-1", ray_address=cluster.address)
-    assert_same(spread, alone)
-    assert scores["pacman"][1] == alone.mean
+
+def weights(folder):
+    return {name: array.tobytes() for name, array in Checkpoint.load(folder).weights.items()}
+
+
+def test_a_sweep_goes_in_legs_outlives_a_node_and_ends_as_on_one_machine(
+    cluster, connected, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("gridcade.experiments.tasks.LEG_SECONDS", 0.5)
+    # A relative path, which means another place to the workers, as on a node with its own disk.
+    monkeypatch.chdir(tmp_path)
+    how = {"settings": SMALL, "steps": 2e6, "max_episode_steps": 300}
+    (node,) = cluster.worker_nodes
+    with ThreadPoolExecutor(1) as pool:
+        spread = pool.submit(sweep, "pacman", "runs", seeds=2, ray_address="auto", **how)
+        while len(list(tmp_path.glob("runs/*/events*"))) < 2:
+            assert not spread.done(), spread.result()
+            time.sleep(0.01)
+        cluster.remove_node(node, allow_graceful=False)
+        runs = spread.result()
+    cluster.add_node(**NODE)
+
+    folder = runs[1]["folder"]
+    assert runs[1]["mean"] == train("pacman", "alone", seed=1, **how)["mean"]
+    assert weights(folder) == weights("alone")
+    assert len(list(Path(folder).glob("events*"))) > 1
+    events = EventAccumulator(folder).Reload().Scalars("train/entropy")
+    assert [event.step for event in events] == [row["steps"] for row in Checkpoint.load(folder).log]
+    assert_same_on_cluster("pacman", folder)
+    again = sweep("pacman", "runs", seeds=2, ray_address="auto", **how)
+    assert {run["status"] for run in again} == {"skipped"}
+
+
+def test_a_run_that_fails_on_the_cluster_stops_no_other(cluster, cli, tmp_path):
+    words = "sweep breakout --seeds 1 --steps 5e4 --param learning_rate=1e30,1e-3"
+    message = cli(*words.split(), "--ray-address", cluster.address, "-o", tmp_path, status=1)
+    assert "1 of 2 runs failed" in message
+    assert "diverged" in message
+    assert len(list(tmp_path.glob("*/result.json"))) == 1
+    assert not ray.is_initialized()

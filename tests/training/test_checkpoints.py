@@ -169,3 +169,11 @@ def test_a_released_checkpoint_with_numpy_numbers_in_it_opens(tmp_path):
         plain.length,
         plain.settings,
     )
+
+
+def test_an_agent_plays_a_packed_checkpoint_in_an_environment_with_any_observation(packed_run):
+    result = gridcade.evaluate("pacman", packed_run, 3)
+    envs = gridcade.make_vec("pacman", 3, max_episode_steps=40)
+    envs.reset(seed=result.seeds)
+    agent = gridcade.Agent(packed_run, envs)
+    assert sum(envs.step(agent.act())[1] for _ in range(40)).tolist() == result.scores.tolist()

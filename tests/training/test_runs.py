@@ -129,7 +129,8 @@ def test_either_learner_goes_on_from_the_other(own_run):
 def test_a_longer_run_keeps_the_finished_one(run, own_run, cli):
     its_own = "--set lives=3 --set sticky_actions=0.0 --param width=6.4e1 --threads 1"
     cli("train", "pacman", "-o", own_run, "--resume", "--steps", 1280, *its_own.split())
-    assert files_in(own_run / "finished-640") == files_in(run)
+    kept = {name: file for name, file in files_in(run).items() if not name.startswith("events")}
+    assert files_in(own_run / "finished-640") == kept
     assert json.loads((own_run / "result.json").read_text())["steps"] == 1280
 
 
@@ -158,6 +159,7 @@ train("breakout", sys.argv[1], steps=1)
     quick("breakout", tmp_path, steps=64)
     assert files_in(tmp_path).keys() == {
         "checkpoint.safetensors",
+        "events.out.tfevents.0000000000",
         "log.csv",
         "curve.png",
         "result.json",

@@ -1,34 +1,75 @@
-"""The scripted C++ agents."""
+"""Agents that play an environment which your own loop steps."""
 
+import os
 from typing import Any, SupportsIndex
 
+import numpy as np
+
 from gridcade import _native
+from gridcade.aliases import Array, PathLike
 from gridcade.env import Env
+from gridcade.options import as_text
+from gridcade.schedule import names_checkpoint
 from gridcade.vector_env import VectorEnv
 
 
 class Agent:
-    """A scripted agent that reads an environment's state, through any wrappers.
+    """A built-in agent or a checkpoint. It reads an environment's state, through any wrappers.
 
-    ``name`` is ``random``, ``noop``, ``constant:ACTION``, ``cycle:A,B,...``,
-    ``expert[:epsilon=P]`` or ``planner[:budget=N]``. The last two also take their setting as a
-    keyword. A batch is played on the batch's threads.
+    ``name`` is a checkpoint's path, or ``random``, ``noop``, ``constant:ACTION``,
+    ``cycle:A,B,...``, ``expert[:epsilon=P]``, ``planner[:budget=N]``, ``trained[:policy=PATH]`` or
+    ``search[:policy=PATH]``. The last four also take their setting as a keyword. A policy makes
+    the observation that it needs, whatever the environment's. A batch is played on its threads.
     """
 
     def __init__(
-        self, name: str, env: Any, seed: SupportsIndex | None = None, **settings: float
+        self, name: PathLike, env: Any, seed: SupportsIndex | None = None, **settings: Any
     ) -> None:
         inner = getattr(env, "unwrapped", env)
         inner = getattr(inner, "batch", inner)  # The VecEnv of gridcade.sb3 holds a batch.
         if not isinstance(inner, Env | VectorEnv):
             raise TypeError(f"an Agent needs a Gridcade Env or VectorEnv, not {env!r}")
-        if not isinstance(name, str):
+        if not isinstance(name, str | os.PathLike):
             raise TypeError(f"the agent's name is {name!r}; it must be text, such as 'expert'")
-        self.name = name + "".join(f":{key}={value}" for key, value in settings.items())
+        self.name = os.fspath(name) + "".join(f":{key}={value}" for key, value in settings.items())
         self._single = isinstance(inner, Env)
-        self._native = _native.Agent(self.name, inner._native, seed)
+        self._player: _native.Agent | _PackedPlayer
+        if names_checkpoint(name):
+            if settings:
+                raise ValueError(f"a checkpoint has no setting {', '.join(settings)}")
+            self._player = _checkpoint_player(name, inner._native, seed)
+        elif _native.names_function(os.fsencode(name)):
+            raise ValueError(f"{name} needs no Agent: call the function with the observation")
+        else:
+            self._player = _native.Agent(os.fsencode(self.name), inner._native, seed)
 
     def act(self) -> Any:
         """The next action: an int for one environment, an int64 array for a batch."""
-        actions = self._native.act()
+        actions = self._player.act()
         return int(actions[0]) if self._single else actions
+
+
+class _PackedPlayer:
+    """Copies the states into a batch of its own, which has the network's observation."""
+
+    def __init__(self, policy: Any, played: _native.Environment, own: _native.Environment) -> None:
+        self._policy, self._played, self._own = policy, played, own
+
+    def act(self) -> Array:
+        self._own.load(self._played.save(None), None, None)
+        return np.asarray(self._policy(self._own.observe()), np.int64)
+
+
+def _checkpoint_player(
+    path: PathLike, played: _native.Environment, seed: SupportsIndex | None
+) -> _native.Agent | _PackedPlayer:
+    from gridcade.train.checkpoint import Checkpoint  # It needs an extra.
+
+    checkpoint, about = Checkpoint.load(path), played.describe()
+    level = {"layout_text": about["options"].get("layout_text")}
+    has_levels = "layout_text" in _native.option_table(checkpoint.game)
+    options = checkpoint.options_with(about["game"], level if has_levels else {})
+    if options["obs"] == "sparse":
+        return _native.Agent(b"trained:policy=" + os.fsencode(path), played, seed)
+    own = _native.Environment(about["game"], about["num_envs"], as_text(options))
+    return _PackedPlayer(checkpoint.policy(), played, own)

@@ -16,5 +16,5 @@ Seeds: TypeAlias = SupportsIndex | Sequence[SupportsIndex | None] | Array | None
 
 #: ``policy(obs, episode_start) -> actions``, on batches.
 Policy: TypeAlias = Callable[[Array, NDArray[np.bool_]], Any]
-#: A scripted agent's name, a checkpoint's path, or a policy.
-AgentLike: TypeAlias = PathLike | Policy
+#: An agent's name, a checkpoint's path, or a policy, which may also be a plain ``f(obs)``.
+AgentLike: TypeAlias = PathLike | Policy | Callable[[Array], Any]

@@ -1,7 +1,8 @@
-"""The ``gridcade`` command. Its arguments are read natively, and three commands are done here."""
+"""The ``gridcade`` command. Its arguments are read natively, and some commands are done here."""
 
 import json
 import os
+import shlex
 import signal
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -11,7 +12,7 @@ from typing import Any
 from gridcade import _native
 from gridcade.files import seed_as_json
 from gridcade.replay import Replay
-from gridcade.schedule import open_checkpoint
+from gridcade.schedule import open_agent
 from gridcade.viewing.play import play
 from gridcade.viewing.recording import film, record
 
@@ -23,11 +24,10 @@ def main(argv: Sequence[str] | None = None) -> int:
 
         def run_command(name: str, /, *, as_json: bool, **arguments: Any) -> None:
             with _handling(pythons):
-                if outcome := _COMMANDS[name](**arguments):
-                    facts, sentence = outcome
+                for facts, sentence in _COMMANDS[name](**arguments):
                     print(json.dumps(facts) if as_json else sentence, flush=True)
 
-        return _native.run_command_line(words, open_checkpoint, run_command)
+        return _native.run_command_line(words, open_agent, run_command)
 
 
 @contextmanager
@@ -41,7 +41,7 @@ def _handling(handlers: Mapping[signal.Signals, Any]) -> Iterator[dict[signal.Si
             signal.signal(number, handler)
 
 
-#: A command's result as JSON, and in words.
+#: A command's result as JSON, and in words. A command yields it, since it may go on to fail.
 _Outcome = tuple[dict[str, Any], str]
 
 
@@ -61,35 +61,76 @@ def _record(
     replay: str | None,
     options: dict[str, Any],
     **how: Any,
-) -> _Outcome:
+) -> Iterator[_Outcome]:
     if replay is not None:
-        return _saved(film(replay, output, **how, **options), output)
-    return _saved(record(game, agent, output, seed=seed or 0, **how, **options), output)
+        yield _saved(film(replay, output, **how, **options), output)
+    else:
+        yield _saved(record(game, agent, output, seed=seed or 0, **how, **options), output)
 
 
 def _play(
     game: str, output: str | None, seed: int | None, options: dict[str, Any]
-) -> _Outcome | None:
-    best = play(game, seed, output, **options)
-    return _saved(best, output) if best else None
+) -> Iterator[_Outcome]:
+    if best := play(game, seed, output, **options):
+        yield _saved(best, output)
 
 
-def _train(game: str, output: str, options: dict[str, Any], **how: Any) -> _Outcome:
-    from gridcade.train import train  # It needs an extra.
+def _train(game: str, output: str, options: dict[str, Any], **how: Any) -> Iterator[_Outcome]:
+    from gridcade.train import train  # It needs an extra, as the next two do.
 
     result = train(game, output, **how, **options)
     others = [
         f"{name} {result[name]:,.1f}" for name in ("random", "expert") if result[name] is not None
     ]
-    return result, (
+    if "held_out" in result:
+        others.append(f"on held-out levels {result['held_out']['mean']:,.1f}")
+    sentence = (
         f"{result['game']}: mean score {result['mean']:,.1f} ({', '.join(others)}) after "
         f"{result['steps']:,} steps at {result['samples_per_second']:,.0f} a second, "
         f"saved in {output}"
     )
+    yield result, sentence
 
 
-_COMMANDS: dict[str, Callable[..., _Outcome | None]] = {
+def _sweep(
+    games: list[str], output: str, options: dict[str, Any], **how: Any
+) -> Iterator[_Outcome]:
+    from gridcade.experiments import SweepFailed, sweep
+    from gridcade.experiments.reporting import aligned
+
+    def listed(runs: list[dict[str, Any]]) -> _Outcome:
+        rows = [
+            [run["folder"], run["status"], "-" if run["error"] else f"{run['mean']:,.1f}"]
+            for run in runs
+        ]
+        table = aligned([["run", "status", "mean score"], *rows], words=2)
+        hint = f"To compare them: gridcade report {shlex.quote(output)}"
+        return {"format_version": 1, "runs": runs}, f"{table}\n\n{hint}"
+
+    try:
+        yield listed(sweep(games, output, **how, **options))
+    except SweepFailed as failure:
+        yield listed(failure.outcomes)
+        raise
+
+
+def _report(
+    folders: list[str], output: str | None, as_csv: bool, **which: bool
+) -> Iterator[_Outcome]:
+    from gridcade.experiments import report
+
+    made = report(folders, **which)
+    yield made.as_dict(), made.as_csv().rstrip("\n") if as_csv else str(made)
+    for note in made.notes if as_csv else ():
+        print(note, file=sys.stderr)
+    if home := output or next(iter(folders), None):
+        print("\nSaved", ", ".join(map(str, made.save(home))), file=sys.stderr)
+
+
+_COMMANDS: dict[str, Callable[..., Iterator[_Outcome]]] = {
     "record": _record,
     "play": _play,
     "train": _train,
+    "sweep": _sweep,
+    "report": _report,
 }

@@ -21,10 +21,10 @@ _TASKS_PER_PLACE = 4
 
 def play_on_cluster(schedule: Schedule, player: str | Policy, address: str) -> NDArray[np.int64]:
     """An episode depends only on its number, so Ray may run a task anywhere, and again."""
-    with _connected(address) as ray:
+    with connected(address) as ray:
         options = {"num_threads": "1", **schedule.options}
         threads = int(options["num_threads"])
-        size = math.ceil(schedule.episodes / (_places(ray, threads) * _TASKS_PER_PLACE))
+        size = math.ceil(schedule.episodes / (count_places(ray, threads) * _TASKS_PER_PLACE))
         task = ray.remote(num_cpus=threads)(_play_part)
         # As bytes, since Ray would hand a policy its own arrays read-only.
         shared_player = ray.put(ray.cloudpickle.dumps(player))
@@ -52,7 +52,7 @@ def play_on_cluster(schedule: Schedule, player: str | Policy, address: str) -> N
         return np.concatenate(ray.get(tasks))
 
 
-def _places(ray: Any, threads: int) -> int:
+def count_places(ray: Any, threads: int) -> int:
     """How many tasks can run at once. A cluster with no CPUs yet may still be scaling up."""
     cpus = [int(node["Resources"].get("CPU", 0)) for node in ray.nodes() if node["Alive"]]
     if 0 < max(cpus) < threads:
@@ -66,7 +66,7 @@ def _play_part(part: Schedule, player: bytes, ids: dict[str, str]) -> NDArray[np
 
 
 @contextmanager
-def _connected(address: str) -> Iterator[Any]:
+def connected(address: str) -> Iterator[Any]:
     """Leaves Ray connected, or not, as it was."""
     ray = require("ray", "ray")
     if ray.is_initialized():

@@ -1,5 +1,6 @@
 """Scores an agent on a fixed set of episodes. The schedule and the statistics are native."""
 
+import os
 from functools import cached_property
 from typing import Any, SupportsIndex
 
@@ -29,6 +30,8 @@ class Evaluation:
         self.stages_cleared: NDArray[np.int64] = columns[3]
         #: Whether the step limit cut the episode off.
         self.truncated: NDArray[np.bool_] = columns[4].astype(bool)
+        #: -1 unless the level is a generated one.
+        self.level_ids: NDArray[np.int64] = columns[5]
         summary = _native.summarise(episodes)
         self.mean: float = summary["mean"]
         #: The mean of the middle half of the scores.
@@ -45,7 +48,7 @@ class Evaluation:
 
         On first use, both play the same episodes (up to 1,000) with the same options.
         """
-        return _native.normalise(self._schedule, self.agent, self.mean)
+        return _native.normalise(self._schedule, os.fsencode(self.agent), self.mean)
 
     def __repr__(self) -> str:
         low, high = self.ci95
@@ -67,8 +70,8 @@ def evaluate(
 ) -> Evaluation:
     """Plays whole episodes, each seeded from (``seed``, its number).
 
-    ``agent`` is a scripted agent's name, a checkpoint's path, or a function
-    ``policy(obs, episode_start) -> actions`` on batches. The batch keeps its size: near the end,
+    ``agent`` is an agent's name, a checkpoint's path, or a function from a batch of observations to
+    actions: ``f(obs)`` or ``f(obs, episode_start)``. The batch keeps its size: near the end,
     the actions of slots with no episode left are ignored. The scores depend on neither
     ``num_envs`` nor threads. Episodes are cut off after 10,000 steps unless ``max_episode_steps``
     says otherwise. ``ray_address`` spreads them over a Ray cluster.

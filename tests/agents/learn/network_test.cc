@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "agents/learn/gradient.h"
+#include "agents/learn/policy.h"
 #include "envs/base/rng.h"
 
 namespace gridcade::learn {
@@ -164,14 +165,32 @@ TEST(Network, EveryKernelGivesThePortableGradientAndStep) {
   }
 }
 
-TEST(Network, EvaluatesPaddedObservationsAfterATripThroughItsWeights) {
+TEST(Policy, GivesTheSameBitsWithEveryKernel) {
+  Problem problem(kShape);
+  const auto outputs_of = [&](const Kernels* kernels) {
+    problem.network.kernels = kernels;
+    const Policy policy(problem.network);
+    std::vector<float> outputs;
+    for (const FeatureList sample : problem.samples) {
+      const Answer answer = policy.Ask(sample);
+      outputs.insert(outputs.end(), answer.logits().begin(), answer.logits().end());
+      outputs.push_back(answer.value());
+    }
+    return outputs;
+  };
+  const std::vector<float> portable = outputs_of(UsableKernels().front());
+  EXPECT_NEAR(portable[kShape.num_actions], problem.Outputs(0)[kShape.num_actions], 1e-4);
+  for (const Kernels* kernels : UsableKernels()) EXPECT_EQ(outputs_of(kernels), portable);
+}
+
+TEST(Policy, EvaluatesPaddedObservationsAfterATripThroughItsWeights) {
   const Problem problem({12, 16, 32, 3});
   constexpr int kLength = 21;
   std::vector<Feature> obs(kSamples * kLength);
   for (int i = 0; i < kSamples; ++i) std::ranges::copy(problem.obs[i], &obs[i * kLength + i % 11]);
   std::vector<float> logits(kSamples * 3);
   std::vector<float> values(kSamples);
-  const Network copy(problem.network.Weights());
+  const Policy copy(Network(problem.network.Weights()));
   copy.Evaluate(obs, kLength, logits.data(), values.data());
   for (int i = 0; i < kSamples; ++i) {
     EXPECT_NEAR(logits[i * 3 + 2], problem.Outputs(i)[2], 1e-5);

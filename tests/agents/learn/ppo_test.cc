@@ -6,6 +6,7 @@
 #include <limits>
 #include <numeric>
 
+#include "agents/learn/policy.h"
 #include "tests/support/batches.h"
 
 namespace gridcade::learn {
@@ -88,15 +89,13 @@ TEST_P(LearnerOfGame, TheRolloutIsWhatOneBatchWouldGive) {
       if (ended) expected_scores.push_back(out.final_info.score[slot]);
       float end_value = 0;
       if (out.truncated[slot] && !lost) {
-        std::vector<float> logits(game().num_actions());
-        learner.network().Evaluate(
-            {reinterpret_cast<const Feature*>(out.final_obs) + slot * length, length},
-            kSparseLength, logits.data(), &end_value);
+        const auto* last = reinterpret_cast<const Feature*>(out.final_obs) + slot * length;
+        end_value = Policy(learner.network()).Ask(WithoutPadding(last)).value();
         ASSERT_NE(end_value, 0);
       }
       ASSERT_FLOAT_EQ(rollout.rewards[at], std::sqrt(out.reward[slot]) - 3.0F * lost);
       ASSERT_EQ(rollout.ended[at], ended || lost);
-      ASSERT_EQ(rollout.end_values[at], end_value);
+      ASSERT_NEAR(rollout.end_values[at], end_value, 1e-7);
     }
   }
   EXPECT_GE(scores.size(), kEnvs);

@@ -23,6 +23,7 @@ FORMAT_NAME = "gridcade checkpoint"
 LOSSES = ("policy_loss", "value_loss", "entropy", "imitation_loss")
 _FORMAT_VERSION = 2
 _LOG_COLUMNS = ("steps", "seconds", "episodes", "score_sum", *LOSSES)
+_PLAIN_FIELDS = ("env_id", "options", "settings", "length", "given", "held_out", "held_out_scores")
 _COUNTS = ("steps", "episodes", "score_sum")
 
 
@@ -51,6 +52,11 @@ class Checkpoint:
     log: list[dict[str, float]]
     #: Either learner's ``state()``.
     learner: dict[str, Array]
+    #: The names of the settings that were chosen, and not left to the game's defaults.
+    given: list[str] | None = None
+    #: The levels that it is evaluated on as it goes, and the steps and mean score of each time.
+    held_out: str | None = None
+    held_out_scores: list[tuple[int, float]] = dataclasses.field(default_factory=list)
 
     @property
     def game(self) -> str:
@@ -107,13 +113,13 @@ class Checkpoint:
     def save(self, path: PathLike) -> None:
         rows = [[row[column] for column in _LOG_COLUMNS] for row in self.log]
         arrays = {**self.learner, "log": np.array(rows, np.float64).reshape(-1, len(_LOG_COLUMNS))}
-        plain = {name: getattr(self, name) for name in ("env_id", "options", "settings", "length")}
+        plain = {name: getattr(self, name) for name in _PLAIN_FIELDS}
         run = json.dumps({**plain, "seed": str(self.seed), "log_columns": _LOG_COLUMNS})
         metadata = {
             "format": FORMAT_NAME,
             "format_version": str(_FORMAT_VERSION),
             "run": run,
-            "crc32": _checksum(run, arrays),
+            "crc32": checksum_of(run, arrays),
         }
         # Through memory, so that a full disk is an ordinary OSError.
         content = safetensors.numpy.save(arrays, metadata)
@@ -163,7 +169,7 @@ class Checkpoint:
         return f"{about['width']} x {about['shape'][1]} cells"
 
 
-def _checksum(run: str, arrays: Mapping[str, Array]) -> str:
+def checksum_of(run: str, arrays: Mapping[str, Array]) -> str:
     """Safetensors has none of its own."""
     checksum = zlib.crc32(run.encode())
     for name in sorted(arrays):
@@ -182,7 +188,7 @@ def _read_fields(file: Path) -> dict[str, Any]:
                 "here; upgrade Gridcade"
             )
         arrays = {name: opened.get_tensor(name) for name in opened.keys()}  # noqa: SIM118
-    if _checksum(metadata["run"], arrays) != metadata["crc32"]:
+    if checksum_of(metadata["run"], arrays) != metadata["crc32"]:
         raise ValueError("its checksum does not match")
     run: dict[str, Any] = json.loads(metadata["run"])
     columns = run.pop("log_columns")
@@ -193,4 +199,5 @@ def _read_fields(file: Path) -> dict[str, Any]:
         }
         for row in arrays.pop("log").tolist()
     ]
+    run["held_out_scores"] = [tuple(pair) for pair in run.get("held_out_scores", ())]
     return {**run, "seed": int(run["seed"]), "log": log, "learner": arrays}

@@ -15,7 +15,8 @@ from gridcade.files import DRAFTS, draft_beside, not_written, write_text
 from gridcade.train.checkpoint import FILE_NAMES, LOSSES, Checkpoint
 from gridcade.train.curve import save_curve
 
-_LOG, _CURVE, _RESULT = "log.csv", "curve.png", "result.json"
+LOG, _CURVE, RESULT = "log.csv", "curve.png", "result.json"
+KEPT_PREFIX = "finished-"
 
 
 @contextmanager
@@ -34,19 +35,23 @@ def sole_use_of(folder: Path) -> Iterator[None]:
         os.close(handle)
 
 
+def has_checkpoint(folder: Path) -> bool:
+    return any((folder / name).exists() for name in FILE_NAMES)
+
+
 def has_result(folder: Path) -> bool:
-    return (folder / _RESULT).exists()
+    return (folder / RESULT).exists()
 
 
 def keep_finished_run(folder: Path, steps: int) -> None:
     """Copies the run into a folder within, which serves as an agent as any run's folder does."""
-    kept = folder / f"finished-{steps}"
+    kept = folder / f"{KEPT_PREFIX}{steps}"
     if kept.exists():  # An earlier try to go on got no further than this.
         return
     draft = draft_beside(kept)
     try:
         draft.mkdir()
-        for name in (*FILE_NAMES, _LOG, _CURVE, _RESULT):
+        for name in (*FILE_NAMES, LOG, _CURVE, RESULT):
             if (folder / name).exists():
                 shutil.copy2(folder / name, draft)
         draft.rename(kept)
@@ -59,18 +64,22 @@ def keep_finished_run(folder: Path, steps: int) -> None:
 def save_run(folder: Path, run: Checkpoint) -> None:
     """Writes the checkpoint and the log, and then removes what they have outdated."""
     run.save(folder / FILE_NAMES[0])
-    for name in (*FILE_NAMES[1:], _RESULT, _CURVE):
+    for name in (*FILE_NAMES[1:], RESULT, _CURVE):
         (folder / name).unlink(missing_ok=True)
     columns = ["steps", "seconds", "episodes", "mean_score", *LOSSES]
+    columns += ["held_out_score"] if run.held_out else []
+    held_out = dict(run.held_out_scores)
     text = io.StringIO()
     table = csv.DictWriter(text, columns, extrasaction="ignore", lineterminator="\n")
     table.writeheader()
     for row in run.log:
         mean = row["score_sum"] / row["episodes"] if row["episodes"] else ""
-        table.writerow({**row, "mean_score": mean})
-    write_text(folder / _LOG, text.getvalue())
+        table.writerow(
+            {**row, "mean_score": mean, "held_out_score": held_out.get(int(row["steps"]))}
+        )
+    write_text(folder / LOG, text.getvalue())
 
 
 def save_result(folder: Path, run: Checkpoint, result: dict[str, Any]) -> None:
-    save_curve(folder / _CURVE, run.log, result)
-    write_text(folder / _RESULT, json.dumps(result, indent=2) + "\n")
+    save_curve(folder / _CURVE, run, result)
+    write_text(folder / RESULT, json.dumps(result, indent=2) + "\n")

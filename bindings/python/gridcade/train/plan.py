@@ -5,11 +5,27 @@ import operator
 from typing import Any, SupportsIndex
 
 from gridcade import _native
+from gridcade.extras import require
 from gridcade.options import as_count, as_text, first_difference
 from gridcade.train.checkpoint import Checkpoint
 from gridcade.train.settings import Settings
 
 _DEFAULT_MINUTES = 3
+
+
+def check_options(options: dict[str, Any]) -> None:
+    """Finds the mistakes that the engine would word less well, or only at the run's end."""
+    require("matplotlib", "train")
+    require("tensorboard", "train")
+    if "autoreset_mode" in options:
+        raise ValueError("autoreset_mode can't be set: training needs same-step mode")
+    for name in options.keys() & {setting["name"] for setting in _native.settings_table()}:
+        raise ValueError(f"{name} is a setting of the learner; give it as Settings({name}=...)")
+
+
+def threads_in(game: str, options: dict[str, Any]) -> int | None:
+    given = _native.canonical_options(game, as_text({"num_threads": options.get("num_threads")}))
+    return int(given["num_threads"]) if given else None
 
 
 def length_of(minutes: float | None, steps: float | None) -> dict[str, float]:
@@ -30,6 +46,7 @@ def new_run(
     length: dict[str, float],
     seed: SupportsIndex | None,
     settings: Settings,
+    held_out: range | str | None,
     options: dict[str, Any],
 ) -> Checkpoint:
     # A view is a square of the planes, so it asks for the network that reads those.
@@ -47,7 +64,41 @@ def new_run(
         length=length or {"seconds": 60 * _DEFAULT_MINUTES},
         log=[],
         learner={},
+        given=sorted(settings.given),
+        held_out=_held_out_from(game, held_out, canonical.get("levels")),
     )
+
+
+def _held_out_from(game: str, levels: range | str | None, trained_on: str | None) -> str | None:
+    """In canonical form."""
+    if levels is None:
+        return None
+    if "levels" not in _native.option_table(game):
+        raise ValueError(f"{_native.game_name(game)} has no generated levels to hold out")
+    try:
+        held_out = _native.canonical_options(game, as_text({"levels": levels})).get("levels")
+    except ValueError as error:
+        raise ValueError(f"the held-out range is wrong: {error}") from None
+    if held_out and trained_on and _overlap(*(_range_of(text) for text in (held_out, trained_on))):
+        raise ValueError(
+            f"the held-out levels {held_out} share some with the training levels {trained_on}"
+        )
+    return held_out
+
+
+def _range_of(levels: str) -> range:
+    return range(*map(int, levels.split(":")))
+
+
+def _overlap(a: range, b: range) -> bool:
+    divisor = math.gcd(a.step, b.step)
+    if (b.start - a.start) % divisor:
+        return False
+    # The numbers that are in step with both come once in every least common multiple.
+    strides = (b.start - a.start) // divisor * pow(a.step // divisor, -1, b.step // divisor)
+    lowest = max(a.start, b.start)
+    first = lowest + (a.start + strides * a.step - lowest) % math.lcm(a.step, b.step)
+    return first < min(a.stop, b.stop)
 
 
 def check_same_run(
@@ -55,13 +106,16 @@ def check_same_run(
     game: str,
     seed: SupportsIndex | None,
     settings: Settings,
+    held_out: range | str | None,
     options: dict[str, Any],
 ) -> None:
     """What is given must be what the run has."""
     asked = _native.canonical_options(game, run.options_with(game, options))
     differences: list[Any] = [first_difference(game, asked, run.options)]
     given = settings.given | ({} if seed is None else {"seed": operator.index(seed)})
-    own = {**run.settings, "seed": run.seed}
+    if held_out is not None:
+        given["held_out"] = _held_out_from(game, held_out, None)
+    own = {**run.settings, "seed": run.seed, "held_out": run.held_out}
     differences += [(name, value, own[name]) for name, value in given.items() if value != own[name]]
     for name, value, its_own in filter(None, differences):
         raise ValueError(f"{name} is {value}, but the run to resume has {name} {its_own}")
@@ -72,17 +126,17 @@ def check_longer(run: Checkpoint, length: dict[str, float]) -> None:
     ((unit, total),) = length.items()
     if run.progress < 1 and total < run.length.get(unit, math.inf):
         raise ValueError(
-            f"the run is planned for {_in_words(run.length)}; to finish it, give no length, or "
+            f"the run is planned for {in_words(run.length)}; to finish it, give no length, or "
             "a longer one in the same unit"
         )
     if run.progress >= 1 and total <= run.log[-1][unit]:
         raise ValueError(
-            f"the run is finished, after {_in_words({unit: run.log[-1][unit]})}; to train on, "
+            f"the run is finished, after {in_words({unit: run.log[-1][unit]})}; to train on, "
             "give a longer length for the whole run"
         )
 
 
-def _in_words(length: dict[str, float]) -> str:
+def in_words(length: dict[str, float]) -> str:
     if "steps" in length:
         return f"{length['steps']:,.0f} steps"
     return f"{length['seconds'] / 60:.3g} minutes"

@@ -1,0 +1,71 @@
+// A network that plays. Unlike the learner's products, each of its sums is taken in one fixed
+// order, so it gives the same bits on every processor and for any batch.
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "agents/learn/network.h"
+#include "envs/core/game.h"
+
+namespace gridcade::learn {
+
+// What a policy makes of one observation.
+class Answer {
+ public:
+  std::span<const float> logits() const { return std::span(outputs_).first(num_actions_); }
+  float value() const { return outputs_[num_actions_]; }
+  // The first of them, if several are as likely.
+  Action likeliest() const;
+
+ private:
+  friend class Policy;
+
+  int num_actions_ = 0;
+  std::array<float, WholeVectors(kMaxActions + 1)> outputs_;
+};
+
+// Several threads may use one at once.
+class Policy {
+ public:
+  explicit Policy(Network network);
+
+  const Network& network() const { return network_; }
+
+  // Every feature must be below num_features.
+  Answer Ask(FeatureList features) const;
+
+  // For a policy that was trained on this game, whose writer this is.
+  template <AnyGame G>
+  Answer Ask(const typename G::State& state, const SparseWriter& writer) const {
+    BitPlanes planes(G::kDescription, G::FieldOf(state));
+    G::Observe(state, planes);
+    std::array<Feature, kSparseLength> obs;
+    writer.Write(planes, obs.data());
+    return Ask(WithoutPadding(obs.data()));
+  }
+
+  // Takes any number of observations, each `length` long, and writes a row of logits and a value
+  // for each. Throws std::invalid_argument for a feature that the network doesn't have.
+  void Evaluate(std::span<const Feature> obs, int length, float* logits, float* values) const;
+
+ private:
+  // A dense layer with a row for each input, so that inputs of 0 can be skipped.
+  struct Layer {
+    Layer(const float* weight, const float* biases, int num_inputs, int num_outputs);
+
+    int inputs;
+    int width;
+    Floats rows;
+    Floats bias;
+  };
+
+  // out = layer(relu(in))
+  void Apply(const Layer& layer, const float* in, float* out) const;
+
+  Network network_;
+  Layer hidden_;
+  Layer head_;
+};
+
+}  // namespace gridcade::learn

@@ -1,0 +1,199 @@
+#include "agents/learn/policy_file.h"
+
+#include <algorithm>
+#include <cstring>
+#include <filesystem>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <stdexcept>
+
+#include "agents/learn/shipped.h"
+#include "envs/base/errors.h"
+#include "envs/base/text.h"
+
+namespace gridcade::learn {
+namespace {
+
+constexpr uintmax_t kMaxFileBytes = uintmax_t{1} << 30;
+constexpr uint64_t kMaxHeaderBytes = 1 << 20;
+constexpr int kCheckpointVersion = 2;
+constexpr int kPolicyVersion = 1;
+
+// As zlib computes it.
+uint32_t Crc32(std::string_view bytes, uint32_t before) {
+  static constexpr auto kTable = [] {
+    std::array<uint32_t, 256> table{};
+    for (uint32_t byte = 0; byte < table.size(); ++byte) {
+      uint32_t& entry = table[byte] = byte;
+      for (int bit = 0; bit < 8; ++bit) entry = (entry >> 1) ^ ((entry & 1) * 0xedb88320);
+    }
+    return table;
+  }();
+  uint32_t crc = ~before;
+  for (const uint8_t byte : bytes) crc = (crc >> 8) ^ kTable[(crc ^ byte) & 0xff];
+  return ~crc;
+}
+
+template <class T>
+std::vector<T> NumbersIn(std::string_view bytes) {
+  Require(!bytes.empty() && bytes.size() % sizeof(T) == 0,
+          "a tensor holds whole numbers of values");
+  std::vector<T> numbers(bytes.size() / sizeof(T));
+  std::memcpy(numbers.data(), bytes.data(), bytes.size());
+  return numbers;
+}
+
+// A safetensors file: the length of a JSON header, the header, and the tensors' bytes.
+class Tensors {
+ public:
+  explicit Tensors(std::string_view bytes) {
+    const uint64_t length = NumbersIn<uint64_t>(bytes.substr(0, sizeof(uint64_t))).front();
+    Require(length <= kMaxHeaderBytes, "the header is short");
+    data_ = bytes.substr(sizeof(length) + length);
+    header_ = nlohmann::json::parse(bytes.substr(sizeof(length), length));
+  }
+
+  std::string Metadata(const char* key) const { return header_.at("__metadata__").at(key); }
+  bool Has(const std::string& name) const { return header_.contains(name); }
+  Dimensions Shape(const std::string& name) const { return header_.at(name).at("shape"); }
+
+  template <class T>
+  std::vector<T> Values(const std::string& name, const char* type) const {
+    Require(header_.at(name).at("dtype") == type, "each tensor has its own type");
+    return NumbersIn<T>(Bytes(name));
+  }
+
+  void CheckSum() const {
+    uint32_t sum = Crc32(Metadata("run"), 0);
+    for (const auto& tensor : header_.items()) {
+      if (tensor.key() != "__metadata__") sum = Crc32(Bytes(tensor.key()), sum);
+    }
+    Require(sum == std::stoul(Metadata("crc32"), nullptr, 16), "the checksum matches");
+  }
+
+ private:
+  std::string_view Bytes(const std::string& name) const {
+    const std::array<size_t, 2> offsets = header_.at(name).at("data_offsets");
+    return data_.substr(offsets[0], offsets[1] - offsets[0]);
+  }
+
+  nlohmann::json header_;  // Its keys are sorted, as the checksum needs.
+  std::string_view data_;
+};
+
+// A shipped policy's rows are bytes, with a scale for each row.
+std::vector<float> ScaledRows(const Tensors& tensors) {
+  const auto bytes = tensors.Values<int8_t>("network.rows.weight", "I8");
+  const auto scales = tensors.Values<float>("network.rows.scale", "F32");
+  Require(bytes.size() % scales.size() == 0, "each row has a scale");
+  const size_t width = bytes.size() / scales.size();
+  std::vector<float> rows(bytes.size());
+  for (size_t at = 0; at < rows.size(); ++at) {
+    rows[at] = static_cast<float>(bytes[at]) * scales[at / width];
+  }
+  return rows;
+}
+
+Network NetworkIn(const Tensors& tensors) {
+  Arrays weights;
+  for (const std::string name :
+       {"rows.weight", "bias", "hidden.weight", "hidden.bias", "head.weight", "head.bias"}) {
+    const bool scaled = name == "rows.weight" && tensors.Has("network.rows.scale");
+    weights[name] = {
+        tensors.Shape("network." + name),
+        scaled ? ScaledRows(tensors) : tensors.Values<float>("network." + name, "F32")};
+  }
+  return Network(weights);
+}
+
+void CheckFormat(const Tensors& tensors, const std::string& name) {
+  const std::string format = tensors.Metadata("format");
+  Require(format == "gridcade checkpoint" || format == "gridcade policy", "the format is known");
+  const int newest = format == "gridcade policy" ? kPolicyVersion : kCheckpointVersion;
+  if (const int version = std::stoi(tensors.Metadata("format_version")); version > newest) {
+    throw BadFile(Concat(name, " has format version ", version, ", newer than the ", newest,
+                         " read here; upgrade Gridcade"));
+  }
+  tensors.CheckSum();
+}
+
+const GameEntry& GameWithId(const std::string& id, const std::string& name) {
+  for (const GameEntry& game : AllGames()) {
+    if (game.id() == id) return game;
+  }
+  throw BadFile(Concat(name, " needs ", id, ", which this Gridcade lacks"));
+}
+
+[[noreturn]] void RefusePacked(const std::string& name) {
+  throw BadFile(name + " has a network for packed observations, and this agent needs obs=sparse");
+}
+
+SharedPolicy Parse(std::string_view bytes, const std::string& name) {
+  if (bytes.starts_with("PK\x03\x04")) RefusePacked(name);  // Format 1, a zip archive.
+  const Tensors tensors(bytes);
+  CheckFormat(tensors, name);
+  const auto run = nlohmann::json::parse(tensors.Metadata("run"));
+  const GameEntry& game = GameWithId(run.at("env_id"), name);
+  const Options options = run.at("options");
+  if (options.at("obs") != "sparse") RefusePacked(name);
+
+  std::map<std::string, std::string> settings;
+  for (const auto& setting : run.at("settings").items()) {
+    Require(setting.value().is_primitive(), "a setting is one value");
+    settings[setting.key()] = setting.value().dump();
+  }
+  const auto moments = tensors.Values<double>("reward.moments", "F64");
+  auto trained = std::make_shared<const TrainedPolicy>(
+      TrainedPolicy{.game = game,
+                    .writer = SparseWriter(game.description),
+                    .policy = Policy(NetworkIn(tensors)),
+                    .settings = SettingsFor(game.name, settings),
+                    .sign_reward = options.contains("reward") && options.at("reward") == "sign",
+                    .reward_scale = RewardScaleOf({moments.at(0), moments.at(1), moments.at(2)})});
+  const NetworkShape& shape = trained->policy.network().shape;
+  Require(shape.num_features == trained->writer.num_features() &&
+              shape.num_actions == game.description.num_actions(),
+          "the network fits the game");
+  return trained;
+}
+
+}  // namespace
+
+SharedPolicy ParsePolicy(std::string_view bytes, const std::string& name) {
+  try {
+    return Parse(bytes, name);
+  } catch (const BadFile&) {
+    throw;
+  } catch (const std::exception&) {
+    throw BadFile(name + " is damaged, or is not a Gridcade checkpoint");
+  }
+}
+
+SharedPolicy LoadPolicy(const std::string& path, const Description& game) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  fs::path file(path);
+  if (fs::is_directory(file, error)) {
+    const bool has_format_2 = fs::exists(file / "checkpoint.safetensors", error);
+    file /= has_format_2 ? "checkpoint.safetensors" : "checkpoint.pt";
+  }
+  const uintmax_t size = fs::file_size(file, error);
+  if (error) throw BadFile("there is no checkpoint at " + path);
+  if (size > kMaxFileBytes) throw BadFile(file.string() + " is too large; the limit is 1 GiB");
+  // With room to spare, since a run that is going on replaces its checkpoint with longer ones.
+  SharedPolicy trained = ParsePolicy(ReadFile(file.string(), 2 * size), file.string());
+  const Description& own = trained->game.description;
+  if (own.name != game.name || own.rules_version != game.rules_version) {
+    throw std::invalid_argument(Concat(path, " was trained on ", own.name, "-v", own.rules_version,
+                                       ", not ", game.name, "-v", game.rules_version));
+  }
+  return trained;
+}
+
+SharedPolicy ShippedPolicy(const Description& game) {
+  const std::string name = Concat(game.name, "-v", game.rules_version);
+  const std::string_view bytes = ShippedFile(name);
+  return bytes.empty() ? nullptr : ParsePolicy(bytes, "the policy of " + name);
+}
+
+}  // namespace gridcade::learn

@@ -1,0 +1,113 @@
+// Looks ahead on reseeded clones, guided by a policy and its value. It has no code for any one
+// game.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+#include <numeric>
+#include <utility>
+
+#include "agents/learn/policy_file.h"
+
+namespace gridcade::learn {
+
+// One decision. A plan is to hold an action for some steps, and then to do as the policy would.
+template <AnyGame G>
+class Search {
+ public:
+  using State = typename G::State;
+
+  // Every plan meets the same futures, which come from `seed` and not from the state's generator.
+  Search(const TrainedPolicy& guide, const State& state, uint64_t seed)
+      : guide_(guide), state_(state), seed_(seed), first_answer_(Ask(state)) {}
+
+  // Tries the policy's favourite actions, and other plans only while the best one risks a life.
+  Action Choose() const {
+    const std::array<Action, kActions> ranked = LikeliestFirst();
+    Outcome best{.worth = -std::numeric_limits<double>::infinity(), .loses_life = true};
+    Action choice = ranked[0];
+    const auto consider = [&](Action action, int hold) {
+      const Outcome outcome = Try(action, hold);
+      if (outcome.worth <= best.worth) return;
+      best = outcome;
+      choice = action;
+    };
+    for (int rank = 0; rank < kActions && (rank < kFavourites || best.loses_life); ++rank) {
+      consider(ranked[rank], 1);
+    }
+    for (int hold = 2; hold <= kLongestHold && best.loses_life; ++hold) {
+      for (int rank = 0; rank < kFavourites; ++rank) consider(ranked[rank], hold);
+    }
+    return choice;
+  }
+
+ private:
+  static constexpr int kActions = G::kDescription.num_actions();
+  static constexpr int kFavourites = std::min(kActions, 3);
+  static constexpr int kLongestHold = 8;
+  static constexpr int kClones = 4;
+  static constexpr int kDepth = 16;
+  // These two are in the units of the value, in which returns have a spread of about 1.
+  static constexpr double kLifeCost = 3;
+  static constexpr double kLogitWorth = 0.005;
+
+  struct Outcome {
+    double worth = 0;
+    bool loses_life = false;
+  };
+
+  Answer Ask(const State& state) const { return guide_.policy.Ask<G>(state, guide_.writer); }
+
+  std::array<Action, kActions> LikeliestFirst() const {
+    std::array<Action, kActions> actions;
+    std::iota(actions.begin(), actions.end(), Action{0});
+    std::ranges::sort(actions, {},
+                      [&](Action a) { return std::pair(-first_answer_.logits()[a], a); });
+    return actions;
+  }
+
+  // The policy's own preference decides between plans that are worth about the same.
+  Outcome Try(Action action, int hold) const {
+    Outcome mean{.worth = kLogitWorth * first_answer_.logits()[action]};
+    for (int clone = 0; clone < kClones; ++clone) {
+      const Outcome outcome = Follow(action, hold, DeriveSeed(seed_, clone));
+      mean.worth += outcome.worth / kClones;
+      mean.loses_life |= outcome.loses_life;
+    }
+    return mean;
+  }
+
+  // The discounted rewards of one future, and the value of where it ends.
+  Outcome Follow(Action action, int hold, uint64_t seed) const {
+    State clone = state_;
+    clone.rng = Rng(seed);
+    double worth = 0;
+    double weight = 1;
+    for (int step = 0; step < kDepth; ++step) {
+      if (step >= hold) action = Ask(clone).likeliest();
+      worth += weight * Reward(Advance<G>(clone, action));
+      if (clone.status.lives < state_.status.lives) {
+        const double cost = kLifeCost + guide_.reward_scale * guide_.settings.life_cost;
+        return {.worth = worth - weight * cost, .loses_life = true};
+      }
+      weight *= guide_.settings.discount;
+    }
+    return {.worth = worth + weight * Ask(clone).value()};
+  }
+
+  // As the guide was told it. Rounding to a float hides the last bits, in which libraries differ.
+  double Reward(Points points) const {
+    if (points == 0) return 0;
+    const double told = std::pow(guide_.sign_reward ? 1 : points, guide_.settings.reward_power);
+    return guide_.reward_scale * static_cast<float>(told);
+  }
+
+  const TrainedPolicy& guide_;
+  const State& state_;
+  uint64_t seed_;
+  Answer first_answer_;
+};
+
+}  // namespace gridcade::learn

@@ -1,0 +1,70 @@
+"""Turns training runs into the files that ship: `trained`'s policies, and the reference results.
+
+docs/baselines.md and docs/experiments.md have the commands that make the runs.
+"""
+
+import argparse
+import json
+from pathlib import Path
+
+import numpy as np
+import safetensors.numpy
+
+from gridcade.experiments.runs import REFERENCE, find_runs, read_result, read_run
+from gridcade.train.checkpoint import Checkpoint, checksum_of
+
+POLICIES = Path(__file__).parents[1] / "agents" / "learn" / "policies"
+MAX_POLICY_BYTES = 1_000_000
+
+
+def policy_file(run: Checkpoint) -> bytes:
+    """The rows are nearly all of a network, and are rounded to a byte each."""
+    arrays = {f"network.{name}": array for name, array in run.weights.items()}
+    rows = arrays["network.rows.weight"]
+    scales = np.abs(rows).max(axis=1) / 127
+    rounded = np.round(rows / np.where(scales > 0, scales, 1)[:, None])
+    arrays["network.rows.weight"] = rounded.astype(np.int8)
+    arrays["network.rows.scale"] = scales
+    arrays["reward.moments"] = run.learner["reward.moments"]
+    facts = {name: getattr(run, name) for name in ("env_id", "options", "settings", "length")}
+    about = json.dumps({**facts, "seed": str(run.seed), "steps": run.log[-1]["steps"]})
+    metadata = {"format": "gridcade policy", "format_version": "1", "run": about}
+    return safetensors.numpy.save(arrays, {**metadata, "crc32": checksum_of(about, arrays)})
+
+
+def ship_policies(folders: list[Path]) -> None:
+    POLICIES.mkdir(exist_ok=True)
+    for run in map(Checkpoint.load, folders):
+        content = policy_file(run)
+        if len(content) > MAX_POLICY_BYTES:
+            raise SystemExit(f"{run.game}'s policy has {len(content):,} bytes, which is too many")
+        name = f"{run.game.partition('-')[0]}-{run.env_id.rpartition('-')[2]}.safetensors"
+        (POLICIES / name).write_bytes(content)
+
+
+def ship_reference(folders: list[Path]) -> None:
+    lines = []
+    for folder in folders:
+        result = read_result(folder)
+        for timing in ("seconds", "samples_per_second", "threads"):
+            del result[timing]
+        curve = [(steps, float(f"{score:.5g}")) for steps, score in read_run(folder).curve]
+        lines.append(json.dumps({**result, "curve": curve}, separators=(",", ":")))
+    runs = ",\n".join(lines)
+    Path(str(REFERENCE)).write_text(f'{{"format_version":1,"runs":[\n{runs}\n]}}\n', "utf-8")
+
+
+def main() -> None:
+    parts = {"policies": ship_policies, "reference": ship_reference}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=parts)
+    parser.add_argument("folders", nargs="+", type=Path, help="runs, or folders of them")
+    arguments = parser.parse_args()
+    finished, unfinished = find_runs(arguments.folders)
+    if unfinished:
+        parser.error(f"{unfinished[0]} is unfinished")
+    parts[arguments.part](finished)
+
+
+if __name__ == "__main__":
+    main()
