@@ -46,6 +46,7 @@ test-integrations: test-training
 bench: build .venv/group-train
 	build/gridcade_bench
 	$(BIN)/python bench/compare.py
+	$(BIN)/python bench/mixing.py
 
 regenerate: build .venv/group-training
 	$(BIN)/python tools/regenerate.py

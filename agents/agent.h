@@ -24,7 +24,7 @@ class Agent final : public Player {
 
  private:
   Engine& engine_;
-  Strategy strategy_;
+  std::vector<Strategy> strategies_;  // By game.
   std::vector<Rng> rngs_;
 };
 

@@ -48,7 +48,7 @@ class Batch {
   void Step() {
     for (int slot = 0; slot < size(); ++slot) {
       const int action = actions_[slot];
-      if (action < 0 || action >= game().num_actions()) {
+      if (action < 0 || action >= engine_->spaces().num_actions()) {
         engine_->RefuseAction(slot, std::to_string(action));
       }
       narrowed_[slot] = static_cast<Action>(action);
@@ -56,7 +56,8 @@ class Batch {
     engine_->Step(narrowed_, out());
   }
 
-  // One flattened observation a row. T is float with dtype=float32, and int32_t with obs=sparse.
+  // One flattened observation a row. T is float with dtype=float32, int32_t with obs=sparse, and
+  // int16_t with obs=objects.
   template <class T = uint8_t>
   Table<T> observations() const {
     return Rows<T>(out().obs);
@@ -75,6 +76,11 @@ class Batch {
   Column<int64_t> lives() const { return {out().info.lives, size()}; }
   Column<int64_t> stages() const { return {out().info.stage, size()}; }
   Column<int64_t> level_ids() const { return {out().info.level_id, size()}; }
+  // The last step's, with a column for each of EventsOf(game()) and then zeros.
+  Table<uint8_t> events() const {
+    if (!out().events) throw std::invalid_argument("this needs events=true");
+    return {out().events->data(), size(), sizeof(EventCounts)};
+  }
 
  private:
   const Outputs& out() const { return buffers_.outputs(); }
@@ -82,10 +88,13 @@ class Batch {
   template <class T>
   Table<T> Rows(const uint8_t* bytes) const {
     static_assert(std::is_same_v<T, uint8_t> || std::is_same_v<T, float> ||
-                  std::is_same_v<T, int32_t>);
+                  std::is_same_v<T, int32_t> || std::is_same_v<T, int16_t>);
     const ObsOptions& obs = engine_->settings().obs;
     if ((obs.kind == ObsKind::kSparse) != std::is_same_v<T, int32_t>) {
       throw std::invalid_argument("observations<int32_t> goes with obs=sparse, and only with it");
+    }
+    if ((obs.kind == ObsKind::kObjects) != std::is_same_v<T, int16_t>) {
+      throw std::invalid_argument("observations<int16_t> goes with obs=objects, and only with it");
     }
     if (obs.floats != std::is_same_v<T, float>) {
       throw std::invalid_argument("observations<float> goes with dtype=float32, and only with it");

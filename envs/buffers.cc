@@ -23,6 +23,7 @@ Buffers::Buffers(const Engine& engine, Obs obs) {
   outputs_.terminated = Allocate<bool>(count);
   outputs_.truncated = Allocate<bool>(count);
   outputs_.info = AllocateInfo(count);
+  if (engine.settings().events) outputs_.events = Allocate<EventCounts>(count);
   if (obs == Obs::kWritten) outputs_.obs = Allocate<uint8_t>(count * engine.obs_bytes());
   if (engine.settings().autoreset == Autoreset::kSameStep) {
     outputs_.final_info = AllocateInfo(count);

@@ -2,8 +2,12 @@
 
 #include <random>
 #include <stdexcept>
+#include <utility>
 
 #include "envs/base/text.h"
+#include "envs/core/mixed_slots.h"
+#include "envs/obs/text_view.h"
+#include "envs/picks.h"
 
 namespace gridcade {
 namespace {
@@ -41,6 +45,11 @@ void RequireStepOutputs(const Outputs& out) {
   RequireAllOrNone("final_info", out.final_info);
 }
 
+Options With(Options options, const Options& changes) {
+  for (const auto& [name, value] : changes) options[name] = value;
+  return options;
+}
+
 }  // namespace
 
 Seeds SeedsFrom(uint64_t seed, int count) {
@@ -56,9 +65,15 @@ uint64_t FreshEntropy() {
 
 Engine::Engine(std::string_view game, int64_t num_envs, const Options& options,
                PainterFactory make_painter)
-    : entry_(FindGame(game)),
-      settings_(ReadSettings(entry_, options)),
-      slots_(entry_.make_slots(settings_, make_painter)) {
+    : games_(game) {
+  const std::vector<EnvSettings> settings = games_.Read(options);
+  settings_ = settings.front();
+  std::vector<std::unique_ptr<Slots>> slots;
+  for (int i = 0; i < games_.size(); ++i) {
+    if (settings_.obs.common) maps_.emplace_back(games_[i].description);
+    slots.push_back(games_[i].make_slots(settings[i], make_painter));
+  }
+  slots_ = MixSlots(std::move(slots));
   const auto most = std::min<int64_t>(kMaxEnvs, kMaxBatchObsBytes / obs_bytes());
   if (num_envs < 1 || num_envs > most) {
     throw std::invalid_argument(Concat("num_envs is ", num_envs, "; it must be from 1 to ", most,
@@ -67,12 +82,13 @@ Engine::Engine(std::string_view game, int64_t num_envs, const Options& options,
   num_envs_ = static_cast<int>(num_envs);
   step_nanoseconds_ = StepNanoseconds(obs_bytes());
   slots_->Resize(num_envs_);
+  if (!maps_.empty()) own_actions_.resize(num_envs_);
 }
 
 void Engine::Reset(const ResetRequest& request, const Outputs& out) {
   RequireCountIfGiven("seeds", request.seeds.size(), num_envs_);
   RequireCountIfGiven("reset_mask entries", request.mask.size(), num_envs_);
-  RequireLevels(request);
+  const RequestedPicks requested(request, *this);
   RequireAllOrNone("info", out.info);
   if (!started_ && std::count(request.mask.begin(), request.mask.end(), false) > 0) {
     throw ResetNeeded("the first reset must reset every slot; call reset() without a mask");
@@ -83,7 +99,10 @@ void Engine::Reset(const ResetRequest& request, const Outputs& out) {
       if (!request.mask.empty() && !request.mask[slot]) continue;
       std::optional<uint64_t> seed = request.seeds.empty() ? std::nullopt : request.seeds[slot];
       if (!seed && !started_) seed = DeriveSeed(entropy, slot);
-      slots_->Reset(slot, seed, request.level_ids.empty() ? std::nullopt : request.level_ids[slot]);
+      const std::optional<Picks> picks = requested.For(slot);
+      const bool may_carry_on = started_ && !picks && (!seed || request.seeds_are_for_new_games);
+      if (!may_carry_on || !slots_->CarryOn(slot))
+        slots_->Reset(slot, seed, picks.value_or(Picks()));
     }
     slots_->Report(begin, end, out);
   });
@@ -107,10 +126,16 @@ void Engine::StepUnfinished(std::span<const Action> actions, const Outputs& out)
   RequireStepOutputs(out);
   Action largest = 0;
   for (const Action action : actions) largest = std::max(largest, action);
-  if (largest >= game().num_actions()) {
+  if (largest >= spaces().num_actions()) {
     const auto slot = std::find(actions.begin(), actions.end(), largest) - actions.begin();
     RefuseAction(static_cast<int>(slot), Concat(int{largest}));
   }
+  for (int game = 0; game < std::ssize(maps_); ++game) {
+    for (int slot = game; slot < num_envs_; slot += games_.size()) {
+      own_actions_[slot] = maps_[game].own[actions[slot]];
+    }
+  }
+  if (!maps_.empty()) actions = own_actions_;
   Share(num_envs_, out.obs ? step_nanoseconds_ : StepNanoseconds(0),
         [&](int begin, int end) { slots_->Step(begin, end, actions.data(), out); });
 }
@@ -119,6 +144,38 @@ void Engine::Report(const Outputs& out) {
   RequireStarted();
   RequireAllOrNone("info", out.info);
   Share(num_envs_, step_nanoseconds_, [&](int begin, int end) { slots_->Report(begin, end, out); });
+}
+
+void Engine::SetOptions(std::span<const OptionChange> changes) {
+  std::vector<int> changed;
+  for (const OptionChange& change : changes) {
+    changed.insert(changed.end(), change.slots.begin(), change.slots.end());
+  }
+  RequireTargets(changed, {});
+  EnvSettings shared = settings_;
+  std::vector<std::pair<EnvSettings, std::vector<int>>> groups;
+  for (const OptionChange& change : changes) {
+    for (int game = 0; game < games_.size(); ++game) {
+      for (const auto& option : change.options) EpisodeOption(games_[game], option.first);
+    }
+    if (std::ssize(change.slots) == num_envs_) {
+      shared = games_.Read(With(settings_.options, change.options)).front();
+    }
+    std::map<const EnvSettings*, std::vector<int>> alike;
+    for (const int slot : change.slots) alike[&settings_of(slot)].push_back(slot);
+    for (auto& [before, slots] : alike) {
+      EnvSettings after = ReadSettings(entry(slots.front()), With(before->options, change.options));
+      groups.emplace_back(std::move(after), std::move(slots));
+    }
+  }
+  for (const auto& [settings, slots] : groups) slots_->Set(settings, slots);
+  settings_ = std::move(shared);
+}
+
+std::string Engine::Text(int slot) const {
+  RequireStarted();
+  RequireSlot(slot);
+  return TextView(game(slot), slots_->Planes(slot), status(slot));
 }
 
 std::string Engine::Save(int slot) const {
@@ -134,7 +191,18 @@ void Engine::Load(std::span<const std::string_view> snapshots, std::span<const i
   if (!started_ && static_cast<int>(slots.size()) < num_envs_) {
     throw ResetNeeded("call reset() before loading only some of the slots");
   }
-  slots_->Load(snapshots, slots);
+  // One alone can't be half loaded, so it needs no check first.
+  for (size_t i = 0; i < slots.size(); ++i) {
+    try {
+      slots.size() > 1 ? slots_->Check(snapshots[i], slots[i])
+                       : slots_->Load(snapshots[i], slots[i]);
+    } catch (const std::invalid_argument& error) {
+      const std::string which = num_envs_ > 1 ? Concat(" for slot ", slots[i]) : "";
+      throw std::invalid_argument(Concat("can't load the snapshot", which, ": ", error.what()));
+    }
+  }
+  for (size_t i = 0; slots.size() > 1 && i < slots.size(); ++i)
+    slots_->Load(snapshots[i], slots[i]);
   Reseed(slots, seeds);
   started_ = true;
 }
@@ -144,6 +212,11 @@ void Engine::Copy(std::span<const int> sources, std::span<const int> targets, co
   RequireCount("sources", sources.size(), targets.size());
   for (const int source : sources) RequireSlot(source);
   RequireTargets(targets, seeds);
+  for (size_t i = 0; games_.size() > 1 && i < sources.size(); ++i) {
+    if (&entry(sources[i]) == &entry(targets[i])) continue;
+    throw std::invalid_argument(Concat("slot ", sources[i], " plays ", entry(sources[i]).name,
+                                       ", and slot ", targets[i], " ", entry(targets[i]).name));
+  }
   slots_->Copy(sources, targets);
   Reseed(targets, seeds);
 }
@@ -160,7 +233,7 @@ void Engine::RequireSlot(int64_t slot) const {
 }
 
 void Engine::RefuseAction(int slot, std::string_view value) const {
-  throw std::invalid_argument(Concat("actions[", slot, "] is ", value, "; ", ActionsOf(game())));
+  throw std::invalid_argument(Concat("actions[", slot, "] is ", value, "; ", ActionsOf(spaces())));
 }
 
 int Engine::ThreadsFor(int count, int64_t nanoseconds_each) const {
@@ -178,22 +251,6 @@ void Engine::RequireTargets(std::span<const int> slots, const Seeds& seeds) cons
     RequireSlot(slot);
     if (taken[slot]) throw std::invalid_argument(Concat("slot ", slot, " is written twice"));
     taken[slot] = true;
-  }
-}
-
-void Engine::RequireLevels(const ResetRequest& request) const {
-  RequireCountIfGiven("level ids", request.level_ids.size(), num_envs_);
-  for (size_t slot = 0; slot < request.level_ids.size(); ++slot) {
-    const std::optional<int64_t> id = request.level_ids[slot];
-    if (!id || (!request.mask.empty() && !request.mask[slot])) continue;
-    if (settings_.levels.count == 0) {
-      throw std::invalid_argument("level_id picks from the option levels, which is not set");
-    }
-    if (!settings_.levels.Has(*id)) {
-      throw std::invalid_argument(Concat("level_id", num_envs_ > 1 ? Concat("[", slot, "]") : "",
-                                         " is ", *id, "; it must be in levels, which is ",
-                                         settings_.options.at("levels")));
-    }
   }
 }
 

@@ -1,11 +1,11 @@
-// A batch of one game that writes into its caller's memory. A call checks its arguments first,
-// unless its comment says otherwise, and changes nothing if it throws. One thread at a time may use
-// an engine.
+// A batch that writes into its caller's memory. A call checks its arguments first, unless its
+// comment says otherwise, and changes nothing if it throws. One thread at a time may use an engine.
 #pragma once
 
 #include <algorithm>
 #include <cassert>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -15,6 +15,8 @@
 
 #include "envs/base/errors.h"
 #include "envs/base/thread_pool.h"
+#include "envs/core/common.h"
+#include "envs/core/mix.h"
 #include "envs/core/registry.h"
 #include "envs/core/slots.h"
 
@@ -32,22 +34,40 @@ Seeds SeedsFrom(uint64_t seed, int count);
 
 uint64_t FreshEntropy();
 
+// With episodic_life, a slot that has only lost a life carries its game on, unless it is given a
+// seed, a level or an option.
 struct ResetRequest {
+  using Values = std::vector<std::optional<int64_t>>;
+
   Seeds seeds;
-  std::vector<bool> mask;                         // The slots to reset; all of them if empty.
-  std::vector<std::optional<int64_t>> level_ids;  // Drawn from `levels` where none is given.
+  std::vector<bool> mask;  // The slots to reset; all of them if empty.
+  Values level_ids;        // Drawn from `levels` where none is given.
+  // Values of options that go by episode, for this episode alone.
+  std::map<std::string, Values> options;
+  bool seeds_are_for_new_games = false;  // If so, they don't stop a game from carrying on.
+};
+
+// New values of options that go by episode.
+struct OptionChange {
+  Options options;
+  std::vector<int> slots;
 };
 
 class Engine {
  public:
-  // obs=rgb needs `make_painter`, which the renderer provides.
+  // `game` may be several, as in "pacman+shooter", which the slots then take in turn. obs=rgb needs
+  // `make_painter`, which the renderer provides.
   Engine(std::string_view game, int64_t num_envs, const Options& options = {},
          PainterFactory make_painter = nullptr);
 
-  const GameEntry& entry() const { return entry_; }
-  const Description& game() const { return entry_.description; }
+  const GameMix& games() const { return games_; }
+  const GameEntry& entry(int slot = 0) const { return games_[slot]; }
+  const Description& game(int slot = 0) const { return entry(slot).description; }
+  const FieldShape& field(int slot = 0) const { return slots_->field(slot); }
+  // The actions, channels and gauges in use: the game's, or the common ones.
+  const Description& spaces() const { return settings_.obs.common ? kCommonSpaces : game(); }
+  // As they were given, with the changes that were made to all slots at once.
   const EnvSettings& settings() const { return settings_; }
-  const FieldShape& field() const { return slots_->field(); }
   int num_envs() const { return num_envs_; }
   const std::array<int, 3>& obs_shape() const { return slots_->observer().shape(); }
   size_t obs_bytes() const { return slots_->observer().bytes(); }
@@ -64,6 +84,12 @@ class Engine {
   // Writes the present observations and info.
   void Report(const Outputs& out);
 
+  // From each slot's next game on.
+  void SetOptions(std::span<const OptionChange> changes);
+
+  // What render_mode=text shows.
+  std::string Text(int slot) const;
+
   std::string Save(int slot) const;
   // Before the first reset, this must load every slot.
   void Load(std::span<const std::string_view> snapshots, std::span<const int> slots,
@@ -76,10 +102,21 @@ class Engine {
   const void* state(int slot) const { return slots_->state(slot); }
   const Status& status(int slot) const { return slots_->status(slot); }
   bool ended(int slot) const { return slots_->ended(slot); }
+  // ByOption.
+  std::span<const int32_t> started_with(int slot) const { return slots_->started_with(slot); }
+  // Those from which the slot's next game draws.
+  const EnvSettings& settings_of(int slot) const { return slots_->settings(slot); }
+  // From an action of spaces() to one of the slot's game, and back.
+  Action OwnAction(int slot, Action action) const {
+    return maps_.empty() ? action : maps_[slot % maps_.size()].own[action];
+  }
+  Action ActionFor(int slot, Action own) const {
+    return maps_.empty() ? own : maps_[slot % maps_.size()].common[own];
+  }
 
   template <AnyGame G>
   const typename G::State& StateOf(int slot) const {
-    assert(G::kDescription.name == game().name);
+    assert(G::kDescription.name == game(slot).name);
     return *static_cast<const typename G::State*>(state(slot));
   }
 
@@ -101,12 +138,13 @@ class Engine {
 
   int ThreadsFor(int count, int64_t nanoseconds_each) const;
   void RequireTargets(std::span<const int> slots, const Seeds& seeds) const;
-  void RequireLevels(const ResetRequest& request) const;
   void Reseed(std::span<const int> slots, const Seeds& seeds);
 
-  const GameEntry& entry_;
+  GameMix games_;
   EnvSettings settings_;
   std::unique_ptr<Slots> slots_;
+  std::vector<ActionMap> maps_;  // By game, with the common spaces.
+  std::vector<Action> own_actions_;
   int num_envs_ = 0;
   int64_t step_nanoseconds_ = 0;
   int cpus_ = std::min(AvailableCpus(), kMaxThreads);

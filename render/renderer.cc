@@ -14,25 +14,23 @@ namespace gridcade {
 
 using render::Scene;
 
-Renderer::Renderer(const Engine& engine) : engine_(engine) {
-  VisitGame(engine.game(), [&]<class G>(G) {
-    size_ = Scene<G>::FrameSize(engine.field());
+Renderer::Renderer(const Engine& engine, int slot) : engine_(engine), game_(engine.game(slot)) {
+  VisitGame(game_, [&]<class G>(G) {
+    size_ = Scene<G>::FrameSize(engine.field(slot));
     timing_ = Scene<G>::kTiming;
   });
 }
 
 void Renderer::DrawIndexed(int slot, int frame, uint8_t* out) {
-  engine_.RequireStarted();
-  engine_.RequireSlot(slot);
+  RequireSlot(slot);
   const int frames = frames_per_step() + frames_after_end();
   if (frame < 0 || frame >= frames) {
     throw std::invalid_argument(
-        Concat("frame is ", frame, "; ", engine_.game().name, " has frames 0-", frames - 1));
+        Concat("frame is ", frame, "; ", game_.name, " has frames 0-", frames - 1));
   }
   const render::Moment moment(engine_.status(slot), frame, frames_per_step());
   render::Canvas canvas(out, size_);
-  VisitGame(engine_.game(),
-            [&]<class G>(G) { Scene<G>::Draw(engine_.StateOf<G>(slot), moment, canvas); });
+  VisitGame(game_, [&]<class G>(G) { Scene<G>::Draw(engine_.StateOf<G>(slot), moment, canvas); });
   if (moment.game_over()) render::DrawGameOver(canvas, offers_retry_);
 }
 
@@ -46,13 +44,20 @@ void Renderer::Draw(int slot, int frame, uint8_t* out) {
 }
 
 std::string Renderer::Ansi(int slot) {
-  engine_.RequireStarted();
-  engine_.RequireSlot(slot);
+  RequireSlot(slot);
   std::string text;
-  VisitGame(engine_.game(), [&]<class G>(G) {
+  VisitGame(game_, [&]<class G>(G) {
     text = Scene<G>::Print(engine_.StateOf<G>(slot)).Ansi(engine_.status(slot));
   });
   return text;
+}
+
+void Renderer::RequireSlot(int slot) const {
+  engine_.RequireStarted();
+  engine_.RequireSlot(slot);
+  if (&engine_.game(slot) != &game_) {
+    throw std::invalid_argument(Concat("slot ", slot, " does not play ", game_.name));
+  }
 }
 
 std::unique_ptr<Painter> MakePainter(const Description& game, const FieldShape& field,

@@ -19,7 +19,8 @@ namespace gridcade {
 class Renderer {
  public:
   // Keeps a reference. Drawing throws unless the engine has started, and the slot and frame exist.
-  explicit Renderer(const Engine& engine);
+  // In a batch of several games it draws the slots that have the game of `slot`.
+  explicit Renderer(const Engine& engine, int slot = 0);
 
   int width() const { return size_.width; }  // Pixels. Both are even, as video encoders need.
   int height() const { return size_.height; }
@@ -45,7 +46,10 @@ class Renderer {
   std::string Ansi(int slot);
 
  private:
+  void RequireSlot(int slot) const;
+
   const Engine& engine_;
+  const Description& game_;
   render::Size size_;
   render::Timing timing_{};
   bool offers_retry_ = false;

@@ -3,8 +3,9 @@
 //
 // A golden file has a line that starts each episode, and then a word for each step: the action, and
 // three digits of a running hash of the planes, score, lives and stage. With --write-missing, a
-// rules version that has no file gets one. An existing file is never rewritten. An argument
-// GAME=FOLDER says where the files of a game from outside the tree are.
+// rules version that has no file gets one. An existing file is never rewritten, so a game that has
+// gained levels since has a second one. An argument GAME=FOLDER says where the files of a game from
+// outside the tree are.
 #include <filesystem>
 #include <fstream>
 #include <iomanip>
@@ -61,13 +62,20 @@ void Write(const std::string& text, const std::filesystem::path& path) {
   std::ofstream(path) << text;
 }
 
+bool CoversLevels(const std::string& path) {
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line);) {
+    if (line.starts_with("levels ")) return true;
+  }
+  return false;
+}
+
 // Empty if the game still plays as the file says.
 std::string Difference(const GameEntry& game, const std::string& path) {
   std::ifstream file(path);
   std::optional<Playthrough> episode;
   int episodes = 0;
   int played = 0;  // Episodes with a step.
-  bool saw_levels = false;
   for (std::string line; std::getline(file, line);) {
     const std::vector<std::string_view> words = Split(line, ' ');
     if (words[0] == "episode") {
@@ -79,7 +87,6 @@ std::string Difference(const GameEntry& game, const std::string& path) {
       ++episodes;
     } else if (words[0] == "levels") {
       if (words.at(1) != Concat(HashOfLevels(game))) return "its generated levels differ";
-      saw_levels = true;
     } else {
       for (const std::string_view word : words) {
         const auto action = static_cast<Action>(word.at(0) - 'a');
@@ -93,7 +100,7 @@ std::string Difference(const GameEntry& game, const std::string& path) {
     }
   }
   if (!file.is_open()) return Concat("there is no ", path, "; the target write_goldens makes it");
-  return played == kEpisodes && saw_levels == game.has_levels() ? "" : path + " is incomplete";
+  return played == kEpisodes ? "" : path + " is incomplete";
 }
 
 int Run(const std::vector<std::string_view>& arguments) {
@@ -108,10 +115,16 @@ int Run(const std::vector<std::string_view>& arguments) {
   for (const GameEntry& game : AllGames()) {
     const Description& about = game.description;
     folders.try_emplace(about.name, GRIDCADE_FIXTURES);
-    const std::string path =
-        Concat(folders[about.name], "/golden/", about.name, "-v", about.rules_version, ".txt");
-    if (write_missing && !std::filesystem::exists(path)) Write(GoldenText(game), path);
-    const std::string difference = Difference(game, path);
+    const std::string stem =
+        Concat(folders[about.name], "/golden/", about.name, "-v", about.rules_version);
+    const auto check = [&](const std::string& path) {
+      if (write_missing && !std::filesystem::exists(path)) Write(GoldenText(game), path);
+      return Difference(game, path);
+    };
+    std::string difference = check(stem + ".txt");
+    if (difference.empty() && game.has_levels() && !CoversLevels(stem + ".txt")) {
+      difference = check(stem + "-levels.txt");
+    }
     std::cout << game.id() << ": " << (difference.empty() ? "same" : difference) << '\n';
     failures += !difference.empty();
   }

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import safetensors.numpy
 
-from gridcade.experiments.runs import REFERENCE, find_runs, read_result, read_run
+from gridcade.experiments.runs import REFERENCE, find_runs, read_result, read_runs
 from gridcade.train.checkpoint import Checkpoint, checksum_of
 
 POLICIES = Path(__file__).parents[1] / "agents" / "learn" / "policies"
@@ -48,7 +48,7 @@ def ship_reference(folders: list[Path]) -> None:
         result = read_result(folder)
         for timing in ("seconds", "samples_per_second", "threads"):
             del result[timing]
-        curve = [(steps, float(f"{score:.5g}")) for steps, score in read_run(folder).curve]
+        curve = [(steps, float(f"{score:.5g}")) for steps, score in read_runs(folder)[0].curve]
         lines.append(json.dumps({**result, "curve": curve}, separators=(",", ":")))
     runs = ",\n".join(lines)
     Path(str(REFERENCE)).write_text(f'{{"format_version":1,"runs":[\n{runs}\n]}}\n', "utf-8")

@@ -68,9 +68,16 @@ def reference_table() -> str:
 def game_pages() -> dict[Path, str]:
     """Each page that describes the code, as it should be."""
 
-    def numbered(kind: str, items: list[dict[str, str]], meaning: str) -> str:
-        rows = ([i, f"`{item['name']}`", item["meaning"]] for i, item in enumerate(items))
+    def numbered(kind: str, items: list[dict[str, str]], meaning: str, first: int = 0) -> str:
+        rows = ([i, f"`{item['name']}`", item["meaning"]] for i, item in enumerate(items, first))
         return markdown([kind, "name", meaning], rows)
+
+    def channels(items: list[dict[str, Any]]) -> str:
+        rows = (
+            [i, f"`{item['name']}`", item["meaning"], ", ".join(item["roles"])]
+            for i, item in enumerate(items)
+        )
+        return markdown(["channel", "name", "shows", "roles"], rows)
 
     def options(items: list[dict[str, str]]) -> str:
         rows = ([f"`{item['name']}`", item["default"], item["meaning"]] for item in items)
@@ -78,7 +85,6 @@ def game_pages() -> dict[Path, str]:
 
     games = ask("list")["games"]
     common = [o for o in games[0]["options"] if all(o in game["options"] for game in games)]
-    common = [option for option in common if option["name"] != "lives"]
     pages = {DOCS / "python.md": filled(DOCS / "python.md", {"options": options(common)})}
     pages[DOCS / "training.md"] = filled(DOCS / "training.md", {"settings": settings_table()})
     page = DOCS / "experiments.md"
@@ -90,8 +96,14 @@ def game_pages() -> dict[Path, str]:
             page,
             {
                 "actions": numbered("action", game["actions"], "does"),
-                "channels": f"`{game['id']}` has planes of shape {shape}.\n\n"
-                + numbered("channel", game["channels"], "shows"),
+                "channels": f"`{game['id']}` has planes of shape {shape}. A plane's roles are its "
+                "[common planes](../research.md#one-network-for-all-games).\n\n"
+                + channels(game["channels"]),
+                "objects": numbered("kind", game["object_kinds"], "state", first=1),
+                "events": markdown(
+                    ["event", "counts when"],
+                    ([f"`{event['name']}`", event["meaning"]] for event in game["events"]),
+                ),
                 "gauges": numbered("gauge row", game["gauges"], "shows"),
                 "options": "Beside the [common options](../python.md#options):\n\n"
                 + options([option for option in game["options"] if option not in common]),

@@ -31,8 +31,8 @@ Schedule Resolve(Schedule schedule) {
   RequireCount("episodes", schedule.episodes, kMaxEpisodes);
   RequireCount("num_envs", schedule.num_envs.value_or(1), kMaxEnvs);
   schedule.options.try_emplace("max_episode_steps", Concat(kEvaluationStepLimit));
+  schedule.game = FindGame(schedule.game).name;
   const Engine trial(schedule.game, 1, ForWholeEpisodes(schedule.options), schedule.make_painter);
-  schedule.game = trial.entry().name;
   schedule.options = trial.settings().options;
   schedule.options.erase("autoreset_mode");
   schedule.options.try_emplace("max_episode_steps", "none");

@@ -132,7 +132,8 @@ struct ActionLog final : Sink {
 }  // namespace
 
 Playthrough::Playthrough(std::string_view game, const Options& options, uint64_t seed)
-    : engine_(game, 1, ForWholeEpisodes(Packed(PlayOptions(options)))), buffers_(engine_) {
+    : engine_(FindGame(game).name, 1, ForWholeEpisodes(Packed(PlayOptions(options)))),
+      buffers_(engine_) {
   engine_.Reset({.seeds = {seed}}, buffers_.outputs());
   HashWhatIsShown();
 }
@@ -152,6 +153,14 @@ void Playthrough::HashWhatIsShown() {
 
 Replay MakeReplay(std::string_view game, const Options& options, uint64_t seed,
                   std::vector<Action> actions) {
+  if (IsOn(options, "common")) {
+    const Engine engine(FindGame(game).name, 1, {{"common", "true"}});
+    for (int step = 0; step < std::ssize(actions); ++step) {
+      Action& action = actions[step];
+      if (action >= kCommonActions.size()) engine.RefuseAction(step, Concat(int{action}));
+      action = engine.OwnAction(0, action);
+    }
+  }
   return Play(game, options, seed, std::move(actions)).replay;
 }
 

@@ -71,7 +71,7 @@ void Runner::Report(int slot) {
                              .score = status.score,
                              .length = status.steps,
                              .stages_cleared = int64_t{status.late_stages} + status.stage -
-                                               engine_.settings().start_stage,
+                                               engine_.started_with(slot)[kStartStageOption],
                              .truncated = !status.over(),
                              .level_id = out.info.level_id[slot]});
   playing_[slot] = kIdle;

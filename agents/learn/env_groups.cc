@@ -33,10 +33,12 @@ EnvGroups MakeGroups(std::string_view game, Options options, int num_envs, uint6
                      bool with_expert) {
   options.insert_or_assign("num_threads", std::to_string(1));
   const Seeds seeds = SeedsFrom(seed, num_envs);
+  const GameMix games(game);
   EnvGroups groups;
   for (int first = 0; first < num_envs; first += kEnvsInGroup) {
     const int count = std::min(kEnvsInGroup, num_envs - first);
-    EnvGroup& group = *groups.emplace_back(std::make_unique<EnvGroup>(game, options, first, count));
+    EnvGroup& group =
+        *groups.emplace_back(std::make_unique<EnvGroup>(games.name(first), options, first, count));
     group.engine.Reset({.seeds = Seeds(seeds.begin() + first, seeds.begin() + first + count)});
     if (with_expert) group.expert.emplace("expert", group.engine, 0);
   }

@@ -35,7 +35,9 @@ struct EnvGroup {
   Engine engine;
   Buffers buffers;
   std::optional<Agent> expert;
-  std::vector<int64_t> scores;  // Of the episodes that have ended in this rollout.
+  // Of the games that have ended in this rollout.
+  std::vector<int64_t> scores;
+  std::vector<int> scored_envs;
 };
 
 using EnvGroups = std::vector<std::unique_ptr<EnvGroup>>;

@@ -1,6 +1,7 @@
 #include "agents/learn/policy.h"
 
 #include <algorithm>
+#include <limits>
 #include <stdexcept>
 #include <utility>
 
@@ -16,6 +17,18 @@ FeatureList WithoutLastZeros(FeatureList obs) {
 }
 
 }  // namespace
+
+Answer Answer::InOwnActions(const ActionMap& map) const {
+  Answer own;
+  own.num_actions_ = static_cast<int>(map.common.size());
+  own.outputs_.fill(std::numeric_limits<float>::lowest());
+  for (int action = 0; action < num_actions_; ++action) {
+    float& logit = own.outputs_[map.own[action]];
+    logit = std::max(logit, outputs_[action]);
+  }
+  own.outputs_[own.num_actions_] = value();
+  return own;
+}
 
 Action Answer::likeliest() const {
   const std::span<const float> all = logits();

@@ -6,7 +6,7 @@
 #include <span>
 
 #include "agents/learn/network.h"
-#include "envs/core/game.h"
+#include "envs/core/common.h"
 
 namespace gridcade::learn {
 
@@ -17,6 +17,8 @@ class Answer {
   float value() const { return outputs_[num_actions_]; }
   // The first of them, if several are as likely.
   Action likeliest() const;
+  // From the common actions to a game's own, each with the largest logit of those that mean it.
+  Answer InOwnActions(const ActionMap& map) const;
 
  private:
   friend class Policy;
@@ -34,16 +36,6 @@ class Policy {
 
   // Every feature must be below num_features.
   Answer Ask(FeatureList features) const;
-
-  // For a policy that was trained on this game, whose writer this is.
-  template <AnyGame G>
-  Answer Ask(const typename G::State& state, const SparseWriter& writer) const {
-    BitPlanes planes(G::kDescription, G::FieldOf(state));
-    G::Observe(state, planes);
-    std::array<Feature, kSparseLength> obs;
-    writer.Write(planes, obs.data());
-    return Ask(WithoutPadding(obs.data()));
-  }
 
   // Takes any number of observations, each `length` long, and writes a row of logits and a value
   // for each. Throws std::invalid_argument for a feature that the network doesn't have.

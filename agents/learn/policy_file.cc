@@ -117,25 +117,45 @@ void CheckFormat(const Tensors& tensors, const std::string& name) {
   tensors.CheckSum();
 }
 
-const GameEntry& GameWithId(const std::string& id, const std::string& name) {
-  for (const GameEntry& game : AllGames()) {
-    if (game.id() == id) return game;
+// Not a fault of the file.
+struct OtherGame : std::invalid_argument {
+  using std::invalid_argument::invalid_argument;
+};
+
+void RequireGame(const std::string& id, const Description& game, const std::string& name) {
+  const auto entry = std::ranges::find(AllGames(), id, &GameEntry::id);
+  if (entry == AllGames().end()) {
+    throw BadFile(Concat(name, " needs ", id, ", which this Gridcade lacks"));
   }
-  throw BadFile(Concat(name, " needs ", id, ", which this Gridcade lacks"));
+  const Description& own = entry->description;
+  if (own.name != game.name || own.rules_version != game.rules_version) {
+    throw OtherGame(Concat(name, " was trained on ", own.name, "-v", own.rules_version, ", not ",
+                           game.name, "-v", game.rules_version));
+  }
+}
+
+ActionMap MapOf(const Description& game) {
+  try {
+    return ActionMap(game);
+  } catch (const std::invalid_argument& error) {
+    throw OtherGame(error.what());
+  }
 }
 
 [[noreturn]] void RefusePacked(const std::string& name) {
   throw BadFile(name + " has a network for packed observations, and this agent needs obs=sparse");
 }
 
-SharedPolicy Parse(std::string_view bytes, const std::string& name) {
+SharedPolicy Parse(std::string_view bytes, const std::string& name, const Description& game) {
   if (bytes.starts_with("PK\x03\x04")) RefusePacked(name);  // Format 1, a zip archive.
   const Tensors tensors(bytes);
   CheckFormat(tensors, name);
   const auto run = nlohmann::json::parse(tensors.Metadata("run"));
-  const GameEntry& game = GameWithId(run.at("env_id"), name);
   const Options options = run.at("options");
   if (options.at("obs") != "sparse") RefusePacked(name);
+  const bool common = IsOn(options, "common");
+  if (!common) RequireGame(run.at("env_id"), game, name);
+  const Description& spaces = common ? kCommonSpaces : game;
 
   std::map<std::string, std::string> settings;
   for (const auto& setting : run.at("settings").items()) {
@@ -145,23 +165,26 @@ SharedPolicy Parse(std::string_view bytes, const std::string& name) {
   const auto moments = tensors.Values<double>("reward.moments", "F64");
   auto trained = std::make_shared<const TrainedPolicy>(
       TrainedPolicy{.game = game,
-                    .writer = SparseWriter(game.description),
+                    .common = common ? std::optional(MapOf(game)) : std::nullopt,
+                    .writer = SparseWriter(spaces),
                     .policy = Policy(NetworkIn(tensors)),
                     .settings = SettingsFor(game.name, settings),
                     .sign_reward = options.contains("reward") && options.at("reward") == "sign",
                     .reward_scale = RewardScaleOf({moments.at(0), moments.at(1), moments.at(2)})});
   const NetworkShape& shape = trained->policy.network().shape;
   Require(shape.num_features == trained->writer.num_features() &&
-              shape.num_actions == game.description.num_actions(),
+              shape.num_actions == spaces.num_actions(),
           "the network fits the game");
   return trained;
 }
 
 }  // namespace
 
-SharedPolicy ParsePolicy(std::string_view bytes, const std::string& name) {
+SharedPolicy ParsePolicy(std::string_view bytes, const std::string& name, const Description& game) {
   try {
-    return Parse(bytes, name);
+    return Parse(bytes, name, game);
+  } catch (const OtherGame&) {
+    throw;
   } catch (const BadFile&) {
     throw;
   } catch (const std::exception&) {
@@ -181,19 +204,13 @@ SharedPolicy LoadPolicy(const std::string& path, const Description& game) {
   if (error) throw BadFile("there is no checkpoint at " + path);
   if (size > kMaxFileBytes) throw BadFile(file.string() + " is too large; the limit is 1 GiB");
   // With room to spare, since a run that is going on replaces its checkpoint with longer ones.
-  SharedPolicy trained = ParsePolicy(ReadFile(file.string(), 2 * size), file.string());
-  const Description& own = trained->game.description;
-  if (own.name != game.name || own.rules_version != game.rules_version) {
-    throw std::invalid_argument(Concat(path, " was trained on ", own.name, "-v", own.rules_version,
-                                       ", not ", game.name, "-v", game.rules_version));
-  }
-  return trained;
+  return ParsePolicy(ReadFile(file.string(), 2 * size), file.string(), game);
 }
 
 SharedPolicy ShippedPolicy(const Description& game) {
   const std::string name = Concat(game.name, "-v", game.rules_version);
   const std::string_view bytes = ShippedFile(name);
-  return bytes.empty() ? nullptr : ParsePolicy(bytes, "the policy of " + name);
+  return bytes.empty() ? nullptr : ParsePolicy(bytes, "the policy of " + name, game);
 }
 
 }  // namespace gridcade::learn

@@ -3,18 +3,32 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "agents/learn/policy.h"
 #include "agents/learn/settings.h"
 #include "envs/core/registry.h"
+#include "envs/obs/roles.h"
 
 namespace gridcade::learn {
 
-// A policy, with what is needed to know what its values mean.
+// A policy for one game, with what is needed to know what its values mean.
 struct TrainedPolicy {
-  const GameEntry& game;
+  // In the game's own actions.
+  template <AnyGame G>
+  Answer Ask(const typename G::State& state) const {
+    BitPlanes planes(common ? kCommonSpaces : G::kDescription, G::FieldOf(state));
+    common ? ObserveRoles<G>(state, planes) : G::Observe(state, planes);
+    std::array<Feature, kSparseLength> obs;
+    writer.Write(planes, obs.data());
+    const Answer answer = policy.Ask(WithoutPadding(obs.data()));
+    return common ? answer.InOwnActions(*common) : answer;
+  }
+
+  const Description& game;
+  std::optional<ActionMap> common;  // If it was trained in the common spaces.
   SparseWriter writer;
   Policy policy;
   Settings settings;
@@ -24,11 +38,11 @@ struct TrainedPolicy {
 
 using SharedPolicy = std::shared_ptr<const TrainedPolicy>;
 
-// Takes a file's bytes. Throws BadFile, whose message calls the file `name`.
-SharedPolicy ParsePolicy(std::string_view bytes, const std::string& name);
+// Takes a file's bytes. Throws BadFile, whose message calls the file `name`, or
+// std::invalid_argument if the policy is another game's. One in the common spaces plays any game.
+SharedPolicy ParsePolicy(std::string_view bytes, const std::string& name, const Description& game);
 
-// `path` is a file or a run's folder. Throws BadFile, or std::invalid_argument if the policy is
-// another game's.
+// The same for a file or a run's folder.
 SharedPolicy LoadPolicy(const std::string& path, const Description& game);
 
 // Null for a game, or a version of one, that ships with none.

@@ -20,17 +20,20 @@ NetworkShape ShapeFor(const Description& game, const Settings& settings) {
           game.num_actions()};
 }
 
-Settings Checked(const Settings& settings, const Description& game) {
+Settings Checked(const Settings& settings, const Engine& model) {
   CheckSettings(settings);
-  if (settings.imitation > 0 && !HasExpert(game)) {
-    throw std::invalid_argument(Concat("imitation needs an expert, and ", game.name, " has none"));
+  for (int game = 0; settings.imitation > 0 && game < model.games().size(); ++game) {
+    if (HasExpert(model.game(game))) continue;
+    throw std::invalid_argument(
+        Concat("imitation needs an expert, and ", model.game(game).name, " has none"));
   }
   const double samples = settings.num_envs * (settings.rollout_steps + 1.0);
   const double minibatch = std::min<double>(samples, settings.minibatch_size);
   const double bytes =
       sizeof(float) *
       ((samples + minibatch) * kSparseLength +
-       minibatch * (settings.width + 1.0 * ShapeFor(game, settings).dense_size() / kMaxPassSize));
+       minibatch *
+           (settings.width + 1.0 * ShapeFor(model.spaces(), settings).dense_size() / kMaxPassSize));
   if (bytes > kMaxBytes) {
     throw std::invalid_argument(Concat("these settings need ", std::ceil(bytes / 1e9),
                                        " GB, and the limit is ", kMaxBytes / 1e9,
@@ -82,12 +85,12 @@ void Losses::Add(const Losses& other, double weight) {
 
 Learner::Learner(std::string_view game, const Options& options, const Settings& settings,
                  uint64_t seed)
-    : settings_(Checked(settings, FindGame(game).description)),
-      model_(game, 1, ForLearning(options)),
+    : model_(game, 1, ForLearning(options)),
+      settings_(Checked(settings, model_)),
       workers_(model_.max_threads()),
       seed_(static_cast<int64_t>(seed)),
       groups_(MakeGroups(game, this->options(), settings.num_envs, seed, settings.imitation > 0)),
-      network_(ShapeFor(model_.game(), settings), SeedFor(kWeights, 0)),
+      network_(ShapeFor(model_.spaces(), settings), SeedFor(kWeights, 0)),
       optimiser_(network_.shape),
       reward_scale_{std::vector<double>(settings.num_envs)},
       rollout_(settings),
@@ -106,6 +109,14 @@ std::vector<int64_t> Learner::Collect() {
   return scores;
 }
 
+std::vector<int> Learner::ScoredEnvs() const {
+  std::vector<int> envs;
+  for (const auto& group : groups_) {
+    envs.insert(envs.end(), group->scored_envs.begin(), group->scored_envs.end());
+  }
+  return envs;
+}
+
 // Fills the group's part of the rollout.
 void Learner::Play(EnvGroup& group) {
   const auto obs_at = [&](size_t sample) { return &rollout_.obs[sample * kSparseLength]; };
@@ -114,6 +125,7 @@ void Learner::Play(EnvGroup& group) {
     group.expert->StartEpisode(slot, SeedFor(kExpert, group.first + slot));
   }
   group.scores.clear();
+  group.scored_envs.clear();
   group.Observe(obs_at(group.first));
 
   for (int step = 0; step < settings_.rollout_steps; ++step) {
@@ -157,7 +169,10 @@ void Learner::Record(EnvGroup& group, int step, std::span<const int> lives_befor
     const InfoOutputs& info = episode_ended ? out.final_info : out.info;
     const bool lost_life = info.lives[slot] < lives_before[slot];
     const bool nothing_follows = out.terminated[slot] || (lost_life && settings_.life_ends_return);
-    if (episode_ended) group.scores.push_back(info.score[slot]);
+    if (out.truncated[slot] || info.lives[slot] == 0) {
+      group.scores.push_back(info.score[slot]);
+      group.scored_envs.push_back(group.first + slot);
+    }
 
     const float reward = out.reward[slot];
     rollout_.rewards[at] = (power == 1 || reward == 0 ? reward : std::pow(reward, power)) -
@@ -369,7 +384,7 @@ void Learner::Load(const Arrays& state) {
   network_.CheckWeights("network.", state);
   Visit(*this, CheckIn{state});
   EnvGroups groups =
-      MakeGroups(model_.entry().name, options(), settings_.num_envs, 0, settings_.imitation > 0);
+      MakeGroups(model_.games().name(), options(), settings_.num_envs, 0, settings_.imitation > 0);
   LoadSnapshots(state, groups);
   groups_ = std::move(groups);
   Visit(*this, LoadFrom{state});

@@ -56,8 +56,10 @@ class Learner {
   // `options` are the environments', whose num_threads is the learner's.
   Learner(std::string_view game, const Options& options, const Settings& settings, uint64_t seed);
 
-  // Fills the rollout, and returns the scores of the episodes that ended in it.
+  // Fills the rollout, and returns the scores of the games that ended in it.
   std::vector<int64_t> Collect();
+  // The environment of each of those scores.
+  std::vector<int> ScoredEnvs() const;
   // Trains on the rollout. `progress` runs from 0 to 1. Returns the mean over the minibatches.
   // If it throws Diverged, the weights, the optimiser and the reward scale are as they were.
   Losses Learn(double progress);
@@ -97,8 +99,8 @@ class Learner {
 
   static void Visit(auto& self, const auto& visit);
 
-  Settings settings_;
   Engine model_;  // One environment, which checks the options and answers for them.
+  Settings settings_;
   Workers workers_;
   int64_t seed_;
   int64_t updates_ = 0;

@@ -58,7 +58,7 @@ class Search {
     bool loses_life = false;
   };
 
-  Answer Ask(const State& state) const { return guide_.policy.Ask<G>(state, guide_.writer); }
+  Answer Ask(const State& state) const { return guide_.Ask<G>(state); }
 
   std::array<Action, kActions> LikeliestFirst() const {
     std::array<Action, kActions> actions;

@@ -53,7 +53,7 @@ constexpr Setting kSettings[] = {
 };
 
 // Where a game differs from the defaults in settings.h.
-Texts DefaultsOf(std::string_view game) {
+Texts DefaultsOf(const GameMix& games) {
   const std::map<std::string_view, Texts> defaults = {
       {"breakout",
        {{"discount", "0.97"},
@@ -73,8 +73,16 @@ Texts DefaultsOf(std::string_view game) {
         {"life_ends_return", "true"}}},
       {"shooter", {{"discount", "0.98"}, {"gae_lambda", "0.8"}, {"life_cost", "400"}}},
       {"twinbee", {{"reward_power", "0.5"}, {"entropy_weight", "0.015"}}},
+      // Square roots bring the games' points, and so the cost of a life, to about one scale.
+      {"several",
+       {{"width", "128"},
+        {"discount", "0.98"},
+        {"gae_lambda", "0.85"},
+        {"reward_power", "0.5"},
+        {"life_cost", "100"},
+        {"life_ends_return", "true"}}},
   };
-  const auto found = defaults.find(game);
+  const auto found = defaults.find(games.size() > 1 ? "several" : games[0].description.name);
   return found != defaults.end() ? found->second : Texts();
 }
 
@@ -100,7 +108,7 @@ std::span<const Setting> AllSettings() { return kSettings; }
 
 Settings SettingsFor(std::string_view game, const Texts& given) {
   Settings settings;
-  for (const Texts& texts : {DefaultsOf(FindGame(game).description.name), given}) {
+  for (const Texts& texts : {DefaultsOf(GameMix(game)), given}) {
     for (const auto& [name, text] : texts) {
       const auto* setting = std::ranges::find(kSettings, name, &Setting::name);
       if (setting == std::end(kSettings)) {

@@ -13,10 +13,10 @@ constexpr int64_t kSearchNanoseconds = 200'000;
 
 Strategy Greedy(const SharedPolicy& trained) {
   Strategy strategy{nullptr, kAnswerNanoseconds};
-  VisitGame(trained->game.description, [&]<class G>(G) {
+  VisitGame(trained->game, [&]<class G>(G) {
     strategy.choose = [trained](const void* state, const Status&, Rng&) {
       const auto& seen = *static_cast<const typename G::State*>(state);
-      return trained->policy.Ask<G>(seen, trained->writer).likeliest();
+      return trained->Ask<G>(seen).likeliest();
     };
   });
   return strategy;
@@ -24,7 +24,7 @@ Strategy Greedy(const SharedPolicy& trained) {
 
 Strategy Searching(const SharedPolicy& guide) {
   Strategy strategy{nullptr, kSearchNanoseconds};
-  VisitGame(guide->game.description, [&]<class G>(G) {
+  VisitGame(guide->game, [&]<class G>(G) {
     strategy.choose = [guide](const void* state, const Status&, Rng& rng) {
       return Search<G>(*guide, *static_cast<const typename G::State*>(state), rng.Next()).Choose();
     };

@@ -21,9 +21,10 @@ Rng StreamFor(uint64_t seed, int slot) {
 }  // namespace
 
 Agent::Agent(std::string_view spec, Engine& engine, uint64_t seed)
-    : engine_(engine),
-      strategy_(ParseStrategy(spec, engine.game(), engine.settings().sticky_actions)),
-      rngs_(engine.num_envs()) {
+    : engine_(engine), rngs_(engine.num_envs()) {
+  for (int game = 0; game < engine.games().size(); ++game) {
+    strategies_.push_back(ParseStrategy(spec, engine.game(game), engine.settings().sticky_actions));
+  }
   for (int slot = 0; slot < engine.num_envs(); ++slot) rngs_[slot] = StreamFor(seed, slot);
 }
 
@@ -38,15 +39,18 @@ void Agent::Act(std::span<Action> actions, const Poll& poll) {
   if (std::cmp_not_equal(actions.size(), count)) {
     throw std::invalid_argument(Concat("got room for ", actions.size(), " actions, not ", count));
   }
-  const int round = static_cast<int>(
-      std::max<int64_t>(kRoundNanoseconds / strategy_.nanoseconds, engine_.max_threads()));
+  const int64_t nanoseconds = strategies_.front().nanoseconds;
+  const int round =
+      static_cast<int>(std::max<int64_t>(kRoundNanoseconds / nanoseconds, engine_.max_threads()));
   for (int first = 0; first < count; first += round) {
     if (poll) poll();
-    engine_.Share(std::min(round, count - first), strategy_.nanoseconds, [&](int begin, int end) {
+    engine_.Share(std::min(round, count - first), nanoseconds, [&](int begin, int end) {
       for (int slot = first + begin; slot < first + end; ++slot) {
-        actions[slot] = engine_.ended(slot) ? 0
-                                            : strategy_.choose(engine_.state(slot),
-                                                               engine_.status(slot), rngs_[slot]);
+        actions[slot] = 0;
+        if (engine_.ended(slot)) continue;
+        const Strategy& strategy = strategies_[slot % strategies_.size()];
+        const Action own = strategy.choose(engine_.state(slot), engine_.status(slot), rngs_[slot]);
+        actions[slot] = engine_.ActionFor(slot, own);
       }
     });
   }

@@ -18,7 +18,7 @@ namespace {
 double StepsPerSecond(Engine& engine, double seconds) {
   using Clock = std::chrono::steady_clock;
   const Buffers buffers(engine);
-  RandomActions actions(engine.game(), engine.num_envs());
+  RandomActions actions(engine.spaces(), engine.num_envs());
   engine.Reset({.seeds = SeedsFrom(0, engine.num_envs())}, buffers.outputs());
   const auto run_for = [&](double duration) {
     // Enough steps between two looks at the clock that looking costs nothing.
@@ -79,7 +79,7 @@ Command BenchCommand() {
           "Measure steps per second, with random actions",
           {{"num-envs", "N", "Environments in the batch (default: 1024)"},
            kThreadsFlag,
-           {"obs", "FORMAT", "planes, packed, rgb or sparse (default: planes)"},
+           {"obs", "FORMAT", "planes, packed, rgb, sparse or objects (default: planes)"},
            {"seconds", "S", "How long to measure each game (default: 1)"},
            kSetFlag,
            kJsonFlag},

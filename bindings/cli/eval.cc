@@ -68,6 +68,9 @@ struct Row {
 
 using Checkpoints = std::map<std::string, ChosenAgent>;
 
+// One that was trained in the common spaces.
+bool PlaysAnyGame(const ChosenAgent& checkpoint) { return IsOn(checkpoint.options, "common"); }
+
 // The rows of one game: its own checkpoints, and every other agent. A checkpoint brings the options
 // that it was trained with, and then the others play with those too, so that the rows can be
 // compared. A function keeps the observation that was asked for.
@@ -82,8 +85,10 @@ void AddRows(const Arguments& arguments, const Checkpoints& checkpoints, const s
   std::optional<Options> trained;
   for (const std::string& agent : AgentsIn(arguments)) {
     const bool named = !checkpoints.contains(agent);
-    const ChosenAgent chosen = named ? arguments.Choose(agent, game) : checkpoints.at(agent);
-    if (chosen.game != game) continue;
+    if (!named && checkpoints.at(agent).game != game && !PlaysAnyGame(checkpoints.at(agent))) {
+      continue;
+    }
+    const ChosenAgent chosen = arguments.Choose(agent, game);
     schedule.options = chosen.options;
     rows.push_back({agent, schedule, chosen.make_player});
     if (named) continue;
@@ -110,15 +115,21 @@ std::vector<Row> RowsFor(const Arguments& arguments) {
   const bool named = !arguments.words.empty();
   std::vector<std::string> games = arguments.Games();
   Checkpoints checkpoints;
+  Arguments unset = arguments;  // The options are for the games that are played.
+  unset.flags.erase("set");
   for (const std::string& agent : AgentsIn(arguments)) {
     if (!NamesCheckpoint(agent)) continue;
     if (!named && checkpoints.empty()) games.clear();
-    const std::string& game = (checkpoints[agent] = arguments.Choose(agent, std::nullopt)).game;
-    if (std::ranges::count(games, game) > 0) continue;
-    if (named) {
-      throw std::invalid_argument(Concat(agent, " was trained on ", game, ", not ", ListOf(games)));
+    const ChosenAgent& chosen = checkpoints[agent] = unset.Choose(agent, std::nullopt);
+    if (named && PlaysAnyGame(chosen)) continue;
+    for (const std::string_view game : Split(chosen.game, '+')) {
+      if (std::ranges::count(games, game) > 0) continue;
+      if (named) {
+        throw std::invalid_argument(
+            Concat(agent, " was trained on ", game, ", not ", ListOf(games)));
+      }
+      games.emplace_back(game);
     }
-    games.push_back(game);
   }
   std::vector<Row> rows;
   for (const std::string& game : games) AddRows(arguments, checkpoints, game, rows);

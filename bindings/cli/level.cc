@@ -23,13 +23,16 @@ void Level(const Arguments& arguments) {
   if (!game.has_levels()) {
     throw std::invalid_argument(Concat(game.description.name, " has no levels"));
   }
-  if (arguments.words.size() == 1) {
-    std::cout << game.built_in_level;
-    return;
-  }
-  const std::string& level = arguments.words[1];
+  const std::string& level = arguments.words.back();
   if (level.find_first_not_of("0123456789e") == std::string::npos && !level.starts_with('e')) {
     std::cout << game.level_text(ParseInt("the level's number", level, 0, INT64_MAX - 1));
+    return;
+  }
+  if (!game.has_level_files()) {
+    throw std::invalid_argument(Concat(game.name, " has no level files; give a level's number"));
+  }
+  if (arguments.words.size() == 1) {
+    std::cout << game.built_in_level;
     return;
   }
   const Engine engine(game.name, 1, {{"layout", Folded(level) == "none" ? "./" + level : level}});

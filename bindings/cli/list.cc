@@ -22,6 +22,24 @@ Json NamedAsJson(std::span<const Named> items) {
   return list;
 }
 
+std::vector<Named> ReportedEvents(const Description& game) {
+  std::vector<Named> events = EventsOf(game);
+  std::erase_if(events, [](const Named& event) { return event.name.empty(); });
+  return events;
+}
+
+// Each channel, with the common planes that it is drawn in.
+Json ChannelsAsJson(const Description& game) {
+  Json list = NamedAsJson(ChannelsOf(game));
+  for (size_t channel = 0; channel < list.size(); ++channel) {
+    Json& roles = list[channel]["roles"] = Json::array();
+    for (size_t role = 0; channel < game.channels.size() && role < kCommonChannels.size(); ++role) {
+      if ((game.channels[channel].roles >> role) & 1) roles.push_back(kCommonChannels[role].name);
+    }
+  }
+  return list;
+}
+
 Json GameAsJson(const Engine& engine) {
   const Description& game = engine.game();
   Json options = Json::array();
@@ -38,8 +56,10 @@ Json GameAsJson(const Engine& engine) {
           {"rules_version", game.rules_version},
           {"shape", engine.obs_shape()},
           {"actions", NamedAsJson(game.actions)},
-          {"channels", NamedAsJson(ChannelsOf(game))},
+          {"channels", ChannelsAsJson(game)},
           {"gauges", NamedAsJson(game.gauges)},
+          {"events", NamedAsJson(ReportedEvents(game))},
+          {"object_kinds", NamedAsJson(game.object_kinds)},
           {"options", options}};
 }
 
@@ -57,6 +77,8 @@ void PrintInFull(const Engine& engine) {
   PrintNumbered("Actions", game.actions);
   PrintNumbered(Concat("Channels (", ShapeOf(engine), ")"), ChannelsOf(game));
   PrintNumbered("Gauges", game.gauges);
+  std::cout << "\nEvents: " << ListOf(ReportedEvents(game)) << '\n';
+  if (!game.object_kinds.empty()) std::cout << "Objects: " << ListOf(game.object_kinds) << '\n';
   Table table({Align::kLeft, Align::kLeft, Align::kLeft}, "  ");
   for (const Option& option : OptionsOf(engine.entry())) {
     table.Add({Concat(option.name), option.fallback, option.meaning});

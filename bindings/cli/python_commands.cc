@@ -28,7 +28,7 @@ void HandOver(const Arguments& arguments, const std::string& command, Values val
 
 // For a command that plays one game from one seed.
 void HandOverEpisodes(const Arguments& arguments, const std::string& command, Values values) {
-  values["game"] = IfGiven(arguments.Game());
+  if (!values.contains("game")) values["game"] = IfGiven(arguments.Game());
   values["seed"] = IfGiven(arguments.Seed());
   values["options"] = arguments.GameOptions();
   HandOver(arguments, command, std::move(values));
@@ -65,9 +65,13 @@ Values RunValues(const Arguments& arguments) {
 }
 
 void Train(const Arguments& arguments) {
-  RequireGame(arguments.Game());
+  if (arguments.words.empty()) RequireGame(std::nullopt);
+  std::string games;
+  for (const std::string& word : arguments.words) games += Concat(games.empty() ? "" : "+", word);
+  games = GameMix(games).name();
   RequireOutput(arguments, "the run's folder");
   Values values = RunValues(arguments);
+  values["game"] = games;
   values["resume"] = arguments.Has("resume");
   HandOverEpisodes(arguments, "train", values);
 }
@@ -125,8 +129,8 @@ Command PlayCommand() {
 
 Command TrainCommand() {
   return {"train",
-          "GAME -o DIR",
-          "Train an agent with PPO",
+          "GAME... -o DIR",
+          "Train an agent with PPO, on one game or on several at once",
           {{"output", "DIR", "The run's folder", 'o'},
            {"minutes", "M", "Train this long (default: 3)"},
            {"steps", "N", "Train for this many steps instead, reproducibly"},

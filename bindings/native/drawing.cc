@@ -8,9 +8,10 @@ namespace gridcade::python {
 
 namespace {
 
-Renderer& RendererOf(const Turn& turn) {
-  if (!turn->renderer) turn->renderer = std::make_unique<Renderer>(turn->engine);
-  return *turn->renderer;
+Renderer& RendererOf(const Turn& turn, int slot = 0) {
+  std::unique_ptr<Renderer>& renderer = turn->renderers[&turn->engine.entry(slot)];
+  if (!renderer) renderer = std::make_unique<Renderer>(turn->engine, slot);
+  return *renderer;
 }
 
 int SlotToDraw(const Turn& turn, py::handle given) {
@@ -21,7 +22,7 @@ int SlotToDraw(const Turn& turn, py::handle given) {
 }
 
 py::array_t<uint8_t> Draw(const Turn& turn, int slot, int frame, bool indexed) {
-  Renderer& renderer = RendererOf(turn);
+  Renderer& renderer = RendererOf(turn, slot);
   std::vector<py::ssize_t> shape = {renderer.height(), renderer.width()};
   if (!indexed) shape.push_back(3);
   py::array_t<uint8_t> image(shape);
@@ -30,16 +31,17 @@ py::array_t<uint8_t> Draw(const Turn& turn, int slot, int frame, bool indexed) {
   return image;
 }
 
-py::array_t<uint8_t> Frame(Environment& environment, py::handle slot) {
+py::array_t<uint8_t> Frame(Environment& environment, py::handle given) {
   const Turn turn(environment);
-  return Draw(turn, SlotToDraw(turn, slot), RendererOf(turn).frames_per_step() - 1, false);
+  const int slot = SlotToDraw(turn, given);
+  return Draw(turn, slot, RendererOf(turn, slot).frames_per_step() - 1, false);
 }
 
 // After a reset there is no motion to show. After the end, explosions play out.
 py::list Frames(Environment& environment, py::handle given, bool indexed) {
   const Turn turn(environment);
   const int slot = SlotToDraw(turn, given);
-  const Renderer& renderer = RendererOf(turn);
+  const Renderer& renderer = RendererOf(turn, slot);
   const Status& status = turn->engine.status(slot);
   const int end = renderer.frames_per_step() + (status.over() ? renderer.frames_after_end() : 0);
   py::list frames;
@@ -49,9 +51,10 @@ py::list Frames(Environment& environment, py::handle given, bool indexed) {
   return frames;
 }
 
-std::string Ansi(Environment& environment, py::handle slot) {
+std::string Ansi(Environment& environment, py::handle given) {
   const Turn turn(environment);
-  return RendererOf(turn).Ansi(SlotToDraw(turn, slot));
+  const int slot = SlotToDraw(turn, given);
+  return RendererOf(turn, slot).Ansi(slot);
 }
 
 py::array_t<uint8_t> Palette(Environment& environment) {

@@ -1,12 +1,14 @@
 // An engine as Python holds it: it can be closed, and several threads may try to use it.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "bindings/native/info.h"
 #include "bindings/native/outputs.h"
 #include "bindings/painter.h"
 #include "envs/engine.h"
@@ -20,10 +22,11 @@ struct Parts {
 
   Engine engine;
   ObsArrays obs{engine};
+  InfoKeys keys{engine};
   std::vector<Action> actions = std::vector<Action>(engine.num_envs());
   Block final_obs;  // In same-step mode, for steps whose caller brings none.
 #ifdef GRIDCADE_HAS_RENDERER
-  std::unique_ptr<Renderer> renderer;  // Made when first needed.
+  std::map<const GameEntry*, std::unique_ptr<Renderer>> renderers;  // Made when first needed.
 #endif
 };
 
@@ -67,6 +70,7 @@ using EnvironmentClass = py::class_<Environment>;
 
 void BindStepping(EnvironmentClass& environment);
 void BindStates(EnvironmentClass& environment);
+void BindOptions(EnvironmentClass& environment);
 void BindDrawing(EnvironmentClass& environment);
 void BindAgents(py::module_& module);
 void BindEvaluation(py::module_& module);

@@ -162,11 +162,11 @@ Seeds ReadSeeds(py::handle given, int count) {
   return ReadEach(seeds, "seed", count, ReadSeed);
 }
 
-std::vector<std::optional<int64_t>> ReadLevels(py::handle given, int count) {
+ResetRequest::Values ReadValues(py::handle given, const std::string& what, int count) {
   if (given.is_none()) return {};
-  const py::object levels = Plain(given);
-  if (LengthOf(levels)) return ReadEach(levels, "level_id", count, ReadInt);
-  return std::vector<std::optional<int64_t>>(count, ReadInt(levels, "level_id"));
+  const py::object values = Plain(given);
+  if (LengthOf(values)) return ReadEach(values, what.c_str(), count, ReadInt);
+  return ResetRequest::Values(count, ReadInt(values, what));
 }
 
 std::vector<bool> ReadMask(py::handle mask, int count) {

@@ -26,8 +26,8 @@ uint64_t ReadSeed(py::handle seed, const std::string& what = "seed");
 // None, one integer that stands for `count` seeds, or a sequence of `count` seeds or Nones.
 Seeds ReadSeeds(py::handle given, int count);
 
-// None, one level for all, or a sequence of `count` levels or Nones.
-std::vector<std::optional<int64_t>> ReadLevels(py::handle given, int count);
+// None, one integer for all, or a sequence of `count` integers or Nones.
+ResetRequest::Values ReadValues(py::handle given, const std::string& what, int count);
 
 // None, or `count` booleans.
 std::vector<bool> ReadMask(py::handle mask, int count);

@@ -198,6 +198,7 @@ void BindLearning(py::module_& module) {
            [](SharedLearner& self) {
              return self.Work([](Learner& learner) { return learner.Collect(); });
            })
+      .def("scored_envs", [](SharedLearner& self) { return self.Idle().ScoredEnvs(); })
       .def("learn", Learn)
       .def("weights", [](SharedLearner& self) { return ToDict(self.Idle().network().Weights()); })
       .def("state", [](SharedLearner& self) { return ToDict(self.Idle().Save()); })

@@ -22,28 +22,52 @@ py::tuple NamesOf(std::span<const Named> items) {
 py::dict Describe(Environment& environment) {
   const Turn turn(environment);
   const Engine& engine = turn->engine;
-  const EnvSettings& settings = engine.settings();
-  const bool whole_bytes = settings.obs.kind != ObsKind::kPlanes && !settings.obs.floats;
-  const int num_features =
-      settings.obs.kind == ObsKind::kSparse ? SparseWriter(engine.game()).num_features() : 0;
-  const int high = num_features > 0 ? num_features - 1 : whole_bytes ? 255 : 1;
+  const Description& spaces = engine.spaces();
+  const ObsOptions& obs = engine.settings().obs;
+  const bool objects = obs.kind == ObsKind::kObjects;
+  const bool whole_bytes = obs.kind != ObsKind::kPlanes && !obs.floats;
+  const int num_features = obs.kind == ObsKind::kSparse ? SparseWriter(spaces).num_features() : 0;
+  const int high = objects            ? INT16_MAX
+                   : num_features > 0 ? num_features - 1
+                   : whole_bytes      ? 255
+                                      : 1;
+  const int width = obs.view != 0 ? obs.view : obs.common ? kMaxSide : engine.field().width;
   const std::vector shape(turn->obs.batch_shape().begin() + 1, turn->obs.batch_shape().end());
-  return py::dict("game"_a = engine.entry().name, "id"_a = engine.entry().id(),
-                  "options"_a = settings.options, "num_envs"_a = engine.num_envs(),
-                  "num_threads"_a = engine.num_threads(), "shape"_a = shape,
-                  "dtype"_a = turn->obs.dtype(), "high"_a = high, "num_features"_a = num_features,
-                  "width"_a = settings.obs.view != 0 ? settings.obs.view : engine.field().width,
-                  "action_names"_a = NamesOf(engine.game().actions),
-                  "channels"_a = NamesOf(ChannelsOf(engine.game())),
-                  "gauges"_a = NamesOf(engine.game().gauges));
+  py::list events;
+  for (const InfoKeys::Column& event : turn->keys.events) events.append(event.key);
+  const bool one_game = engine.games().size() == 1;
+  return py::dict(
+      "game"_a = engine.games().name(), "id"_a = engine.games().id(),
+      "options"_a = engine.settings().options, "reported"_a = turn->keys.reported,
+      "num_envs"_a = engine.num_envs(), "num_threads"_a = engine.num_threads(), "shape"_a = shape,
+      "dtype"_a = turn->obs.dtype(), "low"_a = objects ? INT16_MIN : 0, "high"_a = high,
+      "num_features"_a = num_features, "width"_a = width,
+      "action_names"_a = NamesOf(spaces.actions), "channels"_a = NamesOf(ChannelsOf(spaces)),
+      "gauges"_a = NamesOf(spaces.gauges), "events"_a = py::tuple(events),
+      "object_kinds"_a = NamesOf(one_game ? engine.game().object_kinds : std::span<const Named>()),
+      "rules"_a = std::string(one_game ? engine.game().rules : ""));
 }
 
+std::string Text(Environment& environment, py::handle given) {
+  const Turn turn(environment);
+  const int64_t slot = ReadInt(given, "slot");
+  turn->engine.RequireSlot(slot);
+  return turn->engine.Text(static_cast<int>(slot));
+}
+
+// Of several games, those that all have, with the first one's defaults.
 py::dict OptionTable(const std::string& game) {
   py::dict table;
-  for (const Option& option : OptionsOf(FindGame(game))) {
+  const GameMix games(game);
+  std::map<std::string_view, int> takers;
+  for (int i = 0; i < games.size(); ++i) {
+    for (const Option& option : OptionsOf(games[i])) ++takers[option.name];
+  }
+  for (const Option& option : OptionsOf(games[0])) {
+    if (takers[option.name] < games.size()) continue;
     table[py::str(option.name)] =
         py::dict("scope"_a = NameOf(option.scope), "default"_a = option.default_text(),
-                 "batch_only"_a = option.batch_only);
+                 "batch_only"_a = option.batch_only, "by_episode"_a = option.by_episode());
   }
   return table;
 }
@@ -87,10 +111,11 @@ PYBIND11_MODULE(_native, module) {
     }
     return names;
   });
-  module.def("game_name", [](const std::string& game) { return FindGame(game).name; });
+  module.def("game_name", [](const std::string& game) { return GameMix(game).name(); });
+  module.def("game_id", [](const std::string& game) { return GameMix(game).id(); });
   module.def("option_table", OptionTable);
   module.def("canonical_options", [](const std::string& game, const Options& options) {
-    return ReadSettings(FindGame(game), options).options;
+    return GameMix(game).Read(options).front().options;
   });
   module.def("single_options", SingleOptions);
   module.def("overridden_options", [](const Options& base, const Options& given) {
@@ -110,10 +135,12 @@ PYBIND11_MODULE(_native, module) {
         return std::make_unique<Environment>(game, ReadInt(num_envs, "num_envs"), options);
       }))
       .def("describe", Describe)
+      .def("text", Text)
       .def("started", [](Environment& self) { return Turn(self)->engine.started(); })
       .def("close", &Environment::Close);
   BindStepping(environment);
   BindStates(environment);
+  BindOptions(environment);
   BindDrawing(environment);
   BindAgents(module);
   BindEvaluation(module);

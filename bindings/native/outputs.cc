@@ -1,6 +1,5 @@
 #include "bindings/native/outputs.h"
 
-#include <algorithm>
 #include <utility>
 
 namespace gridcade::python {
@@ -10,21 +9,6 @@ namespace {
 constexpr size_t kRecycledBytes = 64 * 1024;
 // A plain loop needs one. A second covers a loop that also keeps the observation before.
 constexpr size_t kMaxSpares = 2;
-
-// The names in the order of InfoOutputs, and then those of their masks. They are never freed.
-py::handle Key(int index) {
-  static const auto keys = [] {
-    const std::array names = {"score",  "lives",  "stage",  "level_id",
-                              "_score", "_lives", "_stage", "_level_id"};
-    std::array<PyObject*, names.size()> interned{};
-    std::transform(names.begin(), names.end(), interned.begin(), PyUnicode_InternFromString);
-    return interned;
-  }();
-  return keys[index];
-}
-constexpr int kFirstMaskKey = 4;
-
-int NumKeys(const Engine& engine) { return engine.settings().levels.count > 0 ? 4 : 3; }
 
 }  // namespace
 
@@ -38,6 +22,9 @@ ObsArrays::ObsArrays(const Engine& engine)
   if (engine.settings().obs.kind == ObsKind::kSparse) {
     dtype_ = py::dtype::of<Feature>();
     batch_shape_.resize(2);
+  } else if (engine.settings().obs.kind == ObsKind::kObjects) {
+    dtype_ = py::dtype::of<int16_t>();
+    batch_shape_.resize(3);
   }
 }
 
@@ -64,46 +51,6 @@ py::array ObsArrays::NewBatch() const {
 
 py::array ObsArrays::NewSingle() const {
   return {dtype_, py::array::ShapeContainer(batch_shape_.begin() + 1, batch_shape_.end())};
-}
-
-InfoArrays::InfoArrays(const Engine& engine)
-    : arrays_{py::array_t<int64_t>(engine.num_envs()), py::array_t<int64_t>(engine.num_envs()),
-              py::array_t<int64_t>(engine.num_envs()), py::array_t<int64_t>(engine.num_envs())},
-      num_keys_(NumKeys(engine)) {}
-
-InfoOutputs InfoArrays::outputs() {
-  return {arrays_[0].mutable_data(), arrays_[1].mutable_data(), arrays_[2].mutable_data(),
-          arrays_[3].mutable_data()};
-}
-
-py::dict InfoArrays::ToDict(const bool* present) && {
-  py::dict info;
-  const auto count = static_cast<int>(arrays_[0].size());
-  for (int key = 0; key < num_keys_; ++key) {
-    int64_t* values = arrays_[key].mutable_data();
-    for (int slot = 0; present && slot < count; ++slot) {
-      if (!present[slot]) values[slot] = 0;
-    }
-    info[Key(key)] = arrays_[key];
-    info[Key(kFirstMaskKey + key)] = MaskArray(present, count);
-  }
-  return info;
-}
-
-py::dict SingleInfo(const Engine& engine, const std::array<int64_t, 4>& values) {
-  py::dict info;
-  for (int key = 0; key < NumKeys(engine); ++key) info[Key(key)] = values[key];
-  return info;
-}
-
-py::array_t<bool> MaskArray(const bool* flags, int count) {
-  py::array_t<bool> mask(count);
-  if (flags) {
-    std::copy_n(flags, count, mask.mutable_data());
-  } else {
-    std::fill_n(mask.mutable_data(), count, true);
-  }
-  return mask;
 }
 
 }  // namespace gridcade::python

@@ -1,10 +1,9 @@
-// The arrays that Python callers get. Each is new, so no later call changes it.
+// The observations that Python callers get. Each is new, so no later call changes it.
 #pragma once
 
 #include <pybind11/numpy.h>
 #include <pybind11/pybind11.h>
 
-#include <array>
 #include <memory>
 #include <vector>
 
@@ -38,24 +37,5 @@ class ObsArrays {
 };
 
 inline uint8_t* BytesOf(py::array& array) { return static_cast<uint8_t*>(array.mutable_data()); }
-
-// A batch's info, as Gymnasium lays it out: an array a key, and a mask under "_key".
-class InfoArrays {
- public:
-  explicit InfoArrays(const Engine& engine);
-
-  InfoOutputs outputs();
-  // `present` has a flag for each slot, or is null for all. The other slots read 0.
-  py::dict ToDict(const bool* present = nullptr) &&;
-
- private:
-  std::array<py::array_t<int64_t>, 4> arrays_;
-  int num_keys_;
-};
-
-// One environment's info, as plain integers.
-py::dict SingleInfo(const Engine& engine, const std::array<int64_t, 4>& values);
-
-py::array_t<bool> MaskArray(const bool* flags, int count);
 
 }  // namespace gridcade::python

@@ -25,7 +25,7 @@ class PolicyPlayer final : public Player {
     if (poll) poll();
     py::array obs = obs_.NewBatch();
     engine_.Report({BytesOf(obs)});
-    ReadActions(policy_(obs, std::exchange(starts_, NoStarts())), engine_.game(), actions);
+    ReadActions(policy_(obs, std::exchange(starts_, NoStarts())), engine_.spaces(), actions);
   }
 
  private:

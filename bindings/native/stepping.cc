@@ -15,21 +15,48 @@ bool IsSameStep(const Engine& engine) {
   return engine.settings().autoreset == Autoreset::kSameStep;
 }
 
-py::tuple Reset(Environment& environment, py::handle seeds, py::handle mask, py::handle levels) {
+// `picks` has level_id and options, by name. Seeds that the caller did not give are `made_up`.
+ResetRequest RequestFor(Seeds seeds, bool made_up, const py::dict& picks, const auto& read) {
+  ResetRequest request = {.seeds = std::move(seeds), .seeds_are_for_new_games = made_up};
+  for (const auto& [key, given] : picks) {
+    const std::string name = py::str(key);
+    if (given.is_none()) continue;
+    (name == "level_id" ? request.level_ids : request.options[name]) = read(given, name);
+  }
+  return request;
+}
+
+void ReportOptionsOf(const ResetRequest& request, const Turn& turn) {
+  for (const auto& option : request.options) turn->keys.Report(turn->engine, option.first);
+}
+
+// Zeros, or none if they are not asked for.
+std::vector<EventCounts> NewEvents(const Engine& engine) {
+  return std::vector<EventCounts>(engine.settings().events ? engine.num_envs() : 0);
+}
+
+py::tuple Reset(Environment& environment, py::handle seeds, bool made_up, py::handle mask,
+                const py::dict& picks) {
   const Turn turn(environment);
   const int count = turn->engine.num_envs();
-  const ResetRequest request{ReadSeeds(seeds, count), ReadMask(mask, count),
-                             ReadLevels(levels, count)};
+  ResetRequest request = RequestFor(
+      ReadSeeds(seeds, count), made_up, picks,
+      [&](py::handle given, const std::string& name) { return ReadValues(given, name, count); });
+  request.mask = ReadMask(mask, count);
   py::array obs = turn->obs.NewBatch();
-  InfoArrays info(turn->engine);
-  const Outputs out{BytesOf(obs), info.outputs()};
+  const Outputs out{BytesOf(obs)};
   {
     const WithoutGil released;
     turn->engine.Reset(request, out);
   }
+  ReportOptionsOf(request, turn);
+  InfoArrays info(turn->engine, turn->keys);
+  turn->engine.Report({.info = info.outputs()});
   py::array_t<bool> reset = MaskArray(nullptr, count);
   std::copy(request.mask.begin(), request.mask.end(), reset.mutable_data());
-  return py::make_tuple(obs, std::move(info).ToDict(reset.data()));
+  const std::vector<EventCounts> events = NewEvents(turn->engine);
+  return py::make_tuple(
+      obs, std::move(info).ToDict(reset.data(), events.empty() ? nullptr : events.data()));
 }
 
 py::list SlotSeeds(Environment& environment, py::handle seed) {
@@ -43,15 +70,17 @@ py::list SlotSeeds(Environment& environment, py::handle seed) {
 // Steps into `out`, and returns the info. "final_info" is in it if an episode has just been reset.
 py::dict StepBatch(const Turn& turn, Outputs out) {
   Engine& engine = turn->engine;
-  InfoArrays info(engine);
+  InfoArrays info(engine, turn->keys);
   out.info = info.outputs();
+  std::vector<EventCounts> events = NewEvents(engine);
+  if (!events.empty()) out.events = events.data();
   std::optional<InfoArrays> final_info;
-  if (IsSameStep(engine)) out.final_info = final_info.emplace(engine).outputs();
+  if (IsSameStep(engine)) out.final_info = final_info.emplace(engine, turn->keys).outputs();
   {
     const WithoutGil released;
     engine.Step(turn->actions, out);
   }
-  py::dict result = std::move(info).ToDict();
+  py::dict result = std::move(info).ToDict(nullptr, out.events);
   if (!final_info) return result;
 
   py::array_t<bool> mask(engine.num_envs());
@@ -84,7 +113,7 @@ void AddFinalObservations(const Turn& turn, const py::dict& info) {
 py::tuple Step(Environment& environment, py::handle actions) {
   const Turn turn(environment);
   const Engine& engine = turn->engine;
-  ReadActions(actions, engine.game(), turn->actions);
+  ReadActions(actions, engine.spaces(), turn->actions);
   if (IsSameStep(engine) && !turn->final_obs) {
     turn->final_obs = AllocateBlock(engine.num_envs() * engine.obs_bytes());
   }
@@ -126,7 +155,7 @@ py::dict StepInto(Environment& environment, py::handle actions, py::handle obs, 
     out.final_obs = buffers.back().data<uint8_t>();
   }
   RefuseOverlap(buffers);
-  ReadActions(actions, engine.game(), turn->actions);
+  ReadActions(actions, engine.spaces(), turn->actions);
   py::dict info = StepBatch(turn, out);
   MarkWritten(buffers);
   return info;
@@ -145,7 +174,7 @@ py::array Observe(Environment& environment) {
 
 py::dict CurrentInfo(Environment& environment) {
   const Turn turn(environment);
-  InfoArrays info(turn->engine);
+  InfoArrays info(turn->engine, turn->keys);
   turn->engine.Report({.info = info.outputs()});
   return std::move(info).ToDict();
 }
@@ -157,35 +186,42 @@ struct Single {
       throw std::invalid_argument("this needs a single environment");
   }
 
-  Outputs outputs() {
-    return {
-        BytesOf(obs), {&info[0], &info[1], &info[2], &info[3]}, &reward, &terminated, &truncated};
+  Outputs outputs(const Engine& engine) {
+    return {.obs = BytesOf(obs),
+            .info = info.outputs(),
+            .reward = &reward,
+            .terminated = &terminated,
+            .truncated = &truncated,
+            .events = engine.settings().events ? &info.events : nullptr};
   }
 
   py::array obs;
-  std::array<int64_t, 4> info{};
+  SingleInfo info;
   float reward = 0;
   bool terminated = false;
   bool truncated = false;
 };
 
-py::tuple ResetSingle(Environment& environment, py::handle seed, py::handle level) {
+py::tuple ResetSingle(Environment& environment, py::handle seed, bool made_up,
+                      const py::dict& picks) {
   const Turn turn(environment);
-  ResetRequest request;
-  if (!seed.is_none()) request.seeds = {ReadSeed(seed)};
-  if (!level.is_none()) request.level_ids = {ReadInt(level, "level_id")};
+  const ResetRequest request = RequestFor(seed.is_none() ? Seeds() : Seeds{ReadSeed(seed)}, made_up,
+                                          picks, [](py::handle given, const std::string& name) {
+                                            return ResetRequest::Values{ReadInt(given, name)};
+                                          });
   Single single(turn);
-  turn->engine.Reset(request, single.outputs());
-  return py::make_tuple(single.obs, SingleInfo(turn->engine, single.info));
+  turn->engine.Reset(request, single.outputs(turn->engine));
+  ReportOptionsOf(request, turn);
+  return py::make_tuple(single.obs, single.info.ToDict(turn->engine, turn->keys));
 }
 
 py::tuple StepSingle(Environment& environment, py::handle given) {
   const Turn turn(environment);
-  const Action action = ReadAction(given, turn->engine.game());
+  const Action action = ReadAction(given, turn->engine.spaces());
   Single single(turn);
-  turn->engine.Step({&action, 1}, single.outputs());
+  turn->engine.Step({&action, 1}, single.outputs(turn->engine));
   return py::make_tuple(single.obs, single.reward, single.terminated, single.truncated,
-                        SingleInfo(turn->engine, single.info));
+                        single.info.ToDict(turn->engine, turn->keys));
 }
 
 }  // namespace

@@ -1,14 +1,4 @@
-// Breakout. The field is 16 x 16 cells, walled at the top and the sides. The paddle slides along
-// the bottom row, a cell a step. The ball bounces off walls and bricks, and breaks each brick that
-// it hits: rows pay 1, 1, 3, 3, 5, 5 and 7 from the lowest up. A ball that passes the paddle costs
-// a life. When the last brick goes, the wall is rebuilt for the next stage.
-//
-// The ball leaves the paddle at a steep, diagonal or shallow angle, never straight up. The outer
-// thirds of the paddle push it one angle outward, and a moving paddle pushes it one angle along.
-// One rebound in four takes a random angle. The ball gains speed with hits and with stages, and
-// soon outruns the paddle.
-//
-// Each serve centres the paddle and drops a slow ball from a random place below the bricks.
+// Breakout: its rules in words, what it shows, and its interface to the core.
 #pragma once
 
 #include <array>
@@ -22,6 +12,20 @@
 
 namespace gridcade::breakout {
 
+inline constexpr std::string_view kRules = R"(
+Breakout. The field is 16 x 16 cells, walled at the top and the sides. The paddle slides along the
+bottom row, a cell a step. The ball bounces off walls and bricks, and breaks each brick that it
+hits: rows pay 1, 1, 3, 3, 5, 5 and 7 from the lowest up. A ball that passes the paddle costs a
+life. When the last brick goes, the wall is rebuilt for the next stage.
+
+The ball leaves the paddle at a steep, diagonal or shallow angle, never straight up. The outer
+thirds of the paddle push it one angle outward, and a moving paddle pushes it one angle along. One
+rebound in four takes a random angle. The ball gains speed with hits and with stages, and soon
+outruns the paddle.
+
+Each serve centres the paddle and drops a slow ball from a random place below the bricks.
+)";
+
 enum : Action { kNoop, kLeft, kRight };
 inline constexpr std::array<Named, 3> kActions = {{
     {"noop", "stay"},
@@ -31,13 +35,13 @@ inline constexpr std::array<Named, 3> kActions = {{
 
 enum Channel : uint8_t { kTilesChannel, kPaddleChannel, kBallChannel, kCourseChannel };
 inline constexpr std::array<Named, 4> kChannels = {{
-    {"tiles", "bricks, and the walls around the field", PlaneKind::kMany},
-    {"paddle", "the paddle's cells", PlaneKind::kPlayer},
-    {"ball", "the ball's cell", PlaneKind::kTracked},
+    {"tiles", "bricks, and the walls around the field", PlaneKind::kMany, role::kTargets, '#'},
+    {"paddle", "the paddle's cells", PlaneKind::kPlayer, role::kPlayer, '='},
+    {"ball", "the ball's cell", PlaneKind::kTracked, role::kThreats | role::kShots, 'O'},
     {"course",
      "three points on the ball's way ahead, off walls but ignoring bricks, as far as the paddle's "
      "row",
-     PlaneKind::kTracked},
+     PlaneKind::kTracked, role::kThreatsNext, '*'},
 }};
 
 enum Gauge : uint8_t { kLivesGauge, kSpeedGauge };
@@ -48,6 +52,26 @@ inline constexpr std::array<Named, 2> kGauges = {{
 
 inline constexpr std::array<IntOption, 1> kOptions = {{
     {"paddle_width", "the paddle's width in cells", 3, 1, kMaxPaddleWidth},
+}};
+
+// By EventKind. The core counts lost lives and cleared stages itself.
+inline constexpr std::array<Named, 4> kEvents = {{
+    {"brick_broken", "the ball broke a brick"},
+    {"paddle_hit", "the paddle returned the ball"},
+    {},
+    {},
+}};
+
+enum ObjectKind : uint8_t {
+  kNoObject,
+  kPaddleObject,
+  kBallObject,
+  kBrickObject,
+};
+inline constexpr std::array<Named, 3> kObjectKinds = {{
+    {"paddle", "its width"},
+    {"ball", "its hits on the paddle since the serve"},
+    {"brick", "its points"},
 }};
 
 struct Game {
@@ -67,6 +91,9 @@ struct Game {
       .channels = kChannels,
       .gauges = kGauges,
       .options = kOptions,
+      .rules = kRules,
+      .events = kEvents,
+      .object_kinds = kObjectKinds,
   };
 
   static Config Configure(const GameOptions& options);
@@ -79,6 +106,9 @@ struct Game {
   static Level ParseLevel(std::string_view text);
   static std::string FormatLevel(const Level& level);
   static Level GenerateLevel(uint64_t number);
+
+  static int ObjectRows(const FieldShape& field);
+  static void ListObjects(const State& state, ObjectWriter& out);
 
   static void Observe(const State& state, auto& out) {
     const Course course = CourseOf(state.ball);

@@ -14,6 +14,8 @@ using BitRow = uint32_t;  // Bit x is column x.
 inline constexpr int kMaxSide = 32;  // Cells. A row of the field fits in a BitRow.
 inline constexpr int kMaxChannels = 32;
 inline constexpr int kMaxGauges = 9;  // The smallest view has one cell for each.
+inline constexpr int kMaxGameOptions = 14;
+inline constexpr int kMaxGameEvents = 30;
 inline constexpr int kMaxLives = 9;
 inline constexpr int kMaxStartStage = 99;
 inline constexpr int kMaxStage = 9999;
@@ -32,10 +34,31 @@ enum class PlaneKind : uint8_t {
   kTerrain,   // What stays as it is and matters only next to the player, such as exits.
 };
 
+// What a plane means in any game. The common spaces have a plane for each, in the order of the
+// bits. A game's plane may have several roles, or none.
+namespace role {
+inline constexpr unsigned kExitUp = 1 << 0;
+inline constexpr unsigned kExitLeft = 1 << 1;
+inline constexpr unsigned kExitDown = 1 << 2;
+inline constexpr unsigned kExitRight = 1 << 3;
+inline constexpr unsigned kPlayer = 1 << 4;
+inline constexpr unsigned kThreats = 1 << 5;
+inline constexpr unsigned kThreatsNext = 1 << 6;
+inline constexpr unsigned kTargets = 1 << 7;
+inline constexpr unsigned kPickUps = 1 << 8;
+inline constexpr unsigned kShots = 1 << 9;
+
+inline constexpr unsigned kExits = kExitUp | kExitLeft | kExitDown | kExitRight;
+}  // namespace role
+
 struct Named {
   std::string_view name;
   std::string_view meaning;
-  PlaneKind kind = PlaneKind::kAnything;  // Only a channel has one.
+  // Only a channel has the rest.
+  PlaneKind kind = PlaneKind::kAnything;
+  unsigned roles = 0;
+  // Its cells' character in text. With a space they are only listed, and with 0 it gets a letter.
+  char symbol = 0;
 };
 
 struct IntOption {
@@ -59,10 +82,22 @@ struct Description {
   std::span<const Named> gauges;
   // The game's own options, beyond those that every game has.
   std::span<const IntOption> options;
+  // Enough of the rules to play by, for a person or a language model.
+  std::string_view rules;
+  // By the kinds in State::events, after kNone. One without a name is not reported.
+  std::span<const Named> events;
+  // By Object::kind, after 0. The meaning says what Object::state holds.
+  std::span<const Named> object_kinds;
 
   constexpr int num_actions() const { return static_cast<int>(actions.size()); }
   constexpr int gauge_channel() const { return static_cast<int>(channels.size()); }
   constexpr int num_channels() const { return gauge_channel() + 1; }
+  // Those that any of its planes has.
+  constexpr unsigned roles() const {
+    unsigned all = 0;
+    for (const Named& channel : channels) all |= channel.roles;
+    return all;
+  }
 };
 
 // The playing field, in cells.

@@ -2,6 +2,7 @@
 // alone. Rules write events and never read them.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 
@@ -37,8 +38,13 @@ template <class Kind, int Capacity>
 struct RecentEvents {
   std::array<Event<Kind>, Capacity> ring{};
   uint8_t next = 0;
+  // By kind, and wrapping round. Only their change in a step is used, so snapshots leave them out.
+  std::array<uint8_t, static_cast<size_t>(Kind::kCount)> tallies{};
+
+  constexpr void Tally(Kind kind) { ++tallies[static_cast<size_t>(kind)]; }
 
   constexpr void Add(const Status& status, Kind kind, int x, int y, int value = 0) {
+    Tally(kind);
     ring[next] = {static_cast<uint32_t>(status.steps), static_cast<int16_t>(x),
                   static_cast<int16_t>(y), static_cast<int16_t>(value), kind};
     next = static_cast<uint8_t>((next + 1) % Capacity);
@@ -49,5 +55,24 @@ struct RecentEvents {
     field("next", next, 0, Capacity - 1);
   }
 };
+
+// How often each thing happened in a step: a life lost, a stage cleared, and then
+// Description::events.
+inline constexpr int kFirstGameEvent = 2;
+using EventCounts = std::array<uint8_t, kFirstGameEvent + kMaxGameEvents>;
+
+// Numbers that go up by one with each event, and wrap round.
+template <AnyGame G>
+constexpr EventCounts TalliesOf(const typename G::State& state) {
+  const Status& status = state.status;
+  EventCounts tallies = {static_cast<uint8_t>(-status.lives),
+                         static_cast<uint8_t>(int64_t{status.late_stages} + status.stage)};
+  if constexpr (!G::kDescription.events.empty()) {
+    static_assert(sizeof(state.events.tallies) == G::kDescription.events.size() + 1);
+    std::copy(state.events.tallies.begin() + 1, state.events.tallies.end(),
+              tallies.begin() + kFirstGameEvent);
+  }
+  return tallies;
+}
 
 }  // namespace gridcade

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <concepts>
 #include <cstdint>
-#include <map>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -13,6 +13,7 @@
 #include "envs/base/rng.h"
 #include "envs/core/description.h"
 #include "envs/obs/bit_planes.h"
+#include "envs/obs/objects.h"
 
 namespace gridcade {
 
@@ -44,8 +45,30 @@ struct Status {
   }
 };
 
-// The checked value of each of Description::options, by name.
-using GameOptions = std::map<std::string_view, int>;
+// An episode's checked value of each of Description::options.
+class GameOptions {
+ public:
+  constexpr GameOptions(std::span<const IntOption> options, const int32_t* values)
+      : options_(options), values_(values) {}
+
+  int at(std::string_view name) const {
+    const int32_t* value = values_;
+    for (const IntOption& option : options_) {
+      if (option.name == name) return *value;
+      ++value;
+    }
+    misspelt_ = name;
+    return 0;
+  }
+
+  // A name that `at` did not find. Rules can't throw, so an engine looks here when it is made.
+  std::string_view misspelt() const { return misspelt_; }
+
+ private:
+  std::span<const IntOption> options_;
+  const int32_t* values_;
+  mutable std::string_view misspelt_;
+};
 
 // States an invariant in a game's Check.
 inline void Require(bool holds, const char* invariant) {
@@ -87,20 +110,32 @@ concept GameWithoutLevels =
       G::Reset(config, state);
     };
 
+// Unless the game has level files too, its built-in level is the default Level.
 template <class G>
-concept GameWithLevels =
-    GameRules<G> && std::is_trivially_copyable_v<typename G::Level> &&
-    requires(const typename G::Config& config, const typename G::Level& level,
-             typename G::State& state, std::string_view text, uint64_t number) {
-      G::Reset(config, level, state);
-      { G::BuiltInLevel() } -> std::same_as<std::string_view>;
-      // Takes a file's bytes. Throws std::invalid_argument with the line, column and cause.
-      { G::ParseLevel(text) } -> std::same_as<typename G::Level>;
-      // Text that ParseLevel reads back as the same level.
-      { G::FormatLevel(level) } -> std::same_as<std::string>;
-      // Allocates nothing. Every generated level has the size of the built-in one.
-      { G::GenerateLevel(number) } -> std::same_as<typename G::Level>;
-    };
+concept GameWithLevels = GameRules<G> && std::is_trivially_copyable_v<typename G::Level> &&
+                         requires(const typename G::Config& config, const typename G::Level& level,
+                                  typename G::State& state, uint64_t number) {
+                           G::Reset(config, level, state);
+                           { G::FormatLevel(level) } -> std::same_as<std::string>;
+                           // Allocates nothing. Every generated level has the size of the built-in
+                           // one.
+                           { G::GenerateLevel(number) } -> std::same_as<typename G::Level>;
+                         };
+
+template <class G>
+concept GameWithLevelFiles = GameWithLevels<G> && requires(std::string_view text) {
+  { G::BuiltInLevel() } -> std::same_as<std::string_view>;
+  // Takes a file's bytes, or what FormatLevel gives. Throws std::invalid_argument with the line,
+  // column and cause.
+  { G::ParseLevel(text) } -> std::same_as<typename G::Level>;
+};
+
+// One that has obs=objects.
+template <class G>
+concept GameWithObjects = requires(const typename G::State& state, ObjectWriter& out) {
+  { G::ObjectRows(FieldShape()) } -> std::same_as<int>;
+  G::ListObjects(state, out);
+};
 
 template <class G>
 concept AnyGame = GameWithoutLevels<G> || GameWithLevels<G>;

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 #include <stdexcept>
+#include <utility>
 #include <vector>
 
 #include "envs/base/platform.h"
@@ -18,30 +20,56 @@ template <AnyGame G>
 class GameSlots final : public Slots {
  public:
   GameSlots(const EnvSettings& settings, PainterFactory make_painter)
-      : settings_(settings),
-        levels_(settings),
+      : first_task_(std::make_shared<Task>(settings)),
+        rules_(first_task_->settings),
         field_(FirstField()),
-        observer_(G::kDescription, field_, settings.obs, make_painter) {}
+        observer_(G::kDescription, field_, settings.obs, make_painter, ObjectRows()),
+        follows_objects_(settings.obs.kind == ObsKind::kObjects) {}
 
-  void Resize(int count) override { slots_.resize(count); }
-
-  const FieldShape& field() const override { return field_; }
-  const Observer& observer() const override { return observer_; }
-  const void* state(int slot) const override { return &slots_[slot].state; }
-  const Status& status(int slot) const override { return slots_[slot].state.status; }
-  bool ended(int slot) const override { return HasEnded(settings_, slots_[slot]); }
-
-  void Reset(int slot, std::optional<uint64_t> seed, std::optional<int64_t> level_id) override {
-    if (seed) slots_[slot].stream = Rng(*seed);
-    StartEpisode(settings_, levels_, slots_[slot], level_id);
+  void Resize(int count) override {
+    slots_.resize(count);
+    tasks_.resize(count, first_task_);
+    if (follows_objects_) row_keys_.resize(count);
   }
 
+  const Observer& observer() const override { return observer_; }
+  const FieldShape& field(int /*slot*/) const override { return field_; }
+  const void* state(int slot) const override { return &slots_[slot].state; }
+  const Status& status(int slot) const override { return slots_[slot].state.status; }
+  std::span<const int32_t> started_with(int slot) const override {
+    return slots_[slot].started_with;
+  }
+  bool ended(int slot) const override { return HasEnded(rules_, slots_[slot]); }
+
+  BitPlanes Planes(int slot) const override {
+    BitPlanes planes(G::kDescription, G::FieldOf(slots_[slot].state));
+    G::Observe(slots_[slot].state, planes);
+    return planes;
+  }
+
+  const EnvSettings& settings(int slot) const override { return tasks_[slot]->settings; }
+
+  void Set(const EnvSettings& settings, std::span<const int> slots) override {
+    const auto task = std::make_shared<Task>(settings);
+    for (const int slot : slots) tasks_[slot] = task;
+  }
+
+  void Reset(int slot, std::optional<uint64_t> seed, const Picks& picks) override {
+    if (seed) slots_[slot].stream = Rng(*seed);
+    StartEpisode(tasks_[slot]->settings, tasks_[slot]->levels, slots_[slot], picks);
+    if (follows_objects_) row_keys_[slot] = {};
+    FollowObjects(slot);
+  }
+
+  bool CarryOn(int slot) override { return gridcade::CarryOn(rules_, slots_[slot]); }
+
   void Step(int begin, int end, const Action* actions, const Outputs& out) override {
+    const bool has_extras = out.events || follows_objects_;
     for (int first = begin; first < end; first += group_size_) {
       const int last = std::min(first + group_size_, end);
       for (int i = first; i < last; ++i) {
         if (i + kPrefetchSlots < end) Prefetch(&slots_[i + kPrefetchSlots], sizeof(Slot));
-        StepOrReset(i, actions[i], out);
+        StepOrReset(i, actions[i], has_extras, out);
       }
       WriteReport(first, last, out.obs, out.info);
     }
@@ -53,27 +81,20 @@ class GameSlots final : public Slots {
     }
   }
 
-  std::string Save(int slot) const override { return SaveSlot(slots_[slot]); }
+  std::string Save(int slot) const override {
+    return SaveSlot(slots_[slot], follows_objects_ ? row_keys_[slot] : RowKeys());
+  }
 
-  void Load(std::span<const std::string_view> snapshots, std::span<const int> slots) override {
-    std::vector<Slot> loaded;
-    loaded.reserve(slots.size());
-    for (size_t i = 0; i < slots.size(); ++i) {
-      try {
-        loaded.push_back(Decode(snapshots[i]));
-      } catch (const std::invalid_argument& error) {
-        const std::string which = slots_.size() > 1 ? Concat(" for slot ", slots[i]) : "";
-        throw std::invalid_argument(Concat("can't load the snapshot", which, ": ", error.what()));
-      }
-    }
-    for (size_t i = 0; i < slots.size(); ++i) slots_[slots[i]] = loaded[i];
+  void Check(std::string_view snapshot, int /*slot*/) const override { Decode(snapshot, nullptr); }
+
+  void Load(std::string_view snapshot, int slot) override {
+    slots_[slot] = Decode(snapshot, follows_objects_ ? &row_keys_[slot] : nullptr);
+    FollowObjects(slot);
   }
 
   void Copy(std::span<const int> sources, std::span<const int> targets) override {
-    std::vector<Slot> copies;
-    copies.reserve(sources.size());
-    for (const int source : sources) copies.push_back(slots_[source]);
-    for (size_t i = 0; i < targets.size(); ++i) slots_[targets[i]] = copies[i];
+    CopyWithin(slots_, sources, targets);
+    if (follows_objects_) CopyWithin(row_keys_, sources, targets);
   }
 
   void Reseed(int slot, uint64_t seed) override { ReseedSlot(slots_[slot], seed); }
@@ -82,6 +103,14 @@ class GameSlots final : public Slots {
   using State = typename G::State;
   using Slot = gridcade::Slot<G>;
 
+  // What a slot's games are drawn from.
+  struct Task {
+    explicit Task(EnvSettings given) : settings(std::move(given)), levels(settings) {}
+
+    EnvSettings settings;
+    LevelCache<G> levels;
+  };
+
   // States are stepped and then observed in groups this large, which stay in the second-level
   // cache.
   static constexpr size_t kGroupBytes = 64 * 1024;
@@ -89,35 +118,97 @@ class GameSlots final : public Slots {
   // While the rules run, memory brings in the state this many slots ahead.
   static constexpr int kPrefetchSlots = 2;
 
-  FieldShape FirstField() {
-    auto state = BlankState<State>(0, settings_.lives, settings_.start_stage);
-    levels_.Start(kNoLevel, state);
-    return G::FieldOf(state);
+  template <class T>
+  static void CopyWithin(std::vector<T>& items, std::span<const int> sources,
+                         std::span<const int> targets) {
+    std::vector<T> copies;
+    copies.reserve(sources.size());
+    for (const int source : sources) copies.push_back(items[source]);
+    for (size_t i = 0; i < targets.size(); ++i) items[targets[i]] = copies[i];
   }
 
-  void StepOrReset(int i, Action action, const Outputs& out) {
+  FieldShape FirstField() const {
+    const ByOption<int32_t> any{};
+    const GameOptions own(G::kDescription.options, any.data());
+    G::Configure(own);
+    if (!own.misspelt().empty()) {
+      throw std::invalid_argument(Concat(G::kDescription.name, "'s Configure asks for '",
+                                         own.misspelt(), "', which is not among its options"));
+    }
+    Slot slot{};
+    StartEpisode(rules_, first_task_->levels, slot, {.level_id = kNoLevel});
+    return G::FieldOf(slot.state);
+  }
+
+  int ObjectRows() const {
+    if constexpr (GameWithObjects<G>) {
+      return G::ObjectRows(field_);
+    } else {
+      return 0;
+    }
+  }
+
+  void StepOrReset(int i, Action action, bool has_extras, const Outputs& out) {
     Slot& slot = slots_[i];
     float reward = 0;
-    if (!HasEnded(settings_, slot)) [[likely]] {
-      reward = StepSlot(settings_, slot, action);
-    } else if (settings_.autoreset != Autoreset::kDisabled) {
-      StartEpisode(settings_, levels_, slot);
+    if (HasEnded(rules_, slot)) [[unlikely]] {
+      if (out.events) out.events[i] = {};
+      if (autoreset_ != Autoreset::kDisabled) StartNext(i);
+    } else if (has_extras) [[unlikely]] {
+      reward = StepWithExtras(i, action, out.events);
+    } else {
+      reward = StepSlot(rules_, slot, action);
     }
     out.reward[i] = reward;
-    out.terminated[i] = slot.state.status.over();
-    out.truncated[i] = IsOutOfSteps(settings_, slot);
-    if (settings_.autoreset == Autoreset::kSameStep && HasEnded(settings_, slot)) {
+    out.terminated[i] = IsTerminated(rules_, slot);
+    out.truncated[i] = IsOutOfSteps(rules_, slot);
+    if (autoreset_ == Autoreset::kSameStep && HasEnded(rules_, slot)) {
       WriteReport(i, i + 1, out.final_obs, out.final_info);
-      StartEpisode(settings_, levels_, slot);
+      StartNext(i);
     }
   }
 
-  void WriteReport(int begin, int end, uint8_t* obs, InfoOutputs info) const {
+  GRIDCADE_NOINLINE float StepWithExtras(int i, Action action, EventCounts* events) {
+    const EventCounts before = TalliesOf<G>(slots_[i].state);
+    const float reward = StepSlot(rules_, slots_[i], action);
+    if (events) {
+      events[i] = TalliesOf<G>(slots_[i].state);
+      for (size_t kind = 0; kind < before.size(); ++kind) events[i][kind] -= before[kind];
+      // A game may also give lives.
+      if (static_cast<int8_t>(events[i].front()) < 0) events[i].front() = 0;
+    }
+    FollowObjects(i);
+    return reward;
+  }
+
+  GRIDCADE_NOINLINE void StartNext(int slot) {
+    if (!CarryOn(slot)) Reset(slot, std::nullopt, {});
+  }
+
+  // At every step, observed or not, so that rows don't depend on when observations are asked for.
+  void FollowObjects(int slot) {
+    if constexpr (GameWithObjects<G>) {
+      if (!follows_objects_) return;
+      ObjectWriter writer(row_keys_[slot], nullptr);
+      G::ListObjects(slots_[slot].state, writer);
+      row_keys_[slot] = writer.NextKeys();
+    }
+  }
+
+  void WriteReport(int begin, int end, uint8_t* obs, const InfoOutputs& wanted) const {
     const Slot* slots = slots_.data();
-    if (obs) {
+    const InfoOutputs info = wanted;  // A copy, which no byte that is written can change.
+    if (obs && follows_objects_) {
+      for (int i = begin; i < end; ++i) {
+        observer_.WriteObjects<G>(slots[i].state, row_keys_[i], obs + i * observer_.bytes());
+      }
+    } else if (obs) {
       observer_.Write<G>(
           end - begin, [=](int i) -> const State& { return slots[begin + i].state; },
           obs + begin * observer_.bytes());
+    }
+    for (int i = begin; info.started_with && i < end; ++i) {
+      std::ranges::copy(slots[i].started_with, info.started_with[i].begin());
     }
     if (!info.score) return;
     for (int i = begin; i < end; ++i) {
@@ -128,23 +219,30 @@ class GameSlots final : public Slots {
     }
   }
 
-  Slot Decode(std::string_view snapshot) const {
-    const Slot slot = LoadSlot<G>(snapshot);
+  // Writes to `keys` only if the snapshot fits.
+  Slot Decode(std::string_view snapshot, RowKeys* keys) const {
+    RowKeys stored;
+    const Slot slot = LoadSlot<G>(snapshot, stored);
     const FieldShape field = G::FieldOf(slot.state);
     if (field.width != field_.width || field.height != field_.height) {
       throw std::invalid_argument(Concat("its level is ", field.width, " x ", field.height,
                                          " cells, and this environment's is ", field_.width, " x ",
                                          field_.height));
     }
+    if (keys) *keys = stored;
     return slot;
   }
 
-  EnvSettings settings_;
-  LevelCache<G> levels_;
+  std::shared_ptr<Task> first_task_;
+  EpisodeRules rules_;  // For steps, in which all tasks are alike.
+  Autoreset autoreset_ = first_task_->settings.autoreset;
   FieldShape field_;
   Observer observer_;
+  bool follows_objects_;
   int group_size_ = std::max<int>(1, kGroupBytes / (sizeof(Slot) + observer_.bytes()));
   std::vector<Slot> slots_;
+  std::vector<std::shared_ptr<Task>> tasks_;
+  std::vector<RowKeys> row_keys_;
 };
 
 }  // namespace gridcade

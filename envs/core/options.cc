@@ -8,6 +8,7 @@
 #include "envs/base/errors.h"
 #include "envs/base/text.h"
 #include "envs/base/thread_pool.h"
+#include "envs/core/choices.h"
 #include "envs/core/level_text.h"
 #include "envs/core/registry.h"
 
@@ -22,14 +23,14 @@ struct Value {
   std::string text;
   int64_t number = 0;  // An integer, a flag, or a choice's index.
   double chance = 0;
-  LevelRange range;
+  TypedChoices drawn;
 
   int small() const { return static_cast<int>(number); }
 };
 
 struct Row {
   Option option;
-  void (*store)(const Value& value, EnvSettings& to) = nullptr;  // Null for a game's own option.
+  void (*store)(const Value& value, EnvSettings& to) = nullptr;  // Null for a kDrawn option.
 };
 
 // clang-format off
@@ -39,8 +40,8 @@ std::vector<Row> CoreTable(int lives = 1) {
   using To = EnvSettings&;
   return {
     {{.name = "obs", .type = kChoice, .scope = kObservation, .fallback = "planes",
-      .meaning = "the observation's format: planes, packed, rgb or sparse",
-      .choices = {"planes", "packed", "rgb", "sparse"}},
+      .meaning = "the observation's format: planes, packed, rgb, sparse or objects",
+      .choices = {"planes", "packed", "rgb", "sparse", "objects"}},
      [](V value, To to) { to.obs.kind = static_cast<ObsKind>(value.number); }},
     {{.name = "channels_last", .type = kFlag, .scope = kObservation, .fallback = "false",
       .meaning = "(H, W, C) in place of (C, H, W)", .choices = {"false", "true"}},
@@ -52,6 +53,9 @@ std::vector<Row> CoreTable(int lives = 1) {
       .meaning = "an odd size from 3 to 31: only that square around the player",
       .optional = true, .min = 3, .max = kMaxSide - 1},
      [](V value, To to) { to.obs.view = value.small(); }},
+    {{.name = "common", .type = kFlag, .scope = kObservation, .fallback = "false",
+      .meaning = "the actions and the planes that all games share", .choices = {"false", "true"}},
+     [](V value, To to) { to.obs.common = value.number; }},
     {{.name = "max_episode_steps", .type = kInteger, .scope = kPlay, .fallback = "none",
       .meaning = "the step on which an episode is truncated",
       .optional = true, .min = 1, .max = Status::kMaxSteps},
@@ -59,17 +63,22 @@ std::vector<Row> CoreTable(int lives = 1) {
     {{.name = "reward", .type = kChoice, .scope = kNeither, .fallback = "points",
       .meaning = "the points scored in the step, or their sign", .choices = {"points", "sign"}},
      [](V value, To to) { to.sign_reward = value.number; }},
+    {{.name = "episodic_life", .type = kFlag, .scope = kNeither, .fallback = "false",
+      .meaning = "a lost life terminates, and the reset carries the game on",
+      .choices = {"false", "true"}},
+     [](V value, To to) { to.episodic_life = value.number; }},
+    {{.name = "events", .type = kFlag, .scope = kNeither, .fallback = "false",
+      .meaning = "info counts what happened in the step", .choices = {"false", "true"}},
+     [](V value, To to) { to.events = value.number; }},
     {{.name = "sticky_actions", .type = kChance, .scope = kPlay, .fallback = "0",
       .meaning = "the chance that the last action repeats"},
      [](V value, To to) { to.sticky_actions = Probability(value.chance); }},
-    {{.name = "lives", .type = kInteger, .scope = kPlay, .fallback = std::to_string(lives),
+    {{.name = "lives", .type = kDrawn, .scope = kPlay, .fallback = std::to_string(lives),
       .meaning = "lives at the start, 1 to " + std::to_string(kMaxLives),
-      .min = 1, .max = kMaxLives},
-     [](V value, To to) { to.lives = value.small(); }},
-    {{.name = "start_stage", .type = kInteger, .scope = kPlay, .fallback = "1",
+      .min = 1, .max = kMaxLives, .index = kLivesOption}},
+    {{.name = "start_stage", .type = kDrawn, .scope = kPlay, .fallback = "1",
       .meaning = "the first stage, 1 to " + std::to_string(kMaxStartStage),
-      .min = 1, .max = kMaxStartStage},
-     [](V value, To to) { to.start_stage = value.small(); }},
+      .min = 1, .max = kMaxStartStage, .index = kStartStageOption}},
     {{.name = "num_threads", .type = kInteger, .scope = kNeither, .fallback = "by batch size",
       .meaning = "threads that step a batch; never changes a result",
       .optional = true, .batch_only = true, .min = 1, .max = kMaxThreads},
@@ -85,28 +94,32 @@ std::vector<Row> CoreTable(int lives = 1) {
       .meaning = "the text of a level file", .optional = true},
      [](V value, To to) { to.layout_text = value.text; }},
     {{.name = "levels", .type = kLevelRange, .scope = kPlay, .fallback = "none",
-      .meaning = "generated levels to draw from, such as 0:200", .optional = true},
-     [](V value, To to) { to.levels = value.range; }},
+      .meaning = "generated levels to draw from, such as 0:200", .optional = true,
+      .max = INT64_MAX - 1},
+     [](V value, To to) { to.levels = value.drawn.choices; }},
   };
 }
 // clang-format on
 
 std::vector<Row> TableOf(const GameEntry& game) {
   std::vector<Row> table = CoreTable(game.description.default_lives);
+  int index = kFirstGameOption;
   for (const IntOption& own : game.description.options) {
     table.push_back({{.name = own.name,
-                      .type = kInteger,
+                      .type = kDrawn,
                       .scope = kPlay,
                       .fallback = std::to_string(own.fallback),
                       .meaning = Concat(own.meaning, ", ", own.min, " to ", own.max),
                       .min = own.min,
-                      .max = own.max}});
+                      .max = own.max,
+                      .index = index++}});
   }
   return table;
 }
 
 bool Accepts(const GameEntry& game, const Option& option) {
-  return game.has_levels() || !option.picks_level();
+  if (option.type == kLevelRange) return game.has_levels();
+  return game.has_level_files() || !option.picks_level();
 }
 
 Options Without(Options options, bool (*drops)(const Option&)) {
@@ -115,24 +128,6 @@ Options Without(Options options, bool (*drops)(const Option&)) {
     if (drops(row.option)) options.erase(std::string(row.option.name));
   }
   return options;
-}
-
-Value ReadRange(std::string_view name, std::string_view text) {
-  const auto parts = Split(text, ':');
-  if (parts.size() != 2 && parts.size() != 3) {
-    throw std::invalid_argument(Concat(name, " is '", text,
-                                       "'; it must be a range: START:STOP such as 0:200, or in "
-                                       "Python range(0, 200)"));
-  }
-  const int64_t first = ParseInt("the start of levels", parts[0], 0, INT64_MAX - 1);
-  const int64_t stop = ParseInt("the stop of levels", parts[1], first + 1, INT64_MAX);
-  const int64_t stride =
-      parts.size() == 3 ? ParseInt("the step of levels", parts[2], 1, INT64_MAX) : 1;
-  const int64_t count = (stop - first - 1) / stride + 1;
-  const LevelRange range = {first, count > 1 ? stride : 1, count};
-  return {.text = Concat(first, ':', range.At(count - 1) + 1,
-                         range.stride > 1 ? Concat(':', stride) : ""),
-          .range = range};
 }
 
 Value ReadLevel(const GameEntry& game, std::string_view source, std::string_view text) {
@@ -162,10 +157,12 @@ Value Read(const GameEntry& game, const Option& option, const std::string& text)
       return ReadLevel(game, text, ReadFile(text, kMaxLevelBytes));
     case kLevelText:
       return ReadLevel(game, option.name, text);
+    case kDrawn:
     case kLevelRange:
       break;
   }
-  return ReadRange(option.name, text);
+  const TypedChoices drawn = ReadChoices(option, text);
+  return {.text = drawn.text, .drawn = drawn};
 }
 
 void RefuseConflicts(const ObsOptions& obs) {
@@ -176,8 +173,11 @@ void RefuseConflicts(const ObsOptions& obs) {
   const bool cells = obs.kind == ObsKind::kPlanes || obs.kind == ObsKind::kRgb;
   if (!cells && (obs.channels_last || obs.floats)) {
     throw std::invalid_argument(
-        "obs=packed and obs=sparse have one layout and type each; channels_last and dtype need "
+        "packed, sparse and objects have one layout and type each; channels_last and dtype need "
         "obs=planes or obs=rgb");
+  }
+  if (obs.common && (obs.kind == ObsKind::kRgb || obs.kind == ObsKind::kObjects)) {
+    throw std::invalid_argument("the common spaces have obs=planes, obs=packed or obs=sparse");
   }
   if (obs.view != 0 && obs.kind != ObsKind::kPlanes && obs.kind != ObsKind::kPacked) {
     throw std::invalid_argument("view needs obs=planes or obs=packed");
@@ -187,8 +187,8 @@ void RefuseConflicts(const ObsOptions& obs) {
 }  // namespace
 
 std::string_view NameOf(OptionType type) {
-  constexpr std::array kNames = {"choice",     "flag",       "integer",    "chance",
-                                 "level file", "level text", "level range"};
+  constexpr std::array kNames = {"choice",   "flag",       "integer",    "chance",
+                                 "integers", "level file", "level text", "level range"};
   return kNames[static_cast<int>(type)];
 }
 
@@ -207,10 +207,12 @@ std::vector<Option> OptionsOf(const GameEntry& game) {
 
 EnvSettings ReadSettings(const GameEntry& game, const Options& options) {
   EnvSettings settings;
-  settings.lives = game.description.default_lives;
-  for (const IntOption& own : game.description.options) settings.game[own.name] = own.fallback;
-
   const std::vector<Row> table = TableOf(game);
+  for (const Row& row : table) {
+    if (row.option.type != kDrawn) continue;
+    settings.choices[row.option.index] = ReadChoices(row.option, row.option.fallback).choices;
+  }
+
   int level_options = 0;
   for (const auto& given : options) {
     const auto row = std::ranges::find_if(
@@ -229,8 +231,9 @@ EnvSettings ReadSettings(const GameEntry& game, const Options& options) {
     if (row->store) {
       row->store(value, settings);
     } else {
-      settings.game[option.name] = value.small();
+      settings.choices[option.index] = value.drawn.choices;
     }
+    if (value.drawn.list) settings.lists.push_back(value.drawn.list);
     if (value.text != option.fallback) settings.options[given.first] = value.text;
   }
   RefuseConflicts(settings.obs);
@@ -243,6 +246,23 @@ EnvSettings ReadSettings(const GameEntry& game, const Options& options) {
   }
   return settings;
 }
+
+Option EpisodeOption(const GameEntry& game, std::string_view name) {
+  std::vector<Option> options = OptionsOf(game);
+  const bool exists = std::ranges::count(options, name, &Option::name) > 0;
+  std::erase_if(options, [](const Option& option) { return !option.by_episode(); });
+  const auto found = std::ranges::find(options, name, &Option::name);
+  if (found != options.end()) return *found;
+  throw std::invalid_argument(Concat(exists ? Concat(name, " is fixed once an environment is made")
+                                            : Concat(game.name, " has no option '", name, "'"),
+                                     "; the options that go by episode are: ", ListOf(options)));
+}
+
+bool IsOn(const Options& options, const std::string& flag) {
+  return options.contains(flag) && Folded(options.at(flag)) == "true";
+}
+
+bool HasChoices(std::string_view text) { return text.find_first_of(":,") != text.npos; }
 
 Options PlayOptions(Options options) {
   return Without(std::move(options), [](const Option& option) { return option.scope != kPlay; });
@@ -263,6 +283,7 @@ Options ForWholeEpisodes(Options options) {
   if (!options.emplace("autoreset_mode", "Disabled").second) {
     throw std::invalid_argument("autoreset_mode does not apply here: episodes are played whole");
   }
+  if (IsOn(options, "episodic_life")) options.erase("episodic_life");
   return options;
 }
 

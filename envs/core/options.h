@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -18,7 +19,7 @@ struct GameEntry;
 // {{"obs", "packed"}, {"lives", "1"}}
 using Options = std::map<std::string, std::string>;
 
-enum class ObsKind { kPlanes, kPacked, kRgb, kSparse };
+enum class ObsKind { kPlanes, kPacked, kRgb, kSparse, kObjects };
 enum class Autoreset { kNextStep, kSameStep, kDisabled };
 
 struct ObsOptions {
@@ -26,14 +27,18 @@ struct ObsOptions {
   bool channels_last = false;
   bool floats = false;
   int view = 0;  // The side of the square, or 0 for the whole field.
+  bool common = false;
 };
+
+inline constexpr int kMaxListedChoices = 50'000;
 
 struct EnvSettings : EpisodeRules {
   ObsOptions obs;
   std::optional<std::string> layout_text;
   int num_threads = 0;  // 0 leaves it to the engine.
   Autoreset autoreset = Autoreset::kNextStep;
-  GameOptions game;
+  bool events = false;
+  std::vector<std::shared_ptr<const std::vector<int64_t>>> lists;  // What any Choices point to.
 
   // The same in canonical form, so that equal settings have equal options however they were typed:
   // each value has one spelling, defaults are left out, and a level is the `layout_text` that
@@ -41,7 +46,16 @@ struct EnvSettings : EpisodeRules {
   Options options;
 };
 
-enum class OptionType { kChoice, kFlag, kInteger, kChance, kLevelFile, kLevelText, kLevelRange };
+enum class OptionType {
+  kChoice,
+  kFlag,
+  kInteger,
+  kChance,
+  kDrawn,  // An integer, or a range or a list of them that each episode draws from.
+  kLevelFile,
+  kLevelText,
+  kLevelRange,
+};
 
 // What an option affects.
 enum class Scope { kPlay, kObservation, kNeither };
@@ -58,7 +72,10 @@ struct Option {
   int64_t min = 0;
   int64_t max = 0;
   std::vector<std::string_view> choices;
+  int index = 0;  // Of a kDrawn one, ByOption.
 
+  // Whether it may differ between episodes.
+  bool by_episode() const { return type == OptionType::kDrawn || type == OptionType::kLevelRange; }
   bool picks_level() const { return type >= OptionType::kLevelFile; }
   std::string default_text() const { return optional ? "none" : fallback; }
 };
@@ -72,6 +89,15 @@ std::vector<Option> OptionsOf(const GameEntry& game);
 // Throws std::invalid_argument for an unknown option, a wrong value or a conflict.
 EnvSettings ReadSettings(const GameEntry& game, const Options& options);
 
+// One of those that go by episode. Throws std::invalid_argument for any other name.
+Option EpisodeOption(const GameEntry& game, std::string_view name);
+
+// Whether a flag, as it was typed, is there and true.
+bool IsOn(const Options& options, const std::string& flag);
+
+// Whether canonical text is a range or a list.
+bool HasChoices(std::string_view text);
+
 // Only the options that decide how an episode goes, as opposed to how it is shown or stepped.
 Options PlayOptions(Options options);
 
@@ -81,7 +107,7 @@ Options SingleOptions(Options options);
 // `given` in the place of the same options of `base`. One way to pick levels replaces any other.
 Options Overridden(Options base, const Options& given);
 
-// With autoreset disabled, for callers that start each episode themselves.
+// With autoreset disabled and without episodic_life, for callers that play whole games themselves.
 Options ForWholeEpisodes(Options options);
 
 }  // namespace gridcade

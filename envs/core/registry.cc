@@ -18,6 +18,8 @@ GameEntry EntryFor() {
   static_assert(G::kDescription.num_channels() <= kMaxChannels);
   static_assert(G::kDescription.gauges.size() <= kMaxGauges);
   static_assert(G::kDescription.num_actions() <= kMaxActions);
+  static_assert(G::kDescription.options.size() <= kMaxGameOptions);
+  static_assert(G::kDescription.events.size() <= kMaxGameEvents);
   GameEntry entry{
       G::kDescription,
       [](const EnvSettings& settings, PainterFactory painter) -> std::unique_ptr<Slots> {
@@ -25,6 +27,8 @@ GameEntry EntryFor() {
       }};
   if constexpr (GameWithLevels<G>) {
     entry.level_text = [](uint64_t number) { return G::FormatLevel(G::GenerateLevel(number)); };
+  }
+  if constexpr (GameWithLevelFiles<G>) {
     entry.reread_level = [](std::string_view text) { return G::FormatLevel(G::ParseLevel(text)); };
     entry.built_in_level = G::BuiltInLevel();
   }
@@ -70,12 +74,22 @@ std::vector<Named> ChannelsOf(const Description& game) {
   return channels;
 }
 
+std::vector<Named> EventsOf(const Description& game) {
+  std::vector<Named> events = {{"life_lost", "a life was lost"},
+                               {"stage_cleared", "the next stage began"}};
+  events.insert(events.end(), game.events.begin(), game.events.end());
+  return events;
+}
+
 std::string ActionsOf(const Description& game) {
   return Concat(game.name, " has actions 0-", game.num_actions() - 1, " (", ListOf(game.actions),
                 ")");
 }
 
 const GameEntry& FindGame(std::string_view name) {
+  if (name.find('+') != name.npos) {
+    throw std::invalid_argument(Concat("this takes one game, not ", name));
+  }
   std::string typed = Folded(name);
   for (const std::string_view prefix : {"gridcade:", "gridcade/"}) {  // Gymnasium's.
     if (typed.starts_with(prefix)) typed.erase(0, prefix.size());

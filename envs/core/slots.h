@@ -8,17 +8,19 @@
 #include <string>
 #include <string_view>
 
+#include "envs/core/events.h"
 #include "envs/core/game.h"
 #include "envs/obs/observer.h"
 
 namespace gridcade {
 
-// Arrays with one entry a slot. Either all four are given or none.
+// Arrays with one entry a slot. Either all of the first four are given or none.
 struct InfoOutputs {
   int64_t* score = nullptr;
   int64_t* lives = nullptr;
   int64_t* stage = nullptr;
   int64_t* level_id = nullptr;  // -1 unless the level is a generated one.
+  ByOption<int32_t>* started_with = nullptr;
 };
 
 // Where a call writes, with one entry a slot. Observations and info are left out if null.
@@ -32,6 +34,8 @@ struct Outputs {
   // In same-step mode a step writes these for the slots whose episodes end, and only for those.
   uint8_t* final_obs = nullptr;
   InfoOutputs final_info;
+  // A step writes these if they are given. Like the reward, they are the step's in every mode.
+  EventCounts* events = nullptr;
 };
 
 class Slots {
@@ -40,23 +44,34 @@ class Slots {
 
   virtual void Resize(int count) = 0;
 
-  virtual const FieldShape& field() const = 0;
   virtual const Observer& observer() const = 0;
+  virtual const FieldShape& field(int slot) const = 0;
   virtual const void* state(int slot) const = 0;
   virtual const Status& status(int slot) const = 0;
+  virtual std::span<const int32_t> started_with(int slot) const = 0;
   virtual bool ended(int slot) const = 0;
+  // The game's own planes, whatever the observation.
+  virtual BitPlanes Planes(int slot) const = 0;
 
-  // Without a seed, the episode continues the slot's stream. Without a level, one is drawn.
-  virtual void Reset(int slot, std::optional<uint64_t> seed, std::optional<int64_t> level_id) = 0;
+  // Those from which the slot's next game draws. Slots that were set together share the object.
+  virtual const EnvSettings& settings(int slot) const = 0;
+  // The slots are of one game, and the settings differ from theirs only in what episodes draw.
+  virtual void Set(const EnvSettings& settings, std::span<const int> slots) = 0;
+
+  // Starts a game. Without a seed, it continues the slot's stream.
+  virtual void Reset(int slot, std::optional<uint64_t> seed, const Picks& picks) = 0;
+  // If only a life has ended, starts the next one and returns true.
+  virtual bool CarryOn(int slot) = 0;
   // With autoreset disabled, a slot whose episode has ended stays as it is.
   virtual void Step(int begin, int end, const Action* actions, const Outputs& out) = 0;
   // Writes observations and info.
   virtual void Report(int begin, int end, const Outputs& out) const = 0;
 
   virtual std::string Save(int slot) const = 0;
-  // Changes nothing if it throws.
-  virtual void Load(std::span<const std::string_view> snapshots, std::span<const int> slots) = 0;
-  // Every source is read before any target is written.
+  // Both throw std::invalid_argument if the snapshot doesn't fit the slot, and then change nothing.
+  virtual void Check(std::string_view snapshot, int slot) const = 0;
+  virtual void Load(std::string_view snapshot, int slot) = 0;
+  // Each source has its target's game, and every source is read before any target is written.
   virtual void Copy(std::span<const int> sources, std::span<const int> targets) = 0;
   // Replaces every random draw to come.
   virtual void Reseed(int slot, uint64_t seed) = 0;

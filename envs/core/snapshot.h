@@ -36,6 +36,7 @@ class SnapshotReader {
  public:
   SnapshotReader(const Description& game, std::string_view bytes);
 
+  bool Has(std::string_view added) const { return added_.contains(added); }
   // An added member that the snapshot lacks keeps the number that it has.
   int64_t Take(const Member& member);
   void Finish() const;
@@ -50,25 +51,36 @@ class SnapshotReader {
   std::map<std::string_view, Added> added_;
 };
 
+// `rows` are stored only if obs=objects has given out any.
 template <AnyGame G>
-std::string SaveSlot(Slot<G> slot) {
+std::string SaveSlot(Slot<G> slot, RowKeys rows = {}) {
   SnapshotWriter writer(G::kDescription);
-  WalkMembers(slot, [&](const Member& member) {
+  const auto put = [&](const Member& member) {
     writer.Put(member);
     return member.number;
-  });
+  };
+  WalkMembers(slot, put);
+  if (rows != RowKeys()) WalkMembers(rows, put);
   return std::move(writer).Finish();
 }
 
 // Throws std::invalid_argument unless the slot is safe to step and draw.
 template <AnyGame G>
-Slot<G> LoadSlot(std::string_view snapshot) {
+Slot<G> LoadSlot(std::string_view snapshot, RowKeys& rows) {
   SnapshotReader reader(G::kDescription, snapshot);
+  const auto take = [&](const Member& member) { return member.Checked(reader.Take(member)); };
   Slot<G> slot{};
-  WalkMembers(slot, [&](const Member& member) { return member.Checked(reader.Take(member)); });
+  WalkMembers(slot, take);
+  if (reader.Has(RowKeys::kName)) WalkMembers(rows, take);
   reader.Finish();
   G::Check(slot.state);
   return slot;
+}
+
+template <AnyGame G>
+Slot<G> LoadSlot(std::string_view snapshot) {
+  RowKeys unused;
+  return LoadSlot<G>(snapshot, unused);
 }
 
 }  // namespace gridcade

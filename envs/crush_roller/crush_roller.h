@@ -1,21 +1,4 @@
-// Crush Roller. The player is a brush that paints the roads of a maze, a cell a step, for 10 points
-// a cell. It keeps its heading until it meets a wall, and a turn with no exit is dropped. When
-// every road is painted the next stage begins. Paint survives the loss of a life.
-//
-// Two bridges pass over other roads. Nobody turns at a crossing, the two layers don't touch, and
-// both need paint. Each bridge has a roller, which starts just inside its west or south end.
-// Walking into a roller that has room to go pushes it to the far end, two cells a step, with no way
-// to stop. A roller with no room is walked through.
-//
-// Two fish chase the player, and cost a life on touch. They never turn back. At a junction the
-// nearer one takes a shortest path to the player, and the other a shortest path that arrives from
-// another side; one time in eight a fish strays instead. They gain speed with time and with stages,
-// and in the end outrun the player.
-// A pushed roller crushes them, for 50, 100, 200 and 400 points in each stage and then for nothing.
-// They come back from their homes.
-//
-// Once a stage, when half is painted, an intruder wanders for a while and leaves tracks. Those must
-// be painted again, for no points. Touching it, or rolling over it, pays 1,000.
+// Crush Roller: its rules in words, what it shows, and its interface to the core.
 #pragma once
 
 #include <array>
@@ -28,6 +11,26 @@
 #include "envs/crush_roller/state.h"
 
 namespace gridcade::crush_roller {
+
+inline constexpr std::string_view kRules = R"(
+Crush Roller. The player is a brush that paints the roads of a maze, a cell a step, for 10 points a
+cell. It keeps its heading until it meets a wall, and a turn with no exit is dropped. When every
+road is painted the next stage begins. Paint survives the loss of a life.
+
+Two bridges pass over other roads. Nobody turns at a crossing, the two layers don't touch, and both
+need paint. Each bridge has a roller, which starts just inside its west or south end. Walking into a
+roller that has room to go pushes it to the far end, two cells a step, with no way to stop. A roller
+with no room is walked through.
+
+Two fish chase the player, and cost a life on touch. They never turn back. At a junction the nearer
+one takes a shortest path to the player, and the other a shortest path that arrives from another
+side; one time in eight a fish strays instead. They gain speed with time and with stages, and in the
+end outrun the player. A pushed roller crushes them, for 50, 100, 200 and 400 points in each stage
+and then for nothing. They come back from their homes.
+
+Once a stage, when half is painted, an intruder wanders for a while and leaves tracks. Those must be
+painted again, for no points. Touching it, or rolling over it, pays 1,000.
+)";
 
 enum Channel : uint8_t {
   kExitChannels,
@@ -49,27 +52,34 @@ enum Channel : uint8_t {
   kIntruderTailChannel,
 };
 inline constexpr std::array<Named, 20> kChannels = {{
-    {"exit_up", "cells with an exit north", PlaneKind::kTerrain},
-    {"exit_left", "cells with an exit west", PlaneKind::kTerrain},
-    {"exit_down", "cells with an exit south", PlaneKind::kTerrain},
-    {"exit_right", "cells with an exit east", PlaneKind::kTerrain},
-    {"bridges", "the cells between each bridge's ends, where nobody can turn", PlaneKind::kTerrain},
-    {"fresh", "roads and bridges that pay for paint; at a crossing, the bridge", PlaneKind::kMany},
+    {"exit_up", "cells with an exit north", PlaneKind::kTerrain, role::kExitUp},
+    {"exit_left", "cells with an exit west", PlaneKind::kTerrain, role::kExitLeft},
+    {"exit_down", "cells with an exit south", PlaneKind::kTerrain, role::kExitDown},
+    {"exit_right", "cells with an exit east", PlaneKind::kTerrain, role::kExitRight},
+    {"bridges", "the cells between each bridge's ends, where nobody can turn", PlaneKind::kTerrain,
+     0, '='},
+    {"fresh", "roads and bridges that pay for paint; at a crossing, the bridge", PlaneKind::kMany,
+     role::kPickUps, '.'},
     {"tracks", "roads and bridges with the intruder's tracks; at a crossing, the bridge",
-     PlaneKind::kMany},
-    {"unpainted_under", "crossings whose lower road needs paint", PlaneKind::kFew},
-    {"roller", "rollers at rest", PlaneKind::kFew},
-    {"rolling", "the roller that is being pushed", PlaneKind::kSwarm},
-    {"player", "the player, unless it is under a bridge", PlaneKind::kPlayer},
-    {"player_under", "the player, if it is under a bridge", PlaneKind::kPlayer},
-    {"player_tail", "the cell behind the player, which shows its heading", PlaneKind::kSwarm},
-    {"fish", "fish that are not under a bridge", PlaneKind::kFew},
-    {"fish_under", "fish that are under a bridge", PlaneKind::kFew},
-    {"fish_tail", "the cell behind each fish, to which it can't turn back", PlaneKind::kFew},
-    {"fish_due", "the home of a fish that comes out within 5 steps", PlaneKind::kFew},
-    {"intruder", "the intruder, unless it is under a bridge", PlaneKind::kFew},
-    {"intruder_under", "the intruder, if it is under a bridge", PlaneKind::kFew},
-    {"intruder_tail", "the cell behind the intruder", PlaneKind::kFew},
+     PlaneKind::kMany, role::kPickUps, ','},
+    {"unpainted_under", "crossings whose lower road needs paint", PlaneKind::kFew, role::kPickUps,
+     ' '},
+    {"roller", "rollers at rest", PlaneKind::kFew, role::kShots, 'O'},
+    {"rolling", "the roller that is being pushed", PlaneKind::kSwarm, role::kShots, '0'},
+    {"player", "the player, unless it is under a bridge", PlaneKind::kPlayer, role::kPlayer, '@'},
+    {"player_under", "the player, if it is under a bridge", PlaneKind::kPlayer, role::kPlayer, 'a'},
+    {"player_tail", "the cell behind the player, which shows its heading", PlaneKind::kSwarm, 0,
+     ' '},
+    {"fish", "fish that are not under a bridge", PlaneKind::kFew, role::kThreats, 'F'},
+    {"fish_under", "fish that are under a bridge", PlaneKind::kFew, role::kThreats, 'f'},
+    {"fish_tail", "the cell behind each fish, to which it can't turn back", PlaneKind::kFew, 0,
+     ' '},
+    {"fish_due", "the home of a fish that comes out within 5 steps", PlaneKind::kFew,
+     role::kThreatsNext, '!'},
+    {"intruder", "the intruder, unless it is under a bridge", PlaneKind::kFew, role::kTargets, 'I'},
+    {"intruder_under", "the intruder, if it is under a bridge", PlaneKind::kFew, role::kTargets,
+     'i'},
+    {"intruder_tail", "the cell behind the intruder", PlaneKind::kFew, 0, ' '},
 }};
 
 enum Gauge : uint8_t { kLivesGauge, kSpeedGauge, kCrushesGauge, kRoadsGauge, kIntruderGauge };
@@ -79,6 +89,34 @@ inline constexpr std::array<Named, 5> kGauges = {{
     {"crushes", "crushes that have been paid in this stage, out of 4"},
     {"roads", "the share of the roads that needs paint"},
     {"intruder", "steps until the intruder leaves"},
+}};
+
+// By EventKind. The core counts lost lives and cleared stages itself.
+inline constexpr std::array<Named, 4> kEvents = {{
+    {"fish_crushed", "a roller crushed a fish"},
+    {"intruder_caught", "the player or a roller caught the intruder"},
+    {},
+    {},
+}};
+
+enum ObjectKind : uint8_t {
+  kNoObject,
+  kPlayerObject,
+  kRollerObject,
+  kFishObject,
+  kWaitingFishObject,
+  kIntruderObject,
+  kFreshObject,
+  kTracksObject,
+};
+inline constexpr std::array<Named, 7> kObjectKinds = {{
+    {"player", "the exits that it may take: 1 up, 2 left, 4 down and 8 right, added up"},
+    {"roller", "1 while it is pushed"},
+    {"fish", "1 under a bridge"},
+    {"waiting_fish", "steps until it comes out"},
+    {"intruder", "1 under a bridge"},
+    {"fresh", "1 under a bridge"},
+    {"tracks", "1 under a bridge"},
 }};
 
 struct Game {
@@ -96,6 +134,9 @@ struct Game {
       .channels = kChannels,
       .gauges = kGauges,
       .options = {},
+      .rules = kRules,
+      .events = kEvents,
+      .object_kinds = kObjectKinds,
   };
   static constexpr FieldShape kStandardField = {kStandardSide, kStandardSide};
 
@@ -112,6 +153,9 @@ struct Game {
   static Level ParseLevel(std::string_view text);
   static std::string FormatLevel(const Level& level);
   static Level GenerateLevel(uint64_t number);
+
+  static int ObjectRows(const FieldShape& field);
+  static void ListObjects(const State& state, ObjectWriter& out);
 
   static void Observe(const State& state, auto& out) {
     ObserveRoads(state, out);

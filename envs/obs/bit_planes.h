@@ -45,6 +45,11 @@ class BitPlanes {
 
   // What the core does with the result.
 
+  struct Reading {
+    int value = 0;
+    int max = 0;
+  };
+
   // Call it once, after Observe.
   void DrawGauges();
 
@@ -53,6 +58,7 @@ class BitPlanes {
     return GaugeCells(gauges_[gauge].value, gauges_[gauge].max, gauge_room_);
   }
 
+  const Reading& reading(int gauge) const { return gauges_[gauge]; }
   int num_channels() const { return num_channels_; }
   const FieldShape& field() const { return field_; }
   std::span<const BitRow> plane(int channel) const {
@@ -63,11 +69,6 @@ class BitPlanes {
   bool At(int channel, int x, int y) const { return (planes_[channel][y] >> x) & 1; }
 
  private:
-  struct Reading {
-    int value = 0;
-    int max = 0;
-  };
-
   FieldShape field_;
   int num_channels_;
   int num_gauges_;

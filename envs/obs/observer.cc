@@ -4,6 +4,8 @@
 #include <bit>
 #include <stdexcept>
 
+#include "envs/base/text.h"
+
 namespace gridcade {
 namespace {
 
@@ -24,18 +26,23 @@ void ScatterChannelsLast(const BitPlanes& bits, T* out) {
 }  // namespace
 
 Observer::Observer(const Description& game, const FieldShape& field, const ObsOptions& options,
-                   PainterFactory make_painter)
-    : game_(game), options_(options) {
-  shape_ = {game.num_channels(), field.height, field.width};
+                   PainterFactory make_painter, int object_rows)
+    : game_(options.common ? kCommonSpaces : game), options_(options) {
+  shape_ = {game_.num_channels(), field.height, field.width};
+  if (options.common) {
+    route_ = Route::kCommonBitPlanes;
+    shape_[1] = shape_[2] = kMaxSide;
+  }
   if (options.view != 0) shape_[1] = shape_[2] = options.view;
   const bool direct = !options.channels_last && !options.floats &&
-                      static_cast<int>(game.gauges.size()) <= shape_[1];
+                      static_cast<int>(game_.gauges.size()) <= shape_[1] &&
+                      (!options.common || options.view != 0);
   switch (options.kind) {
     case ObsKind::kPlanes:
-      if (direct) route_ = Route::kPlanes;
+      if (direct) route_ = options.common ? Route::kCommonPlanes : Route::kPlanes;
       break;
     case ObsKind::kPacked:
-      if (direct) route_ = Route::kPacked;
+      if (direct) route_ = options.common ? Route::kCommonPacked : Route::kPacked;
       shape_[2] = PackedRowBytes(shape_[2]);
       break;
     case ObsKind::kRgb:
@@ -48,6 +55,11 @@ Observer::Observer(const Description& game, const FieldShape& field, const ObsOp
     case ObsKind::kSparse:
       shape_ = {kSparseLength, 1, 1};
       bytes_ = kSparseLength * sizeof(Feature);
+      return;
+    case ObsKind::kObjects:
+      if (object_rows == 0) throw std::invalid_argument(Concat(game.name, " has no obs=objects"));
+      shape_ = {object_rows, kObjectColumns, 1};
+      bytes_ = sizeof(int16_t) * object_rows * kObjectColumns;
       return;
   }
   if (options.channels_last) std::rotate(shape_.begin(), shape_.begin() + 1, shape_.end());

@@ -10,6 +10,7 @@
 #include "envs/base/platform.h"
 #include "envs/core/options.h"
 #include "envs/obs/painter.h"
+#include "envs/obs/roles.h"
 #include "envs/obs/sparse.h"
 #include "envs/obs/view.h"
 #include "envs/obs/writers.h"
@@ -18,17 +19,19 @@ namespace gridcade {
 
 class Observer {
  public:
-  // `make_painter` may be null unless the options ask for images.
+  // `make_painter` may be null unless the options ask for images. `object_rows` is 0 for a game
+  // without objects.
   Observer(const Description& game, const FieldShape& field, const ObsOptions& options,
-           PainterFactory make_painter);
+           PainterFactory make_painter, int object_rows);
 
-  // Of one observation. A sparse one is {length, 1, 1}.
+  // Of one observation. A sparse one is {length, 1, 1}, and objects are {rows, columns, 1}.
   const std::array<int, 3>& shape() const { return shape_; }
   size_t bytes() const { return bytes_; }
 
   // Writes the observations of `count` states, which `state_at(i)` gives, one after another.
   template <AnyGame G>
   void Write(int count, const auto& state_at, uint8_t* out) const {
+    const int view = options_.view;
     switch (route_) {
       case Route::kPlanes:
         return WriteDirectly<G>(count, state_at, out,
@@ -42,14 +45,46 @@ class Observer {
       case Route::kBitPlanes:
         for (int i = 0; i < count; ++i) WriteByBitPlanes<G>(state_at(i), out + i * bytes_);
         return;
+      case Route::kCommonPlanes:
+        for (int i = 0; i < count; ++i) {
+          PlanesWriter writer(kCommonSpaces, {view, view}, expand_, out + i * bytes_);
+          ObserveRolesInView<G>(state_at(i), view, writer);
+        }
+        return;
+      case Route::kCommonPacked:
+        std::memset(out, 0, count * bytes_);
+        for (int i = 0; i < count; ++i) {
+          PackedWriter writer(kCommonSpaces, {view, view}, out + i * bytes_);
+          ObserveRolesInView<G>(state_at(i), view, writer);
+        }
+        return;
+      case Route::kCommonBitPlanes:
+        for (int i = 0; i < count; ++i) WriteByRoles<G>(state_at(i), out + i * bytes_);
+        return;
       case Route::kPainter:
         for (int i = 0; i < count; ++i) painter_->Paint(&state_at(i), out + i * bytes_);
         return;
     }
   }
 
+  // In the place of Write, with obs=objects.
+  template <AnyGame G>
+  void WriteObjects(const typename G::State& state, const RowKeys& rows, uint8_t* out) const {
+    std::memset(out, 0, bytes_);
+    ObjectWriter writer(rows, reinterpret_cast<int16_t*>(out));
+    if constexpr (GameWithObjects<G>) G::ListObjects(state, writer);
+  }
+
  private:
-  enum class Route { kPlanes, kPacked, kBitPlanes, kPainter };
+  enum class Route {
+    kPlanes,
+    kPacked,
+    kBitPlanes,
+    kCommonPlanes,
+    kCommonPacked,
+    kCommonBitPlanes,
+    kPainter
+  };
 
   // `make_writer(field, out)` returns a plane writer.
   template <class G>
@@ -90,9 +125,18 @@ class Observer {
     Convert(bits, out);
   }
 
+  template <class G>
+  void WriteByRoles(const typename G::State& state, uint8_t* out) const {
+    const int side = options_.view != 0 ? options_.view : kMaxSide;
+    const bool square = options_.kind != ObsKind::kSparse;
+    BitPlanes bits(kCommonSpaces, square ? FieldShape{side, side} : G::FieldOf(state));
+    options_.view != 0 ? ObserveRolesInView<G>(state, side, bits) : ObserveRoles<G>(state, bits);
+    Convert(bits, out);
+  }
+
   void Convert(BitPlanes& bits, uint8_t* out) const;
 
-  const Description& game_;
+  const Description& game_;  // Or the common spaces.
   ObsOptions options_;
   Route route_ = Route::kBitPlanes;
   ExpandRows expand_ = FastestExpandRows();

@@ -1,14 +1,4 @@
-// Pac-Man. The player moves a cell a step until a wall stops it, and turns only where the cell has
-// that exit. A dot pays 10 and an energizer 50. Fruit appears twice a stage, for a while. When the
-// last dot goes, the maze is refilled for the next stage.
-//
-// Four ghosts leave their house one by one, and a ghost's touch costs a life. On entering a cell a
-// ghost picks the exit nearest its target, never the way back; one time in eight it picks at
-// random. Ghosts scatter to the corners and chase the player by turns, and turn back at each
-// change. They are slow in tunnels, and gain speed with each stage until they outrun the player.
-//
-// An energizer turns back the ghosts that are in the maze and frightens them. They then wander at
-// half speed, and pay 200, 400, 800 and 1,600 when eaten. An eaten ghost goes home and starts over.
+// Pac-Man: its rules in words, what it shows, and its interface to the core.
 #pragma once
 
 #include <array>
@@ -21,6 +11,20 @@
 #include "envs/pacman/state.h"
 
 namespace gridcade::pacman {
+
+inline constexpr std::string_view kRules = R"(
+Pac-Man. The player moves a cell a step until a wall stops it, and turns only where the cell has
+that exit. A dot pays 10 and an energizer 50. Fruit appears twice a stage, for a while. When the
+last dot goes, the maze is refilled for the next stage.
+
+Four ghosts leave their house one by one, and a ghost's touch costs a life. On entering a cell a
+ghost picks the exit nearest its target, never the way back; one time in eight it picks at random.
+Ghosts scatter to the corners and chase the player by turns, and turn back at each change. They are
+slow in tunnels, and gain speed with each stage until they outrun the player.
+
+An energizer turns back the ghosts that are in the maze and frightens them. They then wander at half
+speed, and pay 200, 400, 800 and 1,600 when eaten. An eaten ghost goes home and starts over.
+)";
 
 inline constexpr Points kDotPoints = 10;
 inline constexpr Points kEnergizerPoints = 50;
@@ -45,20 +49,23 @@ enum Channel : uint8_t {
   kGhostsNextChannel,
 };
 inline constexpr std::array<Named, 13> kChannels = {{
-    {"exit_up", "cells with an exit north", PlaneKind::kTerrain},
-    {"exit_left", "cells with an exit west", PlaneKind::kTerrain},
-    {"exit_down", "cells with an exit south", PlaneKind::kTerrain},
-    {"exit_right", "cells with an exit east", PlaneKind::kTerrain},
-    {"dots", "dots not yet eaten, energizers included", PlaneKind::kMany},
-    {"energizers", "energizers not yet eaten", PlaneKind::kFew},
-    {"fruit", "the fruit, while it is there", PlaneKind::kFew},
-    {"player", "the player's cell", PlaneKind::kPlayer},
-    {"player_next", "where the player will be after a step with no turn", PlaneKind::kSwarm},
-    {"ghosts", "ghosts that hunt, or are leaving the house", PlaneKind::kFew},
-    {"frightened", "ghosts that can be eaten", PlaneKind::kFew},
-    {"harmless", "ghosts that have been eaten, or wait at home", PlaneKind::kFew},
+    {"exit_up", "cells with an exit north", PlaneKind::kTerrain, role::kExitUp},
+    {"exit_left", "cells with an exit west", PlaneKind::kTerrain, role::kExitLeft},
+    {"exit_down", "cells with an exit south", PlaneKind::kTerrain, role::kExitDown},
+    {"exit_right", "cells with an exit east", PlaneKind::kTerrain, role::kExitRight},
+    {"dots", "dots not yet eaten, energizers included", PlaneKind::kMany, role::kPickUps, '.'},
+    {"energizers", "energizers not yet eaten", PlaneKind::kFew, role::kTargets | role::kPickUps,
+     'o'},
+    {"fruit", "the fruit, while it is there", PlaneKind::kFew, role::kTargets | role::kPickUps,
+     '%'},
+    {"player", "the player's cell", PlaneKind::kPlayer, role::kPlayer, '@'},
+    {"player_next", "where the player will be after a step with no turn", PlaneKind::kSwarm, 0,
+     ' '},
+    {"ghosts", "ghosts that hunt, or are leaving the house", PlaneKind::kFew, role::kThreats, 'G'},
+    {"frightened", "ghosts that can be eaten", PlaneKind::kFew, role::kTargets, 'F'},
+    {"harmless", "ghosts that have been eaten, or wait at home", PlaneKind::kFew, 0, 'h'},
     {"ghosts_next", "the cell that each hunting or frightened ghost will enter next",
-     PlaneKind::kFew},
+     PlaneKind::kFew, role::kThreatsNext, ' '},
 }};
 
 // By Mode.
@@ -86,6 +93,37 @@ inline constexpr std::array<IntOption, 1> kOptions = {{
     {"ghosts", "how many ghosts there are", kMaxGhosts, 1, kMaxGhosts},
 }};
 
+// By EventKind. The core counts lost lives and cleared stages itself.
+inline constexpr std::array<Named, 5> kEvents = {{
+    {"energizer_eaten", "the player ate an energizer"},
+    {"ghost_eaten", "the player ate a frightened ghost"},
+    {"fruit_eaten", "the player ate the fruit"},
+    {},
+    {},
+}};
+
+enum ObjectKind : uint8_t {
+  kNoObject,
+  kPlayerObject,
+  kChaserObject,
+  kAmbusherObject,
+  kFlankerObject,
+  kShyObject,
+  kFruitObject,
+  kEnergizerObject,
+  kDotObject,
+};
+inline constexpr std::array<Named, 8> kObjectKinds = {{
+    {"player", "its cell's exits: 1 up, 2 left, 4 down and 8 right, added up"},
+    {"chaser", "0 hunting, 1 frightened, 2 eaten, 3 waiting, 4 leaving"},
+    {"ambusher", "the same"},
+    {"flanker", "the same"},
+    {"shy", "the same"},
+    {"fruit", "steps until it goes"},
+    {"energizer", "0"},
+    {"dot", "0"},
+}};
+
 struct Game {
   using State = pacman::State;
   using Level = pacman::Level;
@@ -103,6 +141,9 @@ struct Game {
       .channels = kChannels,
       .gauges = kGauges,
       .options = kOptions,
+      .rules = kRules,
+      .events = kEvents,
+      .object_kinds = kObjectKinds,
   };
 
   static constexpr FieldShape kStandardField = {21,
@@ -121,6 +162,9 @@ struct Game {
   static Level ParseLevel(std::string_view text);
   static std::string FormatLevel(const Level& level);
   static Level GenerateLevel(uint64_t number);
+
+  static int ObjectRows(const FieldShape& field);
+  static void ListObjects(const State& state, ObjectWriter& out);
 
   static void Observe(const State& state, auto& out) {
     const Level& level = state.level;

@@ -31,11 +31,18 @@ void AdvanceClock(State& state) {
   state.status.NextStage();
 }
 
+// The enemy in a cell, or the two that are passing there. Returns the points paid.
+Points Destroy(State& state, Cell cell, Points each) {
+  const int count = state.enemies.Remove(cell);
+  Note(state, EventKind::kEnemyKilled, cell, count * each);
+  if (count > 1) state.events.Tally(EventKind::kEnemyKilled);
+  return count * each;
+}
+
 // Destroys any enemy in the ship's cell, for no points. Returns whether there was one.
 bool Ram(State& state) {
   if (!state.enemies.Has(state.ship.to)) return false;
-  state.enemies.Remove(state.ship.to);
-  Note(state, EventKind::kEnemyKilled, state.ship.to);
+  Destroy(state, state.ship.to, 0);
   return true;
 }
 
@@ -82,19 +89,26 @@ void LoseLife(State& state) {
 
 Points MoveShotsAndKill(State& state) {
   Points points = 0;
-  state.shots.Move(state.enemies, [&](Cell cell) {
-    const Points paid = kKillPoints * state.enemies.Remove(cell);
-    Note(state, EventKind::kEnemyKilled, cell, paid);
-    points += paid;
-  });
+  state.shots.Move(state.enemies, [&](Cell cell) { points += Destroy(state, cell, kKillPoints); });
   return points;
 }
 
-// One that draws the place and the heading of another adds nothing.
+int NextPlace(State& state) {
+  if (!state.level.scripted) return state.rng.Below(kPlaces);
+  const int place = state.level.wave[state.next_in_wave];
+  state.next_in_wave = (state.next_in_wave + 1) % kWaveSize;
+  return place;
+}
+
+// One that has the place and the heading of another adds nothing.
 void SendEnemies(State& state) {
-  const int count = (EntryEighths(state.status.stage) + state.rng.Below(kEighths)) / kEighths;
+  const int eighths = EntryEighths(state.status.stage);
+  // A script rounds up on a schedule, as often as chance does.
+  const int rounding = state.level.scripted ? state.clock / kEntrySteps * eighths % kEighths
+                                            : state.rng.Below(kEighths);
+  const int count = (eighths + rounding) / kEighths;
   for (int i = 0; i < count; ++i) {
-    const int place = state.rng.Below(2 * kWidth);
+    const int place = NextPlace(state);
     (place % 2 ? state.enemies.left : state.enemies.right).Add({place / 2, 0});
   }
 }
@@ -103,7 +117,8 @@ void SendEnemies(State& state) {
 
 Game::Config Game::Configure(const GameOptions& options) { return {options.at("shields")}; }
 
-void Game::Reset(const Config& config, State& state) {
+void Game::Reset(const Config& config, const Level& level, State& state) {
+  state.level = level;
   state.shields_per_life = static_cast<uint8_t>(config.shields);
   state.shields = state.shields_per_life;
 }

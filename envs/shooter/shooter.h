@@ -1,17 +1,11 @@
-// The shooter. The field is 30 x 21 cells. The ship flies a cell a step in eight directions,
-// anywhere below the top row. Every third step it can fire three shots, which rise two rows a
-// step; the outer two drift a quarter of a cell. A kill scores 10.
-//
-// Enemies enter at the top and zigzag between the sides: three steps across, then one down. They
-// fire bullets at the ship's cell. Every 180 steps a new stage brings more enemies and more fire.
-//
-// Touching an enemy or a bullet costs a shield, which also clears the bullets, or else a life.
-// The next life starts on an empty field.
+// The shooter: its rules in words, what it shows, and its interface to the core.
 #pragma once
 
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <string>
+#include <string_view>
 
 #include "envs/core/game.h"
 #include "envs/shmup/actions.h"
@@ -19,6 +13,18 @@
 #include "envs/shooter/state.h"
 
 namespace gridcade::shooter {
+
+inline constexpr std::string_view kRules = R"(
+The shooter. The field is 30 x 21 cells. The ship flies a cell a step in eight directions, anywhere
+below the top row. Every third step it can fire three shots, which rise two rows a step; the outer
+two drift a quarter of a cell. A kill scores 10.
+
+Enemies enter at the top and zigzag between the sides: three steps across, then one down. They fire
+bullets at the ship's cell. Every 180 steps a new stage brings more enemies and more fire.
+
+Touching an enemy or a bullet costs a shield, which also clears the bullets, or else a life. The
+next life starts on an empty field.
+)";
 
 inline constexpr Points kKillPoints = 10;
 
@@ -33,14 +39,18 @@ enum Channel : uint8_t {
   kBulletsLaterChannel
 };
 inline constexpr std::array<Named, 8> kChannels = {{
-    {"ship", "the ship's cell", PlaneKind::kPlayer},
-    {"enemies_left", "enemies that are heading left", PlaneKind::kFew},
-    {"enemies_right", "enemies that are heading right", PlaneKind::kFew},
-    {"shots", "the ship's shots", PlaneKind::kSwarm},
-    {"shots_next", "where the shots will be after one step", PlaneKind::kSwarm},
-    {"bullets", "the enemies' bullets", PlaneKind::kSwarm},
-    {"bullets_next", "where the bullets will be after one step", PlaneKind::kSwarm},
-    {"bullets_later", "where the bullets will be after two steps", PlaneKind::kSwarm},
+    {"ship", "the ship's cell", PlaneKind::kPlayer, role::kPlayer, '@'},
+    {"enemies_left", "enemies that are heading left", PlaneKind::kFew,
+     role::kThreats | role::kTargets, '<'},
+    {"enemies_right", "enemies that are heading right", PlaneKind::kFew,
+     role::kThreats | role::kTargets, '>'},
+    {"shots", "the ship's shots", PlaneKind::kSwarm, role::kShots, '|'},
+    {"shots_next", "where the shots will be after one step", PlaneKind::kSwarm, 0, '\''},
+    {"bullets", "the enemies' bullets", PlaneKind::kSwarm, role::kThreats, '*'},
+    {"bullets_next", "where the bullets will be after one step", PlaneKind::kSwarm,
+     role::kThreatsNext, '+'},
+    {"bullets_later", "where the bullets will be after two steps", PlaneKind::kSwarm,
+     role::kThreatsNext, '.'},
 }};
 
 enum Gauge : uint8_t {
@@ -64,8 +74,30 @@ inline constexpr std::array<IntOption, 1> kOptions = {{
     {"shields", "hits that each life can take before the one that ends it", 0, 0, kMaxShields},
 }};
 
+// By EventKind. The core counts lost lives and cleared stages itself.
+inline constexpr std::array<Named, 3> kEvents = {{
+    {"enemy_destroyed", "an enemy was shot, or rammed"},
+    {},
+    {"shield_lost", "a shield took a hit"},
+}};
+
+enum ObjectKind : uint8_t {
+  kNoObject,
+  kShipObject,
+  kShotObject,
+  kBulletObject,
+  kEnemyObject,
+};
+inline constexpr std::array<Named, 4> kObjectKinds = {{
+    {"ship", "its shields"},
+    {"shot", "0"},
+    {"bullet", "0"},
+    {"enemy", "its heading: -1 left, 1 right"},
+}};
+
 struct Game {
   using State = shooter::State;
+  using Level = shooter::Level;
   struct Config {
     int shields;
   };
@@ -80,13 +112,22 @@ struct Game {
       .channels = kChannels,
       .gauges = kGauges,
       .options = kOptions,
+      .rules = kRules,
+      .events = kEvents,
+      .object_kinds = kObjectKinds,
   };
 
   static Config Configure(const GameOptions& options);
-  static void Reset(const Config& config, State& state);
+  static void Reset(const Config& config, const Level& level, State& state);
   static Points Step(State& state, Action action);
   static void Check(const State& state);
   static constexpr FieldShape FieldOf(const State& /*state*/) { return kField; }
+
+  static std::string FormatLevel(const Level& level);
+  static Level GenerateLevel(uint64_t number);
+
+  static int ObjectRows(const FieldShape& field);
+  static void ListObjects(const State& state, ObjectWriter& out);
 
   static void Observe(const State& state, auto& out) {
     const Cell ship = state.ship.to;

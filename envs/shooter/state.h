@@ -4,6 +4,7 @@
 // and ForEachEnemy that of each enemy. The ship is gone once status.over().
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "envs/core/events.h"
@@ -26,6 +27,20 @@ enum class EventKind : uint8_t { kNone, kEnemyKilled, kShipLost, kShieldLost, kC
 // in each step a hit on the ship and the two enemies that it may have rammed.
 inline constexpr int kRecentEvents = 28;
 
+inline constexpr int kPlaces = 2 * kWidth;  // Twice a column, plus 1 for heading left.
+inline constexpr int kWaveSize = 24;
+
+// Where enemies enter. In the built-in level each one's place is left to chance.
+struct Level {
+  bool scripted = false;
+  std::array<uint8_t, kWaveSize> wave{};  // Their places, in turn and for ever.
+
+  void Fields(auto& field) {
+    field("scripted", scripted);
+    field("wave", wave, 0, kPlaces - 1);
+  }
+};
+
 struct State {
   Status status;
   Rng rng;
@@ -38,6 +53,8 @@ struct State {
   Enemies enemies;
   shmup::List<Mover, kMaxBullets> bullets;  // The enemies'.
   RecentEvents<EventKind, kRecentEvents> events;
+  Level level;
+  uint8_t next_in_wave = 0;
 
   constexpr int beat() const { return clock % kBeats; }  // Of the last step.
 
@@ -53,6 +70,8 @@ struct State {
     field("enemies", enemies);
     field("bullets", bullets);
     field("events", events);
+    field.Added("level", level);
+    field.Added("next_in_wave", next_in_wave, 0, kWaveSize - 1);
   }
 };
 

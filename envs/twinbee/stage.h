@@ -26,14 +26,31 @@ constexpr int BossHealth(int stage) { return std::min(20 + 4 * stage * stage, kM
 constexpr int BossReloadSteps(int stage) { return std::max(15 - stage, 4); }
 inline constexpr int kFanColumns = 3;  // The boss fires at the ship, and this far to each side.
 
+inline Formation DrawFormation(Rng& rng) {
+  const auto pattern = static_cast<Pattern>(rng.Below(static_cast<int>(Pattern::kCount)));
+  const int column = rng.Between(PathOf(pattern).first_column, PathOf(pattern).last_column);
+  return {.pattern = pattern,
+          .mirrored = rng.Chance(1, 2),
+          .column = static_cast<uint8_t>(column),
+          .waiting = kFormationSize};
+}
+
+// A column with `reach` more on each side.
+inline uint8_t DrawColumn(Rng& rng, int reach) {
+  return static_cast<uint8_t>(rng.Between(reach, kWidth - 1 - reach));
+}
+
+inline int NextColumn(State& state, uint8_t scripted, int reach) {
+  return state.level.scripted ? scripted : DrawColumn(state.rng, reach);
+}
+
 inline void StartFormation(State& state) {
-  const auto pattern = static_cast<Pattern>(state.rng.Below(static_cast<int>(Pattern::kCount)));
-  const int column = state.rng.Between(PathOf(pattern).first_column, PathOf(pattern).last_column);
+  const auto& script = state.level.formations;
+  static_assert(kFormations % std::tuple_size_v<decltype(Level::formations)> == 0);
+  const Formation formation = state.level.scripted ? script[state.newest_formation % script.size()]
+                                                   : DrawFormation(state.rng);
   state.newest_formation = (state.newest_formation + 1) % kFormations;
-  state.formations[state.newest_formation] = {.pattern = pattern,
-                                              .mirrored = state.rng.Chance(1, 2),
-                                              .column = static_cast<uint8_t>(column),
-                                              .waiting = kFormationSize};
+  state.formations[state.newest_formation] = formation;
   state.formation_wait = static_cast<uint8_t>(FormationSteps(state.status.stage));
 }
 
@@ -53,18 +70,23 @@ inline void SendMember(State& state) {
 
 inline void SendBoss(State& state) {
   const auto health = static_cast<int16_t>(BossHealth(state.status.stage));
-  const Cell cell = {state.rng.Between(kBossReach, kWidth - 1 - kBossReach), 0};
+  const Cell cell = {NextColumn(state, state.level.boss_column, kBossReach), 0};
   state.boss = {Mover::From(cell, 0, kBossUnits), health, health, kFuseSteps};
 }
 
 // Nothing new comes while the boss is there, so there is nothing to gain by keeping it alive.
 inline void AdvanceStage(State& state) {
   if (state.boss.present()) return;
+  static_assert(sizeof(Level::cloud_columns) * kCloudSteps == kApproachSteps);
+  static_assert(sizeof(Level::turret_columns) * kTurretSteps == kApproachSteps);
   if (state.clock % kCloudSteps == 0) {
-    state.clouds.Add({state.rng.Between(kCloudReach, kWidth - 1 - kCloudReach), 0});
+    const uint8_t column = state.level.cloud_columns[state.clock / kCloudSteps];
+    state.clouds.Add({NextColumn(state, column, kCloudReach), 0});
   }
-  if (state.clock % kTurretSteps == kTurretSteps / 4)
-    state.turrets.Add({state.rng.Below(kWidth), 0});
+  if (state.clock % kTurretSteps == kTurretSteps / 4) {
+    const uint8_t column = state.level.turret_columns[state.clock / kTurretSteps];
+    state.turrets.Add({NextColumn(state, column, 0), 0});
+  }
   if (state.formation_wait == 0 && state.clock < kApproachSteps - kCalmSteps) StartFormation(state);
   state.formation_wait -= state.formation_wait > 0;
   if ((state.formations[state.newest_formation].waiting > 0) & (state.clock % kMemberSteps == 0)) {

@@ -116,9 +116,10 @@ inline constexpr std::array<Points, 5> kChainPoints = {500, 1000, 2500, 5000, 10
 inline constexpr int kMaxChain = static_cast<int>(kChainPoints.size()) - 1;
 
 struct Bell {
-  Mover body;        // Its velocity is that of the last step.
-  uint8_t hits = 0;  // Wraps when the colours do.
-  uint8_t rise = 0;  // Steps for which it will go up.
+  Mover body;          // Its velocity is that of the last step.
+  uint8_t hits = 0;    // Wraps when the colours do.
+  uint8_t rise = 0;    // Steps for which it will go up.
+  uint8_t serial = 0;  // Tells it from the others, for obs=objects. No rule reads it.
 
   constexpr Colour colour() const { return static_cast<Colour>(hits / kHitsPerColour); }
 
@@ -126,6 +127,7 @@ struct Bell {
     field("body", body);
     field("hits", hits, 0, kColours * kHitsPerColour - 1);
     field("rise", rise, 0, kBumpSteps);
+    field.Added("serial", serial);
   }
 };
 
@@ -193,6 +195,23 @@ inline constexpr int kRecentEvents = 16;
 
 inline constexpr int kApproachSteps = 360;  // From the start of a stage to its boss.
 
+// What a stage sends, in turn. In the built-in level all of it is left to chance.
+struct Level {
+  bool scripted = false;
+  std::array<Formation, 2> formations{};  // They take turns.
+  std::array<uint8_t, 6> cloud_columns{};
+  std::array<uint8_t, 9> turret_columns{};
+  uint8_t boss_column = kBossReach;
+
+  void Fields(auto& field) {
+    field("scripted", scripted);
+    field("formations", formations);
+    field("cloud_columns", cloud_columns, 0, kWidth - 1);
+    field("turret_columns", turret_columns, 0, kWidth - 1);
+    field("boss_column", boss_column, kBossReach, kWidth - 1 - kBossReach);
+  }
+};
+
 struct State {
   Status status;
   Rng rng;
@@ -216,6 +235,8 @@ struct State {
   shmup::List<Enemy, kMaxEnemies> enemies;
   shmup::List<Mover, kMaxBullets> bullets;  // Of enemies, turrets and the boss.
   RecentEvents<EventKind, kRecentEvents> events;
+  Level level;
+  uint8_t bells_freed = 0;  // Wraps round.
 
   constexpr Cell ship() const { return history.Ago(0); }
 
@@ -242,6 +263,8 @@ struct State {
     field("enemies", enemies);
     field("bullets", bullets);
     field("events", events);
+    field.Added("level", level);
+    field.Added("bells_freed", bells_freed);
   }
 };
 

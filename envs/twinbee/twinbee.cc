@@ -123,7 +123,8 @@ void LoseLife(State& state) {
 
 Game::Config Game::Configure(const GameOptions& options) { return {options.at("start_options")}; }
 
-void Game::Reset(const Config& config, State& state) {
+void Game::Reset(const Config& config, const Level& level, State& state) {
+  state.level = level;
   state.options = static_cast<uint8_t>(config.start_options);
 }
 

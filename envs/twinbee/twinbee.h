@@ -1,21 +1,11 @@
-// TwinBee. The field is 16 x 20 cells and scrolls down a row every fourth step. The ship flies a
-// cell a step in eight directions, anywhere below the top row. Option k is where the ship was 2k
-// steps ago. Options fire with the ship, every third step at most, and nothing hurts them.
-//
-// Enemies come in formations of five, and pay 100 each and 500 more for all five. Turrets on the
-// ground pay 300, and only a bomb reaches them. Both fire bullets at the ship's cell.
-//
-// Shooting a cloud frees a falling bell. Each hit bumps it up, and every third changes its colour.
-// Yellow bells pay from 500 to 10,000 as long as none is dropped. White gives the twin gun, green
-// an option and red a shield.
-//
-// After 360 steps comes a boss. Beating it starts the next stage; if its fuse runs out first, the
-// blast takes a life. A death takes one option, the other power-ups and the chain of bells.
+// TwinBee: its rules in words, what it shows, and its interface to the core.
 #pragma once
 
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <string>
+#include <string_view>
 
 #include "envs/core/game.h"
 #include "envs/shmup/actions.h"
@@ -24,6 +14,22 @@
 #include "envs/twinbee/state.h"
 
 namespace gridcade::twinbee {
+
+inline constexpr std::string_view kRules = R"(
+TwinBee. The field is 16 x 20 cells and scrolls down a row every fourth step. The ship flies a cell
+a step in eight directions, anywhere below the top row. Option k is where the ship was 2k steps ago.
+Options fire with the ship, every third step at most, and nothing hurts them.
+
+Enemies come in formations of five, and pay 100 each and 500 more for all five. Turrets on the
+ground pay 300, and only a bomb reaches them. Both fire bullets at the ship's cell.
+
+Shooting a cloud frees a falling bell. Each hit bumps it up, and every third changes its colour.
+Yellow bells pay from 500 to 10,000 as long as none is dropped. White gives the twin gun, green an
+option and red a shield.
+
+After 360 steps comes a boss. Beating it starts the next stage; if its fuse runs out first, the
+blast takes a life. A death takes one option, the other power-ups and the chain of bells.
+)";
 
 inline constexpr Action kBomb = shmup::kFlightActions.size();
 inline constexpr auto kActions = [] {
@@ -57,29 +63,33 @@ enum Channel : uint8_t {
   kBellsTurningChannel
 };
 inline constexpr std::array<Named, 20> kChannels = {{
-    {"ship", "the ship's cell", PlaneKind::kPlayer},
-    {"options", "the options' cells", PlaneKind::kSwarm},
+    {"ship", "the ship's cell", PlaneKind::kPlayer, role::kPlayer, '@'},
+    {"options", "the options' cells", PlaneKind::kSwarm, role::kShots, 'o'},
     {"trail", "where each option will be after one step; with `options`, the path that they follow",
-     PlaneKind::kSwarm},
+     PlaneKind::kSwarm, 0, ' '},
     {"shots", "the shots of the ship and its options, which all rise two rows a step",
-     PlaneKind::kSwarm},
-    {"enemies", "flying enemies", PlaneKind::kSwarm},
-    {"enemies_next", "where enemies and the boss will be after one step", PlaneKind::kSwarm},
+     PlaneKind::kSwarm, role::kShots, '|'},
+    {"enemies", "flying enemies", PlaneKind::kSwarm, role::kThreats | role::kTargets, 'E'},
+    {"enemies_next", "where enemies and the boss will be after one step", PlaneKind::kSwarm,
+     role::kThreatsNext, 'e'},
     {"enemies_later", "where they will be after two steps, unless an enemy turns",
-     PlaneKind::kSwarm},
-    {"bullets", "the bullets of enemies, turrets and the boss", PlaneKind::kSwarm},
-    {"bullets_next", "where the bullets will be after one step", PlaneKind::kSwarm},
-    {"bullets_later", "where the bullets will be after two steps", PlaneKind::kSwarm},
-    {"boss", "the boss's cells", PlaneKind::kSwarm},
-    {"turrets", "targets on the ground", PlaneKind::kFew},
-    {"bomb", "where the falling bomb will land", PlaneKind::kSwarm},
-    {"clouds", "clouds, each of which holds a bell", PlaneKind::kFew},
-    {"yellow_bells", "bells that pay points", PlaneKind::kFew},
-    {"white_bells", "bells that give the twin gun", PlaneKind::kFew},
-    {"green_bells", "bells that give an option", PlaneKind::kFew},
-    {"red_bells", "bells that give a shield", PlaneKind::kFew},
-    {"bells_rising", "bells that are going up; the others fall", PlaneKind::kSwarm},
-    {"bells_turning", "bells whose colour the next hit changes", PlaneKind::kSwarm},
+     PlaneKind::kSwarm, role::kThreatsNext, ','},
+    {"bullets", "the bullets of enemies, turrets and the boss", PlaneKind::kSwarm, role::kThreats,
+     '*'},
+    {"bullets_next", "where the bullets will be after one step", PlaneKind::kSwarm,
+     role::kThreatsNext, '+'},
+    {"bullets_later", "where the bullets will be after two steps", PlaneKind::kSwarm,
+     role::kThreatsNext, '.'},
+    {"boss", "the boss's cells", PlaneKind::kSwarm, role::kThreats | role::kTargets, 'B'},
+    {"turrets", "targets on the ground", PlaneKind::kFew, role::kTargets, 'T'},
+    {"bomb", "where the falling bomb will land", PlaneKind::kSwarm, role::kShots, 'x'},
+    {"clouds", "clouds, each of which holds a bell", PlaneKind::kFew, role::kTargets, '~'},
+    {"yellow_bells", "bells that pay points", PlaneKind::kFew, role::kPickUps, 'Y'},
+    {"white_bells", "bells that give the twin gun", PlaneKind::kFew, role::kPickUps, 'W'},
+    {"green_bells", "bells that give an option", PlaneKind::kFew, role::kPickUps, 'G'},
+    {"red_bells", "bells that give a shield", PlaneKind::kFew, role::kPickUps, 'R'},
+    {"bells_rising", "bells that are going up; the others fall", PlaneKind::kSwarm, 0, ' '},
+    {"bells_turning", "bells whose colour the next hit changes", PlaneKind::kSwarm, 0, ' '},
 }};
 
 enum Gauge : uint8_t {
@@ -109,8 +119,51 @@ inline constexpr std::array<IntOption, 1> kOptions = {{
     {"start_options", "the options that trail the ship at first", kMaxOptions, 0, kMaxOptions},
 }};
 
+// By EventKind. The core counts lost lives and cleared stages itself.
+inline constexpr std::array<Named, 12> kEvents = {{
+    {"enemy_destroyed", "a flying enemy was shot, or rammed"},
+    {"formation_destroyed", "the fifth of a formation was shot"},
+    {"cloud_burst", "a shot burst a cloud"},
+    {"bell_paid", "the ship caught a yellow bell"},
+    {"power_up", "the ship caught another bell"},
+    {"bomb_landed", "a bomb reached the ground"},
+    {"turret_destroyed", "a bomb hit a turret"},
+    {"boss_hit", "a row of shots reached the boss"},
+    {"boss_destroyed", "the boss was beaten"},
+    {"boss_blast", "the boss's fuse ran out"},
+    {"shield_lost", "the shield took a hit"},
+    {},
+}};
+
+enum ObjectKind : uint8_t {
+  kNoObject,
+  kShipObject,
+  kOptionObject,
+  kBossObject,
+  kBombObject,
+  kBellObject,
+  kCloudObject,
+  kTurretObject,
+  kEnemyObject,
+  kBulletObject,
+  kShotObject,
+};
+inline constexpr std::array<Named, 10> kObjectKinds = {{
+    {"ship", "1 for the twin gun, plus 2 for a shield"},
+    {"option", "its number, from 1"},
+    {"boss", "hits that it can still take"},
+    {"bomb", "steps until it lands in its cell"},
+    {"bell", "its hits: yellow below 3, white below 6, green below 9, and then red"},
+    {"cloud", "0"},
+    {"turret", "0"},
+    {"enemy", "its formation's path, from 0 to 4, plus 8 for each member that has been shot"},
+    {"bullet", "0"},
+    {"shot", "0"},
+}};
+
 struct Game {
   using State = twinbee::State;
+  using Level = twinbee::Level;
   struct Config {
     int start_options;
   };
@@ -125,13 +178,22 @@ struct Game {
       .channels = kChannels,
       .gauges = kGauges,
       .options = kOptions,
+      .rules = kRules,
+      .events = kEvents,
+      .object_kinds = kObjectKinds,
   };
 
   static Config Configure(const GameOptions& options);
-  static void Reset(const Config& config, State& state);
+  static void Reset(const Config& config, const Level& level, State& state);
   static Points Step(State& state, Action action);
   static void Check(const State& state);
   static constexpr FieldShape FieldOf(const State& /*state*/) { return kField; }
+
+  static std::string FormatLevel(const Level& level);
+  static Level GenerateLevel(uint64_t number);
+
+  static int ObjectRows(const FieldShape& field);
+  static void ListObjects(const State& state, ObjectWriter& out);
 
   static void Observe(const State& state, auto& out) {
     const auto show = [&](int channel, Cell cell) { out.Cell(channel, cell.x, cell.y); };

@@ -66,7 +66,8 @@ inline void HitClouds(State& state) {
   state.clouds.Update([&](Cell cloud) {
     if (TakeShots(state.shots, cloud, kCloudReach) == 0) return true;
     Pay(state, EventKind::kCloudBurst, cloud, 0);
-    state.bells.Add({.body = Mover::From(cloud, 0, 0), .rise = kBumpSteps});
+    state.bells.Add(
+        {.body = Mover::From(cloud, 0, 0), .rise = kBumpSteps, .serial = state.bells_freed++});
     return false;
   });
 }

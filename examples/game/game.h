@@ -28,12 +28,13 @@ inline constexpr std::array<Named, 3> kActions = {{
     {"right", "move one cell right"},
 }};
 
-// A plane's kind says how obs="sparse" lists its cells.
+// A plane's kind says how obs="sparse" lists its cells, its role where the common spaces show it,
+// and its symbol how text does.
 enum Channel : uint8_t { kBasketChannel, kCoinsChannel, kRocksChannel };
 inline constexpr std::array<Named, 3> kChannels = {{
-    {"basket", "the basket's cells", PlaneKind::kPlayer},
-    {"coins", "falling coins", PlaneKind::kSwarm},
-    {"rocks", "falling rocks", PlaneKind::kMany},
+    {"basket", "the basket's cells", PlaneKind::kPlayer, role::kPlayer, 'U'},
+    {"coins", "falling coins", PlaneKind::kSwarm, role::kPickUps, '$'},
+    {"rocks", "falling rocks", PlaneKind::kMany, role::kThreats, '*'},
 }};
 
 enum Gauge : uint8_t { kLivesGauge, kCoinsGauge };

@@ -15,7 +15,8 @@ using namespace shmup;  // For the names of actions.
 
 constexpr int kStepLimit = 10000;
 
-State Play(int seed, auto policy, const GameOptions& options = {}, int steps = kStepLimit) {
+State Play(int seed, auto policy, const testing::GivenOptions& options = {},
+           int steps = kStepLimit) {
   State state = testing::Start<Game>(seed, options);
   while (!state.status.over() && state.status.steps < steps) Advance<Game>(state, policy(state));
   return state;

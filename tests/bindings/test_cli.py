@@ -76,7 +76,7 @@ def test_every_command_has_help(cli, name):
         ("bench --num-envs 99999999999", 2, "from 1 to"),
         ("watch", 2, "name a game"),
         ("replay missing.replay", 1, "can't read missing.replay"),
-        ("level shooter 1", 2, "has no levels"),
+        ("level shooter", 2, "has no level files"),
         ("record pacman", 2, "name the file to write with -o"),
         ("record pacman shooter -o a.gif", 2, "name one game"),
         ("record pacman -o a.gif --step 3", 2, "record takes: output, agent"),

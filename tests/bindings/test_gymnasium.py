@@ -216,4 +216,4 @@ env = gym.make("gridcade:Gridcade/Breakout-v0").unwrapped
 check_env(env)
 print(*env.metadata["render_modes"])
 """
-    assert python(source) == "rgb_array ansi"
+    assert python(source) == "rgb_array ansi text"

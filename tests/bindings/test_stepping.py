@@ -172,7 +172,7 @@ def test_an_option_at_its_boundary_works(game, options):
         ({"obs": "packed", "dtype": "float32"}, "have one layout and type each"),
         ({"obs": "packed", "channels_last": True}, "have one layout and type each"),
         ({"autoreset_mode": "next"}, "NextStep, SameStep, Disabled"),
-        ({"render_mode": "rgb"}, "rgb_array, ansi, human"),
+        ({"render_mode": "rgb"}, "rgb_array, ansi, text, human"),
         ({"num_envs": 0}, "from 1 to"),
         ({"num_envs": 10**12}, "from 1 to"),
         ({"num_envs": 10**30}, "out of range"),

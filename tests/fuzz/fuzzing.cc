@@ -58,6 +58,8 @@ std::span<const Options> Formats() {
       {{"obs", "planes"}},
       {{"obs", "planes"}, {"view", "3"}, {"channels_last", "true"}},
       {{"obs", "planes"}, {"view", "11"}, {"dtype", "float32"}},
+      {{"obs", "objects"}, {"events", "true"}},
+      {{"obs", "packed"}, {"common", "true"}, {"view", "9"}},
       {{"obs", "rgb"}},
       {{"obs", "rgb"}, {"channels_last", "true"}, {"dtype", "float32"}},
   };

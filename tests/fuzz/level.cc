@@ -78,7 +78,7 @@ std::string Edited(std::string_view text, std::string_view game, Rng& rng) {
   return WriteLevelRows(rows, game);
 }
 
-template <GameWithLevels G>
+template <GameWithLevelFiles G>
 void TryStored(std::string_view text) {
   std::string upgraded;
   try {
@@ -89,7 +89,7 @@ void TryStored(std::string_view text) {
   Demand(G::FormatLevel(G::ParseLevel(upgraded)) == upgraded, "an upgraded level is canonical");
 }
 
-template <GameWithLevels G>
+template <GameWithLevelFiles G>
 void Try(std::string_view text) {
   std::string formatted;
   try {
@@ -129,7 +129,7 @@ extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t max
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   if (size == 0) return 0;
   VisitGame(GameOf(data), [&]<class G>(G) {
-    if constexpr (GameWithLevels<G>) {
+    if constexpr (GameWithLevelFiles<G>) {
       Try<G>(AsText(data + 1, size - 1));
       TryStored<G>(AsText(data + 1, size - 1));
     }

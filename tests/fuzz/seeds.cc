@@ -60,8 +60,8 @@ void WriteSeeds(char arena) {
   for (const IntOption& option : game.description.options) {
     late[std::string(option.name)] = Concat(option.max);
   }
-  if (game.has_levels()) {
-    late["levels"] = "0:100000:3";
+  if (game.has_levels()) late["levels"] = "0:100000:3";
+  if (game.has_level_files()) {
     Write("level", Concat(arena, game.built_in_level));
     for (int i = 0; i < kGeneratedLevels; ++i) Write("level", arena + game.level_text(i));
   }

@@ -111,6 +111,36 @@ def test_slots_answer_for_attributes_and_methods():
         envs.env_method("step", 0)
 
 
+def test_options_by_episode_can_be_read_and_set_through_wrappers():
+    envs = VecNormalize(make_vec_env("pacman", 3, max_episode_steps=1, events=True))
+    envs.set_attr("start_stage", range(4, 5), indices=[0, -1])
+    envs.env_method("set_options", ghosts=2)
+    envs.set_options([{}, {"lives": 1}, {}])
+    assert envs.get_attr("start_stage") == [range(4, 5), 1, range(4, 5)]
+    envs.reset()
+    infos = envs.step(np.zeros(3, int))[3]
+    drawn = [(info["start_stage"], info["start_lives"], info["ghosts"]) for info in infos]
+    assert drawn == [(4, 3, 2), (1, 1, 2), (4, 3, 2)]
+    assert infos[0]["events"]["life_lost"] == 0
+
+
+def test_several_games_are_drawn_in_one_picture():
+    envs = make_vec_env(["pacman", "breakout"], 2, view=9, render_mode="rgb_array")
+    envs.reset()
+    assert envs.render().any()
+
+
+def test_with_episodic_life_an_episodes_record_is_of_the_whole_game():
+    envs = make_vec_env("pacman", 1, episodic_life=True)
+    envs.reset()
+    ends = []
+    while len(ends) < 3:
+        _, _, dones, infos = envs.step(np.zeros(1, int))
+        ends += infos if dones[0] else []
+    assert ["episode" in info for info in ends] == [False, False, True]
+    assert ends[2]["episode"]["r"] == ends[2]["score"]
+
+
 def test_the_expert_plays_through_wrappers():
     envs = VecFrameStack(make_vec_env("pacman", 2), 2)
     envs.seed(0)
@@ -120,7 +150,7 @@ def test_the_expert_plays_through_wrappers():
     assert scores.min() > 2 * gridcade.evaluate("pacman", max_episode_steps=300).mean
 
 
-@pytest.mark.parametrize("name", ["lives", "ghosts", "render_mode", "options", "score"])
+@pytest.mark.parametrize("name", ["view", "sticky_actions", "render_mode", "options", "score"])
 def test_set_attr_refuses_what_would_not_change_the_game(name):
     envs = VecNormalize(make_vec_env("pacman", 2))
     with pytest.raises(AttributeError, match=name):

@@ -2,26 +2,33 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string_view>
+#include <vector>
 
 #include "envs/core/game.h"
 
 namespace gridcade::testing {
 
+using GivenOptions = std::map<std::string_view, int>;
+
 // The first state of an episode. `level` is the text of a level file, or empty for the built-in.
 template <AnyGame G>
-typename G::State Start(uint64_t seed = 0, GameOptions options = {}, std::string_view level = {}) {
+typename G::State Start(uint64_t seed = 0, GivenOptions options = {}, std::string_view level = {}) {
+  std::vector<int32_t> values;
   for (const IntOption& option : G::kDescription.options) {
-    options.try_emplace(option.name, option.fallback);
+    values.push_back(options.try_emplace(option.name, option.fallback).first->second);
   }
+  const auto config = G::Configure(GameOptions(G::kDescription.options, values.data()));
   options.try_emplace("lives", G::kDescription.default_lives);
   options.try_emplace("start_stage", 1);
   auto state = BlankState<typename G::State>(seed, options["lives"], options["start_stage"]);
-  if constexpr (GameWithLevels<G>) {
-    G::Reset(G::Configure(options), G::ParseLevel(level.empty() ? G::BuiltInLevel() : level),
-             state);
+  if constexpr (GameWithLevelFiles<G>) {
+    G::Reset(config, G::ParseLevel(level.empty() ? G::BuiltInLevel() : level), state);
+  } else if constexpr (GameWithLevels<G>) {
+    G::Reset(config, {}, state);
   } else {
-    G::Reset(G::Configure(options), state);
+    G::Reset(config, state);
   }
   return state;
 }

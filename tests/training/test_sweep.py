@@ -107,7 +107,7 @@ def test_a_stopped_sweep_goes_on_to_the_same_weights(how, command, cli, tmp_path
         ("--param discount=0.9,", "discount is"),
         ("--param rate=1,2", "no setting 'rate'"),
         ("pacman shooter --set ghosts=2", "ghosts"),
-        ("pacman shooter --held-out 0:10", "shooter has no generated levels"),
+        ("pacman shooter --held-out 10", "the held-out range is wrong"),
         ("--seeds 1e12", "must have from 1 to 10,000"),
         ("--steps 5 --minutes 1", "not both"),
         ("--learner jax", "native or torch"),

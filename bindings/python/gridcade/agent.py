@@ -67,9 +67,13 @@ def _checkpoint_player(
 
     checkpoint, about = Checkpoint.load(path), played.describe()
     level = {"layout_text": about["options"].get("layout_text")}
-    has_levels = "layout_text" in _native.option_table(checkpoint.game)
+    has_levels = "layout_text" in _native.option_table(about["game"])
     options = checkpoint.options_with(about["game"], level if has_levels else {})
     if options["obs"] == "sparse":
         return _native.Agent(b"trained:policy=" + os.fsencode(path), played, seed)
+    if options.get("common") != about["options"].get("common"):
+        raise ValueError(
+            "this checkpoint and the environment must both have common=True, or neither"
+        )
     own = _native.Environment(about["game"], about["num_envs"], as_text(options))
     return _PackedPlayer(checkpoint.policy(), played, own)

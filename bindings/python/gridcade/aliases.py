@@ -11,6 +11,9 @@ Array: TypeAlias = NDArray[Any]
 Image: TypeAlias = NDArray[np.uint8]
 Info: TypeAlias = dict[str, Any]
 PathLike: TypeAlias = str | os.PathLike[str]
+#: One game, or several that a batch's slots take in turn.
+Games: TypeAlias = str | Sequence[str]
+Levels: TypeAlias = str | Sequence[int]
 Indices: TypeAlias = SupportsIndex | Sequence[SupportsIndex] | Array
 Seeds: TypeAlias = SupportsIndex | Sequence[SupportsIndex | None] | Array | None
 

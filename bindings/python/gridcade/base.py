@@ -1,18 +1,20 @@
 """What a single environment and a batch have in common."""
 
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from importlib.util import find_spec
 from typing import Any, SupportsIndex
 
 import gymnasium as gym
 
 from gridcade import _native
-from gridcade.aliases import Image
-from gridcade.options import as_count, as_text
+from gridcade.aliases import Games, Image, Indices
+from gridcade.keys import keys_to_action
+from gridcade.options import as_count, as_text, episode_defaults, joined, require_slot_for_each
 from gridcade.viewing.window import NoDisplayError, Window, tile
 
-RENDER_MODES = ["rgb_array", "ansi", "human"]
+RENDER_MODES = ["rgb_array", "ansi", "text", "human"]
+OBJECT_COLUMNS = ("kind", "x", "y", "dx", "dy", "state", "fine_x", "fine_y")
 _PICKLE_FORMAT_VERSION = 2
 
 
@@ -48,7 +50,7 @@ def from_spec(options: dict[str, Any]) -> tuple[str, dict[str, Any]]:
     if "game" not in options:
         raise TypeError(f"name a game, one of: {', '.join(_native.games())}")
     game = options.pop("game")
-    if "/" in game:
+    if not isinstance(game, str) or "/" in game:
         return game, options
     if options.get("layout_text") is not None:
         options |= _native.upgrade_stored_options(game, {"layout_text": options["layout_text"]})
@@ -56,14 +58,23 @@ def from_spec(options: dict[str, Any]) -> tuple[str, dict[str, Any]]:
 
 
 class Base:
-    #: The game's name, such as ``"pacman"``.
+    #: The game's name, such as ``"pacman"``, or ``"pacman+shooter"`` for a batch of several.
     game: str
+    #: The games that the slots take in turn.
+    games: tuple[str, ...]
+    #: Enough of the rules to play by. Empty for several games.
+    rules: str
     #: The options that differ from their defaults, as canonical text, with a level as its text.
     options: dict[str, str]
     action_names: tuple[str, ...]
     #: The names of the planes. The rows of the last one are named in `gauges`.
     channels: tuple[str, ...]
     gauges: tuple[str, ...]
+    #: The keys of ``info["events"]``.
+    event_names: tuple[str, ...]
+    #: With ``obs="objects"``, what the numbers in the first column mean, and the columns' names.
+    object_kinds: tuple[str, ...]
+    object_columns = OBJECT_COLUMNS
     #: Cells in a row of the planes, which `gridcade.unpack` needs.
     obs_width: int
     #: With ``obs="sparse"``, every feature is below this, the padding's 0 included. Otherwise 0.
@@ -77,13 +88,12 @@ class Base:
 
     def _open(
         self,
-        game: str,
+        game: Games,
         num_envs: SupportsIndex,
         render_mode: str | None,
         options: Mapping[str, Any],
     ) -> None:
-        if not isinstance(game, str):
-            raise TypeError(f"game is {game!r}; it must be one of: {', '.join(_native.games())}")
+        game, options = joined(game, options)
         if render_mode is not None and render_mode not in RENDER_MODES:
             raise ValueError(
                 f"render_mode is {render_mode!r}; it must be one of: {', '.join(RENDER_MODES)}"
@@ -91,7 +101,13 @@ class Base:
         self._native = _open_native(game, num_envs, options)
         self._about = about = self._native.describe()
         self.game = about["game"]
+        self.games = tuple(self.game.split("+"))
+        require_slot_for_each(self.game, about["num_envs"])
+        self.rules = about["rules"].strip()
         self.options = about["options"]
+        self._episode_options = tuple(episode_defaults(self.game))
+        self.event_names = about["events"]
+        self.object_kinds = ("none", *about["object_kinds"])
         self.action_names = about["action_names"]
         self.channels = about["channels"]
         self.gauges = about["gauges"]
@@ -104,19 +120,47 @@ class Base:
         self.render_mode = render_mode
         self._window = Window(self.game) if render_mode == "human" else None
 
+    def get_action_meanings(self) -> list[str]:
+        """The actions' names as Atari environments write them, such as ``"UPLEFTFIRE"``."""
+        return [name.replace("_", "").upper() for name in self.action_names]
+
+    def get_keys_to_action(self) -> dict[tuple[int, ...], int]:
+        """For `gymnasium.utils.play`: the arrows or WASD, space to fire, and B to bomb."""
+        return keys_to_action(self.action_names)
+
+    def _set_options(self, changes: Sequence[tuple[Mapping[str, Any], Indices | None]]) -> None:
+        self._native.set_options([(as_text(options), slots) for options, slots in changes])
+        self._native.report(list(dict.fromkeys(name for given, _ in changes for name in given)))
+        now = self._native.describe()["options"]
+        fixed = {k: v for k, v in self.options.items() if k not in self._episode_options}
+        self.options = fixed | {name: now[name] for name in self._episode_options if name in now}
+
+    def _options_by_slots(self) -> list[tuple[dict[str, str], list[int]]]:
+        """The text of each option that goes by episode, and the slots for which that holds."""
+        groups = []
+        for options, slots in self._native.options_by_slots():
+            defaults = episode_defaults(self.games[slots[0] % len(self.games)])
+            texts = {name: options.get(name, defaults[name]) for name in self._episode_options}
+            groups.append((texts, slots))
+        return groups
+
     def _spaces(self) -> tuple[gym.spaces.Box, gym.Space[Any]]:
         about = self._about
-        box = gym.spaces.Box(0, about["high"], tuple(about["shape"]), about["dtype"].type)
+        box = gym.spaces.Box(
+            about["low"], about["high"], tuple(about["shape"]), about["dtype"].type
+        )
         return box, gym.spaces.Discrete(len(self.action_names))
 
     def _draw(self, slot: SupportsIndex) -> Image | str:
+        if self.render_mode == "text":
+            return self._native.text(slot)
         return self._native.ansi(slot) if self.render_mode == "ansi" else self._native.frame(slot)
 
     def _draws(self) -> bool:
         """Whether `render` has anything to return."""
         if self.render_mode is None:
             gym.logger.warn("render() draws nothing without a render_mode, such as 'rgb_array'")
-        return self.render_mode in ("rgb_array", "ansi")
+        return self.render_mode in ("rgb_array", "ansi", "text")
 
     def _show(self, slots: Iterable[int]) -> None:
         """Plays the last step in the window, at arcade speed."""
@@ -145,7 +189,7 @@ class Base:
     # A pickle holds what the constructor needs and a snapshot of each slot, and whatever else has
     # been set on the object. What the constructor makes is left out, so it is free to change.
 
-    def _build(self, game: str, num_envs: int, render_mode: str | None, options: Any) -> None:
+    def _build(self, game: Games, num_envs: int, render_mode: str | None, options: Any) -> None:
         raise NotImplementedError
 
     def _note_built(self) -> None:
@@ -158,6 +202,8 @@ class Base:
             "num_envs": self._about["num_envs"],
             "render_mode": self.render_mode,
             "options": self.options,
+            "options_by_slots": self._options_by_slots(),
+            "reported": sorted(self._native.describe()["reported"]),
             "snapshots": self._native.save(None) if self._native.started() else None,
             "action_random": self.action_space._np_random,
             "attributes": {k: v for k, v in vars(self).items() if k not in self._built},
@@ -173,6 +219,10 @@ class Base:
         if state["format_version"] == 1:
             options = _native.upgrade_stored_options(state["id"], options)
         self._build(state["id"], state["num_envs"], state["render_mode"], options)
+        by_slots = state.get("options_by_slots", [])
+        if by_slots and by_slots != self._options_by_slots():
+            self._native.set_options(by_slots)
+        self._native.report(state.get("reported", []))
         if state["snapshots"] is not None:
             self._native.load(state["snapshots"], None, None)
         self.action_space._np_random = state["action_random"]

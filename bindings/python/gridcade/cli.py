@@ -75,20 +75,28 @@ def _play(
         yield _saved(best, output)
 
 
+def _scores_in_words(game: str, scores: Mapping[str, Any]) -> str:
+    others = [
+        f"{name} {scores[name]:,.1f}" for name in ("random", "expert") if scores[name] is not None
+    ]
+    if "held_out" in scores:
+        others.append(f"on held-out levels {scores['held_out']['mean']:,.1f}")
+    return f"{game}: mean score {scores['mean']:,.1f} ({', '.join(others)})"
+
+
 def _train(game: str, output: str, options: dict[str, Any], **how: Any) -> Iterator[_Outcome]:
     from gridcade.train import train  # It needs an extra, as the next two do.
 
     result = train(game, output, **how, **options)
-    others = [
-        f"{name} {result[name]:,.1f}" for name in ("random", "expert") if result[name] is not None
-    ]
-    if "held_out" in result:
-        others.append(f"on held-out levels {result['held_out']['mean']:,.1f}")
-    sentence = (
-        f"{result['game']}: mean score {result['mean']:,.1f} ({', '.join(others)}) after "
-        f"{result['steps']:,} steps at {result['samples_per_second']:,.0f} a second, "
+    how_long = (
+        f"after {result['steps']:,} steps at {result['samples_per_second']:,.0f} a second, "
         f"saved in {output}"
     )
+    if "games" in result:
+        lines = [_scores_in_words(name, own) for name, own in result["games"].items()]
+        sentence = "\n".join([*lines, f"mean normalised score {result['mean']:.3f} {how_long}"])
+    else:
+        sentence = f"{_scores_in_words(result['game'], result)} {how_long}"
     yield result, sentence
 
 

@@ -5,9 +5,9 @@ from typing import Any, SupportsIndex
 import gymnasium as gym
 
 from gridcade import _native
-from gridcade.aliases import Array, Image, Info
+from gridcade.aliases import Array, Games, Image, Info
 from gridcade.base import RENDER_MODES, Base, from_spec
-from gridcade.options import refuse_unknown
+from gridcade.options import reset_options, value_of
 from gridcade.seeding import note_seed, seed_to_play
 
 
@@ -25,7 +25,9 @@ class Env(Base, gym.Env[Array, SupportsIndex]):
             raise ValueError(f"{name} is an option of a batch; use make_vec")
         self._build(game, 1, render_mode, options)
 
-    def _build(self, game: str, num_envs: int, render_mode: str | None, options: Any) -> None:
+    def _build(self, game: Games, num_envs: int, render_mode: str | None, options: Any) -> None:
+        if isinstance(game, list | tuple) or "+" in str(game):
+            raise TypeError(f"game is {game!r}; several games need a batch, so use make_vec")
         self._open(game, num_envs, render_mode, {**options, "autoreset_mode": "Disabled"})
         del self.options["autoreset_mode"]
         self.observation_space, self.action_space = self._spaces()
@@ -34,10 +36,14 @@ class Env(Base, gym.Env[Array, SupportsIndex]):
     def reset(
         self, *, seed: SupportsIndex | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, Info]:
-        """Starts an episode. ``options={"level_id": n}`` picks one of `levels`."""
-        level = refuse_unknown(options, ["level_id"]).get("level_id")
+        """Starts an episode.
+
+        ``options`` may hold ``level_id``, which picks one of `levels`, and a value for any option
+        that goes by episode.
+        """
+        picks = reset_options(options, ["level_id", *self._episode_options])
         played = seed_to_play(self, self._native.started()) if seed is None else seed
-        result = self._native.reset_single(played, level)
+        result = self._native.reset_single(played, seed is None, picks)
         if seed is not None:
             note_seed(self, seed)
         if self._window:
@@ -50,8 +56,28 @@ class Env(Base, gym.Env[Array, SupportsIndex]):
             self._show([0])
         return result
 
+    def set_options(self, **options: Any) -> None:
+        """Changes options that go by episode, from the next game on."""
+        self._set_options([(options, None)])
+
+    # Through these three, `get_attr` and `set_attr` of Gymnasium's own batches reach the options.
+
+    def has_wrapper_attr(self, name: str) -> bool:
+        return name in self._episode_options or super().has_wrapper_attr(name)
+
+    def get_wrapper_attr(self, name: str) -> Any:
+        if name in self._episode_options:
+            return value_of(self._options_by_slots()[0][0][name])
+        return super().get_wrapper_attr(name)
+
+    def set_wrapper_attr(self, name: str, value: Any, **how: Any) -> bool:
+        if name in _native.option_table(self.game):
+            self.set_options(**{name: value})
+            return True
+        return super().set_wrapper_attr(name, value, **how)
+
     def render(self) -> Any:
-        """An RGB array or terminal text, by `render_mode`. A window is drawn by `step`."""
+        """An RGB array or text, by `render_mode`. A window is drawn by `step`."""
         return self._draw(0) if self._draws() else None
 
     def render_frames(self) -> list[Image]:

@@ -1,13 +1,14 @@
 """Turns keyword options into the text that the engine reads and checks."""
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from enum import Enum
 from typing import Any
 
 import numpy as np
 
 from gridcade import _native
+from gridcade.aliases import Games
 
 
 def as_text(options: Mapping[str, Any]) -> dict[str, str | bytes]:
@@ -32,7 +33,40 @@ def _text_of(name: str, value: Any) -> str | bytes:
         return str(value.value)
     if isinstance(value, type):
         return str(np.dtype(value))
+    if hasattr(value, "tolist") and not isinstance(value, np.generic):  # An array or a tensor.
+        value = value.tolist()
+    if isinstance(value, list | tuple | set | frozenset):
+        value = f"[{', '.join(map(str, value))}]"
     return str(value).encode(errors="surrogatepass")
+
+
+def value_of(text: str) -> int | range | list[int] | None:
+    """Of an option that goes by episode, from its canonical text."""
+    if ":" in text:
+        return range(*map(int, text.split(":")))
+    if "," in text:
+        return [int(number) for number in text.removesuffix(",").split(",")]
+    return None if text == "none" else int(text)
+
+
+def episode_defaults(game: str) -> dict[str, str]:
+    """The options that go by episode."""
+    table = _native.option_table(game)
+    return {name: option["default"] for name, option in table.items() if option["by_episode"]}
+
+
+def joined(games: Games, options: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
+    """A list of games as one name, ``"pacman+shooter"``. Any list has the common spaces."""
+    if isinstance(games, str):
+        return games, dict(options)
+    if not (isinstance(games, Sequence) and games and all(isinstance(g, str) for g in games)):
+        raise TypeError(f"game is {games!r}; it must be one of: {', '.join(_native.games())}")
+    return "+".join(games), {"common": True, **options}
+
+
+def require_slot_for_each(game: str, num_envs: int) -> None:
+    if num_envs < (count := game.count("+") + 1):
+        raise ValueError(f"num_envs is {num_envs}, which leaves out some of the {count} games")
 
 
 def as_count(name: str, value: Any) -> int:
@@ -57,13 +91,13 @@ def _brief(value: str) -> str:
     return "a level of its own" if "\n" in value else value
 
 
-def refuse_unknown(options: Mapping[str, Any] | None, known: Collection[str]) -> Mapping[str, Any]:
-    """Checks the options of a reset."""
+def reset_options(options: Mapping[str, Any] | None, known: Collection[str]) -> dict[str, Any]:
+    """Checks their names."""
     if options is None:
         return {}
     if not isinstance(options, Mapping):
         raise TypeError(f"options is {options!r}; it must be a dict")
-    for name in options:
-        if name not in known and name != "minari_autoseed":  # Minari passes its own along.
-            raise ValueError(f"reset has no option {name!r}; its options are: {', '.join(known)}")
-    return options
+    given = {k: v for k, v in options.items() if k != "minari_autoseed"}  # Minari's own.
+    for name in given.keys() - known:
+        raise ValueError(f"reset has no option {name!r}; its options are: {', '.join(known)}")
+    return given

@@ -7,6 +7,7 @@ import gymnasium as gym
 from gymnasium.envs.registration import EnvSpec
 
 from gridcade import _native
+from gridcade.aliases import Games
 from gridcade.env import Env
 from gridcade.vector_env import VectorEnv
 
@@ -23,8 +24,11 @@ def make(game: str, **options: Any) -> Env:
     return env
 
 
-def make_vec(game: str, num_envs: int = 1, **options: Any) -> VectorEnv:
-    """A native batch, like `gymnasium.make_vec`. Takes a name or an id."""
+def make_vec(game: Games, num_envs: int = 1, **options: Any) -> VectorEnv:
+    """A native batch, like `gymnasium.make_vec`.
+
+    Takes a name or an id, or a list of them, which the slots take in turn, in the common spaces.
+    """
     envs = VectorEnv(game, num_envs, **options)
     envs.spec = _spec_of(envs)
     envs.spec.kwargs.update(num_envs=envs.num_envs, vectorization_mode="vector_entry_point")
@@ -33,8 +37,8 @@ def make_vec(game: str, num_envs: int = 1, **options: Any) -> VectorEnv:
 
 def _spec_of(env: Env | VectorEnv, **fields: Any) -> EnvSpec:
     """A spec of plain values, which makes the same environment on any machine."""
-    registered = gym.spec(_native.games()[env.game])
-    kwargs: dict[str, Any] = {**registered.kwargs, **env.options}
+    registered = gym.spec(_native.game_id(env.games[0]))
+    kwargs: dict[str, Any] = {"game": _native.game_id(env.game), **env.options}
     if env.render_mode is not None:
         kwargs["render_mode"] = env.render_mode
     if "max_episode_steps" in kwargs:  # Gymnasium's wrappers look for it here.

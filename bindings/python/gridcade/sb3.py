@@ -8,12 +8,13 @@ from typing import Any, cast
 import gymnasium as gym
 import numpy as np
 
-from gridcade import _native
-from gridcade.aliases import Array, Image, Info
+from gridcade.aliases import Array, Games, Image, Info
+from gridcade.attributes import attribute_of, call_method, set_attribute
 from gridcade.extras import require
-from gridcade.options import refuse_unknown
+from gridcade.options import reset_options
 from gridcade.registry import make_vec
 from gridcade.vector_env import VectorEnv
+from gridcade.viewing.window import padded
 
 require("stable_baselines3", "sb3")
 
@@ -25,7 +26,7 @@ from gridcade.sb3_cnn import SmallCNN  # noqa: E402
 
 __all__ = ["NativeVecEnv", "SmallCNN", "make_vec_env"]
 
-_INFO_KEYS = ("score", "lives", "stage", "level_id")
+_PLAIN_KEYS = ("score", "lives", "stage")
 # Planes are no image to the library, and its wrappers are right for other arrays only like this.
 _PLANE_DEFAULTS = {"dtype": "float32", "channels_last": True}
 
@@ -33,7 +34,7 @@ _PLANE_DEFAULTS = {"dtype": "float32", "channels_last": True}
 class NativeVecEnv(VecEnv):
     """Plays as a ``DummyVecEnv`` of single environments in ``Monitor`` wrappers would."""
 
-    def __init__(self, game: str, num_envs: int = 1, **options: Any) -> None:
+    def __init__(self, game: Games, num_envs: int = 1, **options: Any) -> None:
         if "autoreset_mode" in options:
             raise ValueError("autoreset_mode can't be set: a VecEnv always resets in the same step")
         if options.get("obs", "planes") == "planes":
@@ -52,7 +53,6 @@ class NativeVecEnv(VecEnv):
         self._returns = np.zeros(self.num_envs)
         self._lengths = np.zeros(self.num_envs, np.int64)
         self._start_time = time.time()
-        self._own_attributes: set[str] = set()
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
         """Hashes a seed for each slot, as `gridcade.VectorEnv` does: runs 0 and 1 share none."""
@@ -61,8 +61,9 @@ class NativeVecEnv(VecEnv):
         return self._seeds
 
     def reset(self) -> Array:
-        levels = [refuse_unknown(given, ["level_id"]).get("level_id") for given in self._options]
-        options = {"level_id": levels} if any(level is not None for level in levels) else None
+        known = ["level_id", *self.batch._episode_options]
+        picks = [reset_options(given, known) for given in self._options]
+        options = {name: [own.get(name) for own in picks] for name in set().union(*picks)}
         obs, info = self.batch.reset(seed=self._seeds, options=options)
         self._reset_seeds()
         self._reset_options()
@@ -81,12 +82,11 @@ class NativeVecEnv(VecEnv):
         infos = _step_infos(info)
         for slot in dones.nonzero()[0].tolist():
             self.reset_infos[slot] = _info_of(info, slot)
-            infos[slot] = {
-                **_info_of(info["final_info"], slot),
-                "TimeLimit.truncated": not terminated[slot],
-                "terminal_observation": info["final_obs"][slot],
-                "episode": self._end_episode(slot),
-            }
+            final = infos[slot] = infos[slot] | _info_of(info["final_info"], slot)
+            final["TimeLimit.truncated"] = not terminated[slot]
+            final["terminal_observation"] = info["final_obs"][slot]
+            if truncated[slot] or final["lives"] == 0:  # Not just a life, with episodic_life.
+                final["episode"] = self._end_episode(slot)
         return obs, rewards, dones, infos
 
     def _end_episode(self, slot: int) -> Info:
@@ -101,41 +101,23 @@ class NativeVecEnv(VecEnv):
     def get_images(self) -> Sequence[Image | None]:
         if self.render_mode != "rgb_array":
             raise ValueError(f"render_mode is {self.render_mode!r}; images need 'rgb_array'")
-        return self.batch.render() or ()
+        return padded(self.batch.render() or ())
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        """Every slot has the batch's attributes, and the spaces of one environment."""
-        is_space = attr_name in ("observation_space", "action_space")
-        value = getattr(self.batch, f"single_{attr_name}" if is_space else attr_name)
-        return [value for _ in self._get_indices(indices)]
+        """Every slot has its options that go by episode, and the batch's attributes."""
+        return attribute_of(self.batch, attr_name, self._slots(indices))
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        """Keeps a value of the caller's own. It refuses names that the game would not heed."""
-        if attr_name in _native.option_table(self.batch.game):
-            raise AttributeError(
-                f"{attr_name} is an option, which can't change once the batch is made; "
-                f"give it to make_vec_env"
-            )
-        is_ours = attr_name in _INFO_KEYS or hasattr(self.batch, attr_name)
-        if is_ours and attr_name not in self._own_attributes:
-            raise AttributeError(f"{attr_name} is read-only: setting it would not change the game")
-        if set(self._get_indices(indices)) != set(range(self.num_envs)):
-            raise ValueError(f"the slots share their attributes; set {attr_name} for all of them")
-        setattr(self.batch, attr_name, value)
-        self._own_attributes.add(attr_name)
+        """Sets an option that goes by episode, or keeps a value of the caller's own."""
+        set_attribute(self.batch, attr_name, dict.fromkeys(self._slots(indices), value))
 
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> list[Any]:
-        """Calls one of the methods that read a slot."""
-        readers = ("get_state", "render", "render_frames")
-        if method_name not in readers:
-            raise AttributeError(
-                f"a slot has no method {method_name!r}; its methods are: {', '.join(readers)}"
-            )
-        slots = list(self._get_indices(indices))
-        results = getattr(self.batch, method_name)(slots, *args, **kwargs)
-        return list(results or [None] * len(slots))
+        return call_method(self.batch, method_name, self._slots(indices), *args, **kwargs)
+
+    def _slots(self, indices: VecEnvIndices) -> list[int]:
+        return [range(self.num_envs)[index] for index in self._get_indices(indices)]
 
     def env_is_wrapped(
         self, wrapper_class: type[gym.Wrapper[Any, Any, Any, Any]], indices: VecEnvIndices = None
@@ -144,7 +126,7 @@ class NativeVecEnv(VecEnv):
         return [wrapper_class is Monitor for _ in self._get_indices(indices)]
 
 
-def make_vec_env(game: str, num_envs: int = 1, **options: Any) -> NativeVecEnv:
+def make_vec_env(game: Games, num_envs: int = 1, **options: Any) -> NativeVecEnv:
     """Takes the options of `gridcade.make_vec`, except ``obs="packed"`` and ``autoreset_mode``.
 
     Planes default to ``dtype="float32"`` and ``channels_last=True``.
@@ -172,7 +154,11 @@ def _warn_of_wrappers(batch: VectorEnv) -> None:
 
 
 def _info_of(info: Info, slot: int) -> Info:
-    return {key: column.item(slot) for key, column in info.items() if key in _INFO_KEYS}
+    return {
+        key: _info_of(column, slot) if key == "events" else column.item(slot)
+        for key, column in info.items()
+        if not key.startswith(("_", "final_"))
+    }
 
 
 def _step_infos(info: Info) -> list[Info]:
@@ -182,7 +168,9 @@ def _step_infos(info: Info) -> list[Info]:
         {"score": score, "lives": lives, "stage": stage, "TimeLimit.truncated": False}
         for score, lives, stage in rows
     ]
-    if "level_id" in info:
-        for one, level in zip(infos, info["level_id"].tolist(), strict=True):
-            one["level_id"] = level
+    for key, column in info.items():
+        if key in _PLAIN_KEYS or key.startswith(("_", "final_")):
+            continue
+        for slot, one in enumerate(infos):
+            one[key] = _info_of(column, slot) if key == "events" else column.item(slot)
     return infos

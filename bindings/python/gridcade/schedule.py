@@ -83,4 +83,5 @@ def _open_checkpoint(
     from gridcade.train.checkpoint import Checkpoint  # It needs an extra.
 
     checkpoint = Checkpoint.load(path)
-    return checkpoint.game, checkpoint.options_with(game, options), checkpoint.policy()
+    game = checkpoint.game if game is None else _native.game_name(game)
+    return game, checkpoint.options_with(game, options), checkpoint.policy()

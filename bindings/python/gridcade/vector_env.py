@@ -1,4 +1,4 @@
-"""A native batch of one game, as a Gymnasium vector environment."""
+"""A native batch, as a Gymnasium vector environment."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -9,9 +9,10 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 
-from gridcade.aliases import Array, Image, Indices, Info, Seeds
+from gridcade.aliases import Array, Games, Image, Indices, Info, Seeds
+from gridcade.attributes import attribute_of, call_method, set_attribute
 from gridcade.base import RENDER_MODES, Base, from_spec
-from gridcade.options import refuse_unknown
+from gridcade.options import reset_options
 from gridcade.seeding import batch_seeds, note_batch_seeds, seed_to_play
 
 _SLOTS_IN_WINDOW = 4
@@ -27,7 +28,7 @@ class VectorEnv(Base, gym.vector.VectorEnv[Array, Any, Array]):
 
     def __init__(
         self,
-        game: str | None = None,
+        game: Games | None = None,
         /,
         num_envs: int = 1,
         *,
@@ -38,7 +39,7 @@ class VectorEnv(Base, gym.vector.VectorEnv[Array, Any, Array]):
             game, options = from_spec(options)
         self._build(game, num_envs, render_mode, options)
 
-    def _build(self, game: str, num_envs: int, render_mode: str | None, options: Any) -> None:
+    def _build(self, game: Games, num_envs: int, render_mode: str | None, options: Any) -> None:
         self._open(game, num_envs, render_mode, options)
         self.num_envs = self._about["num_envs"]
         #: How many threads share a step.
@@ -62,13 +63,14 @@ class VectorEnv(Base, gym.vector.VectorEnv[Array, Any, Array]):
 
         With a list of seeds, slot ``i`` plays as a single environment seeded ``seed[i]``. One
         integer gives every slot a stream of its own. ``options`` may hold ``reset_mask``, which
-        picks the slots, and ``level_id``: one of `levels`, for all slots or for each.
+        picks the slots. It may also hold ``level_id``, which picks one of `levels`, and any option
+        that goes by episode, each with one value for all slots or one for each.
         """
-        given = refuse_unknown(options, ["reset_mask", "level_id"])
-        mask, started = given.get("reset_mask"), self._native.started()
+        picks = reset_options(options, ["reset_mask", "level_id", *self._episode_options])
+        mask, started = picks.pop("reset_mask", None), self._native.started()
         seeds = batch_seeds(self, seed, started)
         played = seed_to_play(self, started) if seeds is None else seeds
-        result = self._native.reset(played, mask, given.get("level_id"))
+        result = self._native.reset(played, seeds is None, mask, picks)
         if seeds is not None:
             note_batch_seeds(self, seeds, mask)
         if self._window:
@@ -101,6 +103,28 @@ class VectorEnv(Base, gym.vector.VectorEnv[Array, Any, Array]):
             self._show(self._shown)
         return info
 
+    def set_options(self, indices: Indices | None = None, **options: Any) -> None:
+        """Changes options that go by episode, for all slots or some, from their next games on."""
+        self._set_options([(options, indices)])
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        return self.call(name)
+
+    def set_attr(self, name: str, values: Any) -> None:
+        """Sets an option that goes by episode. A list, tuple or array has one entry a slot."""
+        if not isinstance(values, list | tuple) and getattr(values, "ndim", 0) == 0:
+            values = [values] * self.num_envs
+        if len(values) != self.num_envs:
+            raise ValueError(f"{name} has {len(values)} entries for {self.num_envs} slots")
+        set_attribute(self, name, dict(enumerate(values)))
+
+    def call(self, name: str, /, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
+        """Each slot's attribute, or the result of its method."""
+        slots = range(self.num_envs)
+        if callable(getattr(type(self), name, None)):
+            return tuple(call_method(self, name, slots, *args, **kwargs))
+        return tuple(attribute_of(self, name, slots))
+
     def observe(self) -> Array:
         """The present observations, as after `copy_state`."""
         return self._native.observe()
@@ -110,7 +134,7 @@ class VectorEnv(Base, gym.vector.VectorEnv[Array, Any, Array]):
         return self._native.current_info()
 
     def render(self, indices: Indices | None = None) -> tuple[Any, ...] | None:
-        """An RGB array or terminal text for each slot, or for those in ``indices``."""
+        """An RGB array or text for each slot, or for those in ``indices``."""
         return tuple(map(self._draw, self._each(indices))) if self._draws() else None
 
     def render_frames(self, indices: Indices | None = None) -> tuple[list[Image], ...]:

@@ -60,7 +60,7 @@ TEST_P(Trained, TheSearchSeesNoFuture) {
 
 TEST_P(Trained, ADamagedFileIsRefused) {
   const auto expect_refusal = [](std::string_view bytes, const std::string& message) {
-    EXPECT_THAT([&] { learn::ParsePolicy(bytes, "it"); },
+    EXPECT_THAT([&] { learn::ParsePolicy(bytes, "it", game()); },
                 ThrowsMessage<BadFile>(HasSubstr(message)));
   };
   const auto replaced = [](std::string_view before, std::string_view after) {

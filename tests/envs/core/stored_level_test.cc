@@ -59,7 +59,7 @@ TEST(StoredLevel, TextThatWasRefusedStillIs) {
 
 TEST(StoredLevel, CanonicalTextIsUnchanged) {
   for (const GameEntry& game : AllGames()) {
-    if (!game.has_levels()) {
+    if (!game.has_level_files()) {
       EXPECT_THROW(UpgradeStoredLevel(game.description.name, "#"), std::invalid_argument);
       continue;
     }

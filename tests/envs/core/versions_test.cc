@@ -29,7 +29,7 @@ struct EarlierGame : Game {
 
 template <AnyGame G>
 Slot<G> Climbed(int rungs) {
-  const EpisodeRules rules = {.lives = kMaxLives};
+  const EpisodeRules rules = {.choices = {{{1}, {kMaxLives}}}};
   const GameSetup<G> setup{};
   Slot<G> slot{Rng(1)};
   StartEpisode(rules, setup, slot);

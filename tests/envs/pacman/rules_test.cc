@@ -14,7 +14,8 @@ namespace {
 
 using testing::Look;
 
-State Start(uint64_t seed = 0, const GameOptions& options = {}, std::string_view level = {}) {
+State Start(uint64_t seed = 0, const testing::GivenOptions& options = {},
+            std::string_view level = {}) {
   return testing::Start<Game>(seed, options, level);
 }
 

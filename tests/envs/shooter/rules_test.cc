@@ -18,7 +18,8 @@ using ::testing::UnorderedElementsAre;
 
 // A new game with these rows around the ship 'A'. '<' and '>' are enemies, and 'v' is a bullet that
 // flies down. The enemies go across in the next three steps.
-State Scene(std::initializer_list<std::string_view> rows, const GameOptions& options = {}) {
+State Scene(std::initializer_list<std::string_view> rows,
+            const testing::GivenOptions& options = {}) {
   State state = testing::Start<Game>(0, options);
   const auto* ship_row = std::find_if(rows.begin(), rows.end(), [](std::string_view row) {
     return row.find('A') != std::string_view::npos;

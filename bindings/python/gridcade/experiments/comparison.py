@@ -44,6 +44,8 @@ def _traits_of(run: Run) -> dict[str, Any]:
     options = {name: _brief(value) for name, value in run.options.items()}
     traits: dict[str, Any] = {**run.given, **options}
     traits |= {"learner": run.learner, "length": _length_of(run)}
+    if run.games:
+        traits["games"] = run.games
     if run.length and "seconds" in run.length:
         traits["threads"] = run.threads
     return traits

@@ -19,7 +19,7 @@ from gridcade.experiments.comparison import (
     sort_into_settings,
     with_scale,
 )
-from gridcade.experiments.runs import Run, find_runs, read_run, reference_runs
+from gridcade.experiments.runs import Run, find_runs, read_runs, reference_runs
 from gridcade.experiments.statistics import interval, iqm
 from gridcade.extras import require
 from gridcade.files import replacing, seed_as_json, write_text
@@ -120,7 +120,7 @@ def report(
     finished, unfinished = find_runs(tops)
     if tops and not finished:
         raise FileNotFoundError(f"no run in {', '.join(map(str, tops))} has finished")
-    runs = [read_run(folder, held_out) for folder in finished]
+    runs = [run for folder in finished for run in read_runs(folder, held_out)]
     settings = sort_into_settings(runs)
     notes = [f"{folder} is left out: it has failed, or is unfinished." for folder in unfinished]
     notes += drop_repeats(settings)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from gridcade import _native
-from gridcade.train.checkpoint import FILE_NAMES
+from gridcade.train.checkpoint import FILE_NAMES, suffixes_of
 from gridcade.train.curve import curve_of
 from gridcade.train.folder import KEPT_PREFIX, LOG, RESULT, has_result
 
@@ -40,6 +40,8 @@ class Run:
     expert: float | None
     #: Steps and scores.
     curve: list[tuple[int, float]]
+    #: All the games, if its network learned several. It is then a run of each.
+    games: str | None = None
 
     @property
     def has_scale(self) -> bool:
@@ -76,7 +78,8 @@ def read_result(folder: Path) -> dict[str, Any]:
         result: dict[str, Any] = json.loads(file.read_bytes())
         version = int(result["format_version"])
         if version <= _RESULT_VERSION:
-            _run_of(result, None, [])
+            for own in _by_game(result).values():
+                _run_of(own, None, [])
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise _native.BadFile(f"{file} is damaged, or is not a Gridcade result") from error
     if version > _RESULT_VERSION:
@@ -87,15 +90,31 @@ def read_result(folder: Path) -> dict[str, Any]:
     return result
 
 
-def read_run(folder: Path, held_out: bool = False) -> Run:
-    """With ``held_out``, it has the scores on those levels, which `options` then names."""
+def read_runs(folder: Path, held_out: bool = False) -> list[Run]:
+    """One for each game. With ``held_out``, the scores are on levels that `options` then names."""
     result = read_result(folder)
     if held_out:
         if "held_out" not in result:
             raise ValueError(f"the run in {folder} has no held-out levels")
         options = {**result["options"], "held_out": result["held_out"]["levels"]}
         result = {**result, **result["held_out"], "options": options}
-    return _run_of(result, str(folder), _read_curve(folder / LOG, held_out))
+    return [
+        _run_of(own, str(folder), _read_curve(folder / LOG, held_out, suffix))
+        for suffix, own in _by_game(result).items()
+    ]
+
+
+def _by_game(result: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    """A result for each game, by the suffix of its columns in the log."""
+    if "games" not in result:
+        return {"": result}
+    ids = dict(zip(result["game"].split("+"), result["id"].split("+"), strict=True))
+    return {
+        suffix: result
+        | result["games"][game]
+        | {"game": game, "id": ids[game], "games": result["game"]}
+        for game, suffix in suffixes_of(result["game"]).items()
+    }
 
 
 def reference_runs() -> list[Run]:
@@ -124,6 +143,7 @@ def _run_of(result: dict[str, Any], folder: str | None, curve: list[Any]) -> Run
         random=_finite(result["random"]),
         expert=None if result["expert"] is None else _finite(result["expert"]),
         curve=curve,
+        games=result.get("games"),
     )
 
 
@@ -133,7 +153,7 @@ def _finite(number: Any) -> float:
     return float(number)
 
 
-def _read_curve(file: Path, held_out: bool) -> list[tuple[int, float]]:
+def _read_curve(file: Path, held_out: bool, suffix: str) -> list[tuple[int, float]]:
     if not file.exists():
         return []
     try:
@@ -142,12 +162,12 @@ def _read_curve(file: Path, held_out: bool) -> list[tuple[int, float]]:
         if held_out:
             scored = [row for row in rows if row["held_out_score"]]
             return [(int(row["steps"]), float(row["held_out_score"])) for row in scored]
-        return curve_of([_totals_of(row) for row in rows])
+        return curve_of([_totals_of(row, suffix) for row in rows])
     except (ValueError, LookupError, TypeError, csv.Error) as error:
         raise _native.BadFile(f"{file} is damaged, or is not a Gridcade log") from error
 
 
-def _totals_of(row: dict[str, str]) -> dict[str, float]:
-    episodes = float(row["episodes"])
-    score_sum = episodes * float(row["mean_score"] or 0)
+def _totals_of(row: dict[str, str], suffix: str) -> dict[str, float]:
+    episodes = float(row[f"episodes{suffix}"])
+    score_sum = episodes * float(row[f"mean_score{suffix}"] or 0)
     return {"steps": float(row["steps"]), "episodes": episodes, "score_sum": score_sum}

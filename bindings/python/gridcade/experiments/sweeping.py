@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from gridcade import _native
-from gridcade.aliases import PathLike
+from gridcade.aliases import Levels, PathLike
 from gridcade.experiments.jobs import Job
 from gridcade.experiments.processes import run_here
 from gridcade.experiments.runs import read_result
@@ -45,7 +45,7 @@ def sweep(
     seeds: int = 3,
     minutes: float | None = None,
     steps: float | None = None,
-    held_out: range | str | None = None,
+    held_out: Levels | None = None,
     learner: str | None = None,
     device: str = "cpu",
     ray_address: str | None = None,

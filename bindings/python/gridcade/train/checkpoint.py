@@ -22,9 +22,18 @@ FILE_NAMES = ("checkpoint.safetensors", "checkpoint.pt")
 FORMAT_NAME = "gridcade checkpoint"
 LOSSES = ("policy_loss", "value_loss", "entropy", "imitation_loss")
 _FORMAT_VERSION = 2
-_LOG_COLUMNS = ("steps", "seconds", "episodes", "score_sum", *LOSSES)
 _PLAIN_FIELDS = ("env_id", "options", "settings", "length", "given", "held_out", "held_out_scores")
 _COUNTS = ("steps", "episodes", "score_sum")
+
+
+def suffixes_of(game: str) -> dict[str, str]:
+    """By game, what the names of its columns in a log end in. One game alone needs nothing."""
+    return {name: f"/{name}" if "+" in game else "" for name in game.split("+")}
+
+
+def mean_score(row: Mapping[str, float], suffix: str) -> float | None:
+    episodes = row[f"episodes{suffix}"]
+    return row[f"score_sum{suffix}"] / episodes if episodes else None
 
 
 @dataclasses.dataclass(frozen=True)
@@ -39,7 +48,7 @@ class NativePolicy:
 
 @dataclasses.dataclass
 class Checkpoint:
-    #: With the rules version, as in ``Gridcade/PacMan-v0``.
+    #: With the rules version, as in ``Gridcade/PacMan-v0``. Several are joined by ``+``.
     env_id: str
     #: The observation's options, and the game's options in training, in canonical form.
     options: dict[str, str]
@@ -61,6 +70,10 @@ class Checkpoint:
     @property
     def game(self) -> str:
         return _native.game_name(self.env_id)
+
+    @property
+    def suffixes(self) -> dict[str, str]:
+        return suffixes_of(self.game)
 
     @property
     def progress(self) -> float:
@@ -99,7 +112,7 @@ class Checkpoint:
             checkpoint = cls(**read_format_1(file))
         else:
             checkpoint = cls(**_read_fields(file))
-        if checkpoint.env_id not in _native.games().values():
+        if not set(checkpoint.env_id.split("+")) <= set(_native.games().values()):
             raise _native.BadFile(f"{file} needs {checkpoint.env_id}, which this Gridcade lacks")
         if "layout" in checkpoint.options:
             raise ValueError("it names a file to read")
@@ -111,10 +124,12 @@ class Checkpoint:
         return checkpoint
 
     def save(self, path: PathLike) -> None:
-        rows = [[row[column] for column in _LOG_COLUMNS] for row in self.log]
-        arrays = {**self.learner, "log": np.array(rows, np.float64).reshape(-1, len(_LOG_COLUMNS))}
+        totals = [name + end for end in self.suffixes.values() for name in _COUNTS[1:]]
+        columns = ["steps", "seconds", *totals, *LOSSES]
+        rows = [[row[column] for column in columns] for row in self.log]
+        arrays = {**self.learner, "log": np.array(rows, np.float64).reshape(-1, len(columns))}
         plain = {name: getattr(self, name) for name in _PLAIN_FIELDS}
-        run = json.dumps({**plain, "seed": str(self.seed), "log_columns": _LOG_COLUMNS})
+        run = json.dumps({**plain, "seed": str(self.seed), "log_columns": columns})
         metadata = {
             "format": FORMAT_NAME,
             "format_version": str(_FORMAT_VERSION),
@@ -140,9 +155,17 @@ class Checkpoint:
         return GreedyPolicy(Network.from_weights(about["shape"], self.weights))
 
     def options_with(self, game: str | None, given: Mapping[str, Any]) -> dict[str, str]:
-        """Its own options, with those given in their place. The observation can't change."""
-        if game is not None and _native.game_name(game) != self.game:
-            raise ValueError(f"the checkpoint was trained on {self.game}, not {game}")
+        """Its own options, with those given in their place. The observation can't change.
+
+        One that was trained in the common spaces plays any game.
+        """
+        game, kept = self.game if game is None else _native.game_name(game), self.options
+        if game != self.game:
+            if "common" not in kept:
+                raise ValueError(f"the checkpoint was trained on {self.game}, not {game}")
+            names = set(_native.option_table(game))
+            names -= set() if game in self.suffixes else {"layout_text"}
+            kept = {name: value for name, value in kept.items() if name in names}
         text = as_text(given)
         for name, option in _native.option_table(self.game).items():
             if name in text and option["scope"] == "observation":
@@ -150,8 +173,8 @@ class Checkpoint:
                 value, own = (o.get(name, option["default"]) for o in (alone, self.options))
                 if value != own:
                     raise ValueError(f"{name} is {value}, but the checkpoint needs {own}")
-        overridden = _native.overridden_options(self.options, text)
-        options = _native.canonical_options(self.game, overridden)
+        overridden = _native.overridden_options(kept, text)
+        options = _native.canonical_options(game, overridden)
         theirs, ours = (self._field(each) for each in (options, self.options))
         if theirs != ours:
             raise ValueError(
@@ -162,8 +185,8 @@ class Checkpoint:
         return {name: "none" for name, value in overridden.items() if value == b"none"} | options
 
     def _field(self, options: Mapping[str, str]) -> str | None:
-        """The size of the planes. Sparse observations mean the same on a field of any size."""
-        if options["obs"] == "sparse":
+        """The size of the planes. Sparse and common ones mean the same on a field of any size."""
+        if options["obs"] == "sparse" or "common" in options:
             return None
         about = _native.Environment(self.env_id, 1, options).describe()
         return f"{about['width']} x {about['shape'][1]} cells"
@@ -194,7 +217,7 @@ def _read_fields(file: Path) -> dict[str, Any]:
     columns = run.pop("log_columns")
     log = [
         {
-            name: int(value) if name in _COUNTS else value
+            name: int(value) if name.startswith(_COUNTS) else value
             for name, value in zip(columns, row, strict=True)
         }
         for row in arrays.pop("log").tolist()

@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 from gridcade.files import not_written
-from gridcade.train.checkpoint import LOSSES, Checkpoint
+from gridcade.train.checkpoint import LOSSES, Checkpoint, mean_score
 
 
 class EventFile:
@@ -30,13 +30,14 @@ class EventFile:
             return
         content = io.BytesIO()
         records = RecordWriter(content)
-        held_out, now = dict(run.held_out_scores), time.time()
+        held_out, ends, now = dict(run.held_out_scores), run.suffixes.values(), time.time()
         for update in range(self._written, len(run.log)):
             row = run.log[update]
             scalars = {f"train/{name}": row[name] for name in LOSSES}
             scalars["train/samples_per_second"] = row["steps"] / row["seconds"]
-            if row["episodes"]:
-                scalars["score/training"] = row["score_sum"] / row["episodes"]
+            for end in ends:
+                if (mean := mean_score(row, end)) is not None:
+                    scalars[f"score/training{end}"] = mean
             if row["steps"] in held_out:
                 scalars["score/held_out"] = held_out[int(row["steps"])]
             values = [Summary.Value(tag=tag, simple_value=value) for tag, value in scalars.items()]

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from gridcade.files import DRAFTS, draft_beside, not_written, write_text
-from gridcade.train.checkpoint import FILE_NAMES, LOSSES, Checkpoint
+from gridcade.train.checkpoint import FILE_NAMES, LOSSES, Checkpoint, mean_score
 from gridcade.train.curve import save_curve
 
 LOG, _CURVE, RESULT = "log.csv", "curve.png", "result.json"
@@ -66,17 +66,17 @@ def save_run(folder: Path, run: Checkpoint) -> None:
     run.save(folder / FILE_NAMES[0])
     for name in (*FILE_NAMES[1:], RESULT, _CURVE):
         (folder / name).unlink(missing_ok=True)
-    columns = ["steps", "seconds", "episodes", "mean_score", *LOSSES]
+    ends = run.suffixes.values()
+    scores = [name + end for end in ends for name in ("episodes", "mean_score")]
+    columns = ["steps", "seconds", *scores, *LOSSES]
     columns += ["held_out_score"] if run.held_out else []
     held_out = dict(run.held_out_scores)
     text = io.StringIO()
     table = csv.DictWriter(text, columns, extrasaction="ignore", lineterminator="\n")
     table.writeheader()
     for row in run.log:
-        mean = row["score_sum"] / row["episodes"] if row["episodes"] else ""
-        table.writerow(
-            {**row, "mean_score": mean, "held_out_score": held_out.get(int(row["steps"]))}
-        )
+        means = {f"mean_score{end}": mean_score(row, end) for end in ends}
+        table.writerow({**row, **means, "held_out_score": held_out.get(int(row["steps"]))})
     write_text(folder / LOG, text.getvalue())
 
 

@@ -5,8 +5,9 @@ import operator
 from typing import Any, SupportsIndex
 
 from gridcade import _native
+from gridcade.aliases import Levels
 from gridcade.extras import require
-from gridcade.options import as_count, as_text, first_difference
+from gridcade.options import as_count, as_text, first_difference, require_slot_for_each, value_of
 from gridcade.train.checkpoint import Checkpoint
 from gridcade.train.settings import Settings
 
@@ -25,7 +26,7 @@ def check_options(options: dict[str, Any]) -> None:
 
 def threads_in(game: str, options: dict[str, Any]) -> int | None:
     given = _native.canonical_options(game, as_text({"num_threads": options.get("num_threads")}))
-    return int(given["num_threads"]) if given else None
+    return int(given["num_threads"]) if "num_threads" in given else None
 
 
 def length_of(minutes: float | None, steps: float | None) -> dict[str, float]:
@@ -46,7 +47,7 @@ def new_run(
     length: dict[str, float],
     seed: SupportsIndex | None,
     settings: Settings,
-    held_out: range | str | None,
+    held_out: Levels | None,
     options: dict[str, Any],
 ) -> Checkpoint:
     # A view is a square of the planes, so it asks for the network that reads those.
@@ -56,10 +57,12 @@ def new_run(
         raise ValueError(f"obs is {options['obs']!r}, but the networks read sparse or packed")
     if isinstance(seed, bool) or not (seed is None or hasattr(seed, "__index__")):
         raise TypeError(f"seed is {seed!r}; it must be an integer")
+    settings_in_full = settings.for_game(game, canonical)
+    require_slot_for_each(game, settings_in_full.num_envs)
     return Checkpoint(
-        env_id=_native.games()[_native.game_name(game)],
+        env_id=_native.game_id(game),
         options=_native.single_options(canonical),
-        settings=settings.for_game(game, canonical).given,
+        settings=settings_in_full.given,
         seed=0 if seed is None else operator.index(seed),
         length=length or {"seconds": 60 * _DEFAULT_MINUTES},
         log=[],
@@ -69,28 +72,30 @@ def new_run(
     )
 
 
-def _held_out_from(game: str, levels: range | str | None, trained_on: str | None) -> str | None:
+def _held_out_from(game: str, levels: Levels | None, trained_on: str | None) -> str | None:
     """In canonical form."""
     if levels is None:
         return None
+    if "+" in game:
+        raise ValueError("held-out levels need a run of one game; evaluate this one with levels=")
     if "levels" not in _native.option_table(game):
         raise ValueError(f"{_native.game_name(game)} has no generated levels to hold out")
     try:
         held_out = _native.canonical_options(game, as_text({"levels": levels})).get("levels")
     except ValueError as error:
         raise ValueError(f"the held-out range is wrong: {error}") from None
-    if held_out and trained_on and _overlap(*(_range_of(text) for text in (held_out, trained_on))):
+    if held_out and trained_on and _overlap(value_of(held_out), value_of(trained_on)):
         raise ValueError(
             f"the held-out levels {held_out} share some with the training levels {trained_on}"
         )
     return held_out
 
 
-def _range_of(levels: str) -> range:
-    return range(*map(int, levels.split(":")))
-
-
-def _overlap(a: range, b: range) -> bool:
+def _overlap(a: Any, b: Any) -> bool:
+    """Of two ranges or lists."""
+    if isinstance(a, list) or isinstance(b, list):
+        listed, other = (a, b) if isinstance(a, list) else (b, a)
+        return any(map((set(other) if isinstance(other, list) else other).__contains__, listed))
     divisor = math.gcd(a.step, b.step)
     if (b.start - a.start) % divisor:
         return False
@@ -98,7 +103,7 @@ def _overlap(a: range, b: range) -> bool:
     strides = (b.start - a.start) // divisor * pow(a.step // divisor, -1, b.step // divisor)
     lowest = max(a.start, b.start)
     first = lowest + (a.start + strides * a.step - lowest) % math.lcm(a.step, b.step)
-    return first < min(a.stop, b.stop)
+    return bool(first < min(a.stop, b.stop))
 
 
 def check_same_run(
@@ -106,10 +111,12 @@ def check_same_run(
     game: str,
     seed: SupportsIndex | None,
     settings: Settings,
-    held_out: range | str | None,
+    held_out: Levels | None,
     options: dict[str, Any],
 ) -> None:
     """What is given must be what the run has."""
+    if _native.game_name(game) != run.game:
+        raise ValueError(f"the checkpoint was trained on {run.game}, not {game}")
     asked = _native.canonical_options(game, run.options_with(game, options))
     differences: list[Any] = [first_difference(game, asked, run.options)]
     given = settings.given | ({} if seed is None else {"seed": operator.index(seed)})

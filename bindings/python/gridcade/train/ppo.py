@@ -77,6 +77,7 @@ class PPO:
             self.network = self._new_network(first_obs.shape[1:]).to(self.device)
         self.optimiser = Optimiser(self.network)
         self.scale_rewards = RewardScaler(settings.num_envs, settings.discount)
+        self.scored: list[int] = []
         self.expert = Agent("expert", self.envs) if settings.imitation else None
 
         # The rollout. The batch writes straight into it; the last observation starts the next one.
@@ -97,11 +98,12 @@ class PPO:
 
     @torch.no_grad()
     def collect(self) -> list[int]:
-        """Fills the rollout, and returns the scores of the episodes that ended in it."""
+        """Fills the rollout, and returns the scores of the games that ended in it."""
         # Every update has a seed of its own, so the state needs no random generator.
         seed = np.random.SeedSequence([self.seed % 2**64, self.updates]).generate_state(1).item()
         self.random.manual_seed(seed)
         scores: list[int] = []
+        self.scored = []
         self.obs[0] = self.obs[-1]
         for step in range(self.settings.rollout_steps):
             logits, self.values[step] = self._ask(self.obs[step])
@@ -115,6 +117,10 @@ class PPO:
             scores += self._step(step)
         self.values[-1] = self._ask(self.obs[-1])[1]
         return scores
+
+    def scored_envs(self) -> list[int]:
+        """The environment of each of those scores."""
+        return self.scored
 
     def _step(self, step: int) -> list[int]:
         settings = self.settings
@@ -138,7 +144,9 @@ class PPO:
         self.end_values[step] = 0
         if (cut_off := truncated & ~nothing_follows).any():
             self.end_values[step, cut_off] = self._ask(self.final_obs[cut_off])[1]
-        return list(final["score"][finished].tolist())
+        over = finished & (truncated.numpy() | (final["lives"] == 0))  # Not just a life.
+        self.scored += over.nonzero()[0].tolist()
+        return list(final["score"][over].tolist())
 
     def learn(self, progress: float) -> dict[str, float]:
         """Trains on the rollout. ``progress`` runs from 0 to 1. Returns the mean losses."""

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any, SupportsIndex
 
 from gridcade import _native
-from gridcade.aliases import PathLike
+from gridcade.aliases import Games, Levels, PathLike
+from gridcade.options import joined
 from gridcade.train.checkpoint import Checkpoint
 from gridcade.train.events import EventFile
 from gridcade.train.folder import has_result, keep_finished_run, save_result, save_run, sole_use_of
@@ -30,7 +31,7 @@ _SECONDS_BETWEEN_CHECKPOINTS = 10
 
 
 def train(
-    game: str,
+    game: Games,
     folder: PathLike,
     *,
     minutes: float | None = None,
@@ -40,7 +41,7 @@ def train(
     learner: str | None = None,
     resume: bool = False,
     settings: Settings | Mapping[str, Any] | None = None,
-    held_out: range | str | None = None,
+    held_out: Levels | None = None,
     **options: Any,
 ) -> dict[str, Any]:
     """Trains for ``minutes`` (3 by default) or, reproducibly, for ``steps``.
@@ -49,8 +50,9 @@ def train(
     ``result.json``, whose content is returned. It must be new or empty, unless ``resume`` goes on
     with the run in it. ``learner`` is ``"native"`` or ``"torch"``; by default it is the native one,
     unless the device or the observation needs PyTorch. The levels in ``held_out`` are evaluated on
-    as the run goes, and never learned from.
+    as the run goes, and never learned from. A list of games trains one network on them all.
     """
+    game, options = joined(game, options)
     check_options(options)
     folder = Path(folder)
     if folder.exists() and not folder.is_dir():
@@ -153,17 +155,22 @@ def _update(learner: Learner, run: Checkpoint) -> dict[str, float]:
     start = time.perf_counter()
     scores = learner.collect()
     losses = learner.learn(run.progress)
+    ends = list(map(run.suffixes.__getitem__, run.game.split("+")))
+    totals = {name + end: 0 for end in ends for name in ("episodes", "score_sum")}
+    for env, score in zip(learner.scored_envs(), scores, strict=True):
+        totals["episodes" + ends[env % len(ends)]] += 1
+        totals["score_sum" + ends[env % len(ends)]] += score
     return {
         "steps": before["steps"] + run.settings["num_envs"] * run.settings["rollout_steps"],
         "seconds": before["seconds"] + time.perf_counter() - start,
-        "episodes": len(scores),
-        "score_sum": sum(scores),
+        **totals,
         **losses,
     }
 
 
 def _note(log: list[dict[str, float]]) -> str:
-    episodes, total = (sum(row[key] for row in log[-20:]) for key in ("episodes", "score_sum"))
+    """Several games have no one score."""
+    episodes, total = (sum(row.get(k, 0) for row in log[-20:]) for k in ("episodes", "score_sum"))
     steps = log[-1]["steps"]
     score = f", score {total / episodes:,.1f}" if episodes else ""
     return f"{steps / 1e6:.1f}M steps, {steps / log[-1]['seconds']:,.0f}/s{score}"

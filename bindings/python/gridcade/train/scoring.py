@@ -1,5 +1,6 @@
 """Evaluates a run: on held-out levels as it goes, and at its end."""
 
+import statistics
 from typing import Any
 
 from gridcade import _native
@@ -44,10 +45,14 @@ def result_of(run: Checkpoint, learner: str, threads: int | None) -> dict[str, A
         "steps": last["steps"],
         "seconds": last["seconds"],
         "samples_per_second": last["steps"] / last["seconds"],
-        **_scores(run, {**run.options, "num_threads": threads}),
     }
+    by_game = {
+        game: _scores(run, game, run.options_with(game, {"num_threads": threads}))
+        for game in run.suffixes
+    }
+    result |= by_game[run.game] if run.game in by_game else _summary_of(by_game)
     if run.held_out is not None:
-        scores = _scores(run, _held_out_options(run, threads))
+        scores = _scores(run, run.game, _held_out_options(run, threads))
         result["held_out"] = {"levels": run.held_out, **scores}
     return result
 
@@ -56,9 +61,19 @@ def _held_out_options(run: Checkpoint, threads: int | None) -> dict[str, Any]:
     return run.options_with(None, {"levels": run.held_out, "num_threads": threads})
 
 
-def _scores(run: Checkpoint, options: dict[str, Any]) -> dict[str, Any]:
+def _summary_of(by_game: dict[str, dict[str, Any]]) -> dict[str, Any]:
+    """The games' points don't add up, so its own mean is of their normalised scores."""
+    normalised = [
+        (own["mean"] - own["random"]) / (own["expert"] - own["random"])
+        for own in by_game.values()
+        if own["expert"] is not None and own["expert"] > own["random"]
+    ]
+    return {"mean": statistics.fmean(normalised or [0]), "games": by_game}
+
+
+def _scores(run: Checkpoint, game: str, options: dict[str, Any]) -> dict[str, Any]:
     def score(agent: Any) -> Any:
-        return evaluate(run.game, agent, _FINAL_EPISODES, **options)
+        return evaluate(game, agent, _FINAL_EPISODES, **options)
 
     final = score(run.policy())
     return {
@@ -67,5 +82,5 @@ def _scores(run: Checkpoint, options: dict[str, Any]) -> dict[str, Any]:
         "iqm": final.iqm,
         "ci95": list(final.ci95),
         "random": score("random").mean,
-        "expert": score("expert").mean if _native.has_expert(run.game) else None,
+        "expert": score("expert").mean if _native.has_expert(game) else None,
     }

@@ -93,7 +93,7 @@ class _GameWindow:
     """The game, its window and its keys."""
 
     def __init__(self, game: str, options: dict[str, Any]) -> None:
-        self.env = make(game, **options)
+        self.env = make(game, **options | {"episodic_life": False, "common": False})
         self.env._native.offer_retry()
         self.window = Window(self.env.game)
         self._joystick = Joystick(self.env.action_names)

@@ -68,8 +68,15 @@ class Window:
             self._window = None
 
 
+def padded(frames: Sequence[Image]) -> list[Image]:
+    """To one size, since games' frames differ."""
+    size = np.max([frame.shape for frame in frames], axis=0)
+    return [np.pad(frame, [(0, more) for more in size - frame.shape]) for frame in frames]
+
+
 def tile(frames: Sequence[Image]) -> Image:
-    """Lays equal frames out in a grid that is about square."""
+    """Lays frames out in a grid that is about square."""
+    frames = padded(frames)
     height, width, _ = frames[0].shape
     across = math.ceil(math.sqrt(len(frames)))
     grid = np.zeros((math.ceil(len(frames) / across) * height, across * width, 3), np.uint8)

@@ -1,0 +1,34 @@
+// The games of a batch: one, or several that its slots take in turn.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "envs/core/registry.h"
+
+namespace gridcade {
+
+class GameMix {
+ public:
+  // One game, or several joined by '+', each as FindGame takes it.
+  explicit GameMix(std::string_view names);
+
+  int size() const { return static_cast<int>(games_.size()); }
+  // The game of a slot.
+  const GameEntry& operator[](int slot) const { return *games_[slot % size()]; }
+
+  // "pacman+shooter". From another slot on, it names the games of a part of the batch.
+  std::string name(int first_slot = 0) const;
+  // "Gridcade/PacMan-v0+Gridcade/Shooter-v0"
+  std::string id() const;
+
+  // For each game. Several games have the common spaces, and every one must accept every option.
+  // The canonical options are the same in all: a value is left out if it is every game's default.
+  std::vector<EnvSettings> Read(Options options) const;
+
+ private:
+  std::vector<const GameEntry*> games_;
+};
+
+}  // namespace gridcade

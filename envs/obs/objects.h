@@ -1,0 +1,83 @@
+// obs=objects: a table with a row for each thing, which keeps its row while it lives.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace gridcade {
+
+inline constexpr int kObjectParts = 32;  // Of a cell, in which fine places and speeds are given.
+
+// A row of the table. An empty one is all 0.
+struct Object {
+  int kind = 0;  // From 1, as in Description::object_kinds.
+  int x = 0;     // Its cell.
+  int y = 0;
+  int dx = 0;  // Parts that its next step will move it, unless something turns it.
+  int dy = 0;
+  int state = 0;
+  int fine_x = kObjectParts / 2;  // Parts from the cell's top left.
+  int fine_y = kObjectParts / 2;
+};
+inline constexpr int kObjectColumns = sizeof(Object) / sizeof(int);
+
+// Rows that things of one sort share. They end at kMaxSharedRows at most.
+struct SharedRows {
+  int first = 0;
+  int count = 0;
+
+  constexpr int end() const { return first + count; }
+};
+inline constexpr int kMaxSharedRows = 256;
+
+// The key of the thing in each shared row, or 0.
+struct RowKeys {
+  static constexpr const char* kName = "slot.object_rows";
+
+  std::array<uint32_t, kMaxSharedRows> keys{};
+
+  friend bool operator==(const RowKeys&, const RowKeys&) = default;
+
+  void Fields(auto& field) { field.Added(kName, keys); }
+};
+
+class ObjectWriter {
+ public:
+  // `out` is a cleared table, or null if only NextKeys is wanted.
+  ObjectWriter(const RowKeys& rows, int16_t* out) : rows_(rows), out_(out) {}
+
+  // What a game's ListObjects may use.
+
+  // For a thing that always has the same row.
+  void Put(int row, const Object& object) {
+    if (!out_) return;
+    int16_t* cell = out_ + row * kObjectColumns;
+    const auto [kind, x, y, dx, dy, state, fine_x, fine_y] = object;
+    for (const int number : {kind, x, y, dx, dy, state, fine_x, fine_y}) {
+      *cell++ = static_cast<int16_t>(number);
+    }
+  }
+  // For things that come and go. `key` is below 2^31, stays the same while the thing lives, and
+  // tells it from the others in `rows`. A new thing takes the first free row, or waits for one.
+  void Follow(SharedRows rows, uint32_t key, const Object& object);
+
+  // What the core does with the result.
+
+  // Without the things that have gone, and with the new ones.
+  RowKeys NextKeys() const;
+
+ private:
+  struct Newcomer {
+    int16_t first_row;
+    int16_t end_row;
+    uint32_t key;
+  };
+
+  const RowKeys& rows_;
+  int16_t* out_;
+  RowKeys kept_;
+  std::array<Newcomer, kMaxSharedRows> newcomers_;
+  int num_newcomers_ = 0;
+};
+
+}  // namespace gridcade

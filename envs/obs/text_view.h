@@ -1,0 +1,17 @@
+// render_mode=text: the planes as plain ASCII, for a language model or a log.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "envs/core/game.h"
+
+namespace gridcade {
+
+inline constexpr size_t kMaxTextLength = 1999;
+
+// The score and the gauges, a character a cell, and a legend. A maze also has a grid of its exits,
+// which keeps to the rows nearest the player if the whole would pass kMaxTextLength.
+std::string TextView(const Description& game, const BitPlanes& planes, const Status& status);
+
+}  // namespace gridcade
