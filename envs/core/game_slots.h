@@ -128,15 +128,14 @@ class GameSlots final : public Slots {
   }
 
   FieldShape FirstField() const {
-    const ByOption<int32_t> any{};
-    const GameOptions own(G::kDescription.options, any.data());
+    Slot slot{};
+    StartEpisode(rules_, first_task_->levels, slot, {.level_id = kNoLevel});
+    const GameOptions own(G::kDescription.options, slot.started_with.data() + kFirstGameOption);
     G::Configure(own);
     if (!own.misspelt().empty()) {
       throw std::invalid_argument(Concat(G::kDescription.name, "'s Configure asks for '",
                                          own.misspelt(), "', which is not among its options"));
     }
-    Slot slot{};
-    StartEpisode(rules_, first_task_->levels, slot, {.level_id = kNoLevel});
     return G::FieldOf(slot.state);
   }
 
