@@ -13,7 +13,7 @@ PACKAGES := g++ python3-dev python3-venv libeigen3-dev libcxxopts-dev nlohmann-j
             libutfcpp-dev libgtest-dev libgmock-dev libbenchmark-dev
 CXX_FILES = $(shell find agents bench bindings envs examples render tests -name '*.cc' -o -name '*.h')
 
-.PHONY: demo test lint test-training test-integrations bench regenerate release-check package build
+.PHONY: demo test lint test-training test-jax test-integrations bench regenerate release-check package build
 
 demo: package .venv/group-train
 	$(BIN)/gridcade eval --agent random,trained,expert --episodes 10
@@ -34,19 +34,25 @@ lint: build .venv/group-lint .venv/group-training
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/clang-format --dry-run --Werror $(CXX_FILES)
-	printf '%s\n' $(filter %.cc,$(CXX_FILES)) | xargs -P $(JOBS) -n 1 $(BIN)/clang-tidy -p build --quiet
+	printf '%s\n' $(filter-out envs/cuda/%,$(filter %.cc,$(CXX_FILES))) | xargs -P $(JOBS) -n 1 $(BIN)/clang-tidy -p build --quiet
 
 # The part of test-integrations that CI runs.
 test-training: package .venv/group-test .venv/group-training
-	$(BIN)/pytest tests/training tests/integrations/test_sb3.py
+	$(BIN)/pytest tests/training tests/gpu tests/integrations/test_sb3.py
 
-test-integrations: test-training
+test-jax: package
+	tools/side-venv .venv-jax --group jax
+	.venv-jax/bin/pytest tests/jax
+
+test-integrations: test-training test-jax
 	tools/test-integrations
 
 bench: build .venv/group-train
 	build/gridcade_bench
 	$(BIN)/python bench/compare.py
 	$(BIN)/python bench/mixing.py
+	tools/side-venv .venv-jax --group jax pgx pgx-minatar
+	.venv-jax/bin/python bench/scanning.py
 
 regenerate: build .venv/group-training
 	$(BIN)/python tools/regenerate.py

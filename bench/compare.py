@@ -9,13 +9,12 @@ import os
 import platform
 import subprocess
 import sys
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import ours
 import scaling
-from timing import interleaved, single_loop
+from timing import interleaved, print_table, single_loop
 
 import gridcade
 
@@ -47,12 +46,6 @@ def install_peers(folder: Path) -> Path:
     for package in PACKAGES:  # One by one: a peer that won't install is reported as not run.
         subprocess.run([python, "-m", "pip", "install", "--quiet", package], check=False)
     return python
-
-
-def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    print(f"\n### {title}\n")
-    for row in (header, ["---"] * len(header), *rows):
-        print("|", " | ".join(map(str, row)), "|", flush=True)
 
 
 def our_loops() -> dict[Any, Any]:

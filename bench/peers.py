@@ -4,14 +4,12 @@ It reads one request a line, ``[name, seconds]``, and answers each with one line
 """
 
 import importlib.metadata
-import itertools
 import json
 import os
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 from timing import Loop, random_actions, vector_loop
 
@@ -19,56 +17,17 @@ JAX_BATCHES = (256, 1024, 4096)
 ATARI_BATCHES = (8, 64)
 
 
-def jax_loop(
-    start: Callable[..., Any], advance: Callable[..., Any], num_actions: int, num_envs: int
-) -> Loop:
-    """``start(key)`` and ``advance(key, state, action)`` give an observation and a state."""
-    import jax
-
-    @jax.jit
-    def advance_all(key: Any, state: Any, actions: Any) -> tuple[Any, ...]:
-        key, step_key = jax.random.split(key)
-        return key, *jax.vmap(advance)(jax.random.split(step_key, num_envs), state, actions)
-
-    key = jax.random.PRNGKey(0)
-    carried = [key, *jax.jit(jax.vmap(start))(jax.random.split(key, num_envs))]
-    draw = random_actions(num_actions, num_envs)
-    actions = itertools.cycle([jax.numpy.asarray(draw(), "int32") for _ in range(257)])
-
-    def step() -> None:
-        carried[:] = advance_all(carried[0], carried[2], next(actions))
-        carried[1].block_until_ready()
-
-    return Loop(step, num_envs, carried[1].nbytes // num_envs)
-
-
 def pgx_loop(game: str, num_envs: int) -> Loop:
-    import pgx
-    from pgx.experimental import auto_reset
+    from jax_loops import call_loop, pgx_game
 
-    env = pgx.make(f"minatar-{game}")
-
-    def start(key: Any) -> tuple[Any, Any]:
-        state = env.init(key)
-        return state.observation, state
-
-    def advance(key: Any, state: Any, action: Any) -> tuple[Any, Any]:
-        state = auto_reset(env.step, env.init)(state, action, key)
-        return state.observation, state
-
-    return jax_loop(start, advance, env.num_actions, num_envs)
+    return call_loop(pgx_game(game), num_envs)
 
 
 def gymnax_loop(game: str, num_envs: int) -> Loop:
     import gymnax
+    from jax_loops import call_loop, gymnax_game
 
-    env, params = gymnax.make(f"{game}-MinAtar")
-    return jax_loop(
-        lambda key: env.reset(key, params),
-        lambda key, state, action: env.step(key, state, action, params)[:2],
-        env.num_actions,
-        num_envs,
-    )
+    return call_loop(gymnax_game(*gymnax.make(f"{game}-MinAtar")), num_envs)
 
 
 def minatar_loop(game: str, num_envs: int) -> Loop:

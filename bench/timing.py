@@ -3,7 +3,7 @@
 import itertools
 import statistics
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -57,6 +57,12 @@ def interleaved(loops: Mapping[Any, Any], rounds: int, seconds: float) -> dict[A
         for name, loop in loops.items():
             rates[name].samples.append(loop.rate(seconds))
     return rates
+
+
+def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    print(f"\n### {title}\n")
+    for row in (header, ["---"] * len(header), *rows):
+        print("|", " | ".join(map(str, row)), "|", flush=True)
 
 
 def random_actions(num_actions: int, num_envs: int) -> Callable[[], Any]:

@@ -1,5 +1,20 @@
 gridcade_sources(sources *.cc)
+list(FILTER sources EXCLUDE REGEX "^cuda/|^pure/|^obs/expand_kernels")
 add_library(gridcade_envs STATIC ${sources})
+
+# Only the Python extension uses it.
+add_library(gridcade_pure STATIC EXCLUDE_FROM_ALL pure/pure_game.cc)
+target_link_libraries(gridcade_pure PUBLIC gridcade_envs)
+
+set(variants "")
+if(GRIDCADE_WITH_AVX)
+  set(variants Avx2 Avx512)
+elseif(GRIDCADE_WITH_NEON)
+  set(variants Neon)
+endif()
+foreach(variant ${variants})
+  gridcade_kernels(gridcade_envs gridcade_expand_${variant} obs/expand_kernels.cc ${variant} Expand)
+endforeach()
 
 set(aliases "")
 foreach(game ${GRIDCADE_GAMES})

@@ -112,10 +112,7 @@ void Engine::Reset(const ResetRequest& request, const Outputs& out) {
 void Engine::Step(std::span<const Action> actions, const Outputs& out) {
   RequireStarted();
   for (int slot = 0; settings_.autoreset == Autoreset::kDisabled && slot < num_envs_; ++slot) {
-    if (!ended(slot)) continue;
-    throw ResetNeeded(num_envs_ == 1 ? "the episode has ended; call reset() first"
-                                     : Concat("the episode in slot ", slot,
-                                              " has ended; reset it first, with a reset_mask"));
+    if (ended(slot)) RefuseEnded(slot);
   }
   StepUnfinished(actions, out);
 }
@@ -191,18 +188,16 @@ void Engine::Load(std::span<const std::string_view> snapshots, std::span<const i
   if (!started_ && static_cast<int>(slots.size()) < num_envs_) {
     throw ResetNeeded("call reset() before loading only some of the slots");
   }
-  // One alone can't be half loaded, so it needs no check first.
+  std::vector<std::function<void()>> loads;
   for (size_t i = 0; i < slots.size(); ++i) {
     try {
-      slots.size() > 1 ? slots_->Check(snapshots[i], slots[i])
-                       : slots_->Load(snapshots[i], slots[i]);
+      loads.push_back(slots_->PrepareLoad(snapshots[i], slots[i]));
     } catch (const std::invalid_argument& error) {
       const std::string which = num_envs_ > 1 ? Concat(" for slot ", slots[i]) : "";
       throw std::invalid_argument(Concat("can't load the snapshot", which, ": ", error.what()));
     }
   }
-  for (size_t i = 0; slots.size() > 1 && i < slots.size(); ++i)
-    slots_->Load(snapshots[i], slots[i]);
+  for (const auto& load : loads) load();
   Reseed(slots, seeds);
   started_ = true;
 }
@@ -234,6 +229,12 @@ void Engine::RequireSlot(int64_t slot) const {
 
 void Engine::RefuseAction(int slot, std::string_view value) const {
   throw std::invalid_argument(Concat("actions[", slot, "] is ", value, "; ", ActionsOf(spaces())));
+}
+
+void Engine::RefuseEnded(int slot) const {
+  throw ResetNeeded(num_envs_ == 1 ? "the episode has ended; call reset() first"
+                                   : Concat("the episode in slot ", slot,
+                                            " has ended; reset it first, with a reset_mask"));
 }
 
 int Engine::ThreadsFor(int count, int64_t nanoseconds_each) const {

@@ -71,6 +71,8 @@ class Engine {
   int num_envs() const { return num_envs_; }
   const std::array<int, 3>& obs_shape() const { return slots_->observer().shape(); }
   size_t obs_bytes() const { return slots_->observer().bytes(); }
+  // Roughly, for one slot.
+  int64_t step_nanoseconds() const { return step_nanoseconds_; }
   // How many threads share a step.
   int num_threads() const { return ThreadsFor(num_envs_, step_nanoseconds_); }
   int max_threads() const { return settings_.num_threads > 0 ? settings_.num_threads : cpus_; }
@@ -106,6 +108,8 @@ class Engine {
   std::span<const int32_t> started_with(int slot) const { return slots_->started_with(slot); }
   // Those from which the slot's next game draws.
   const EnvSettings& settings_of(int slot) const { return slots_->settings(slot); }
+  // Of the game that the slot has. Its slots are those `games().size()` apart.
+  SlotMemory Memory(int slot) { return slots_->Memory(slot); }
   // From an action of spaces() to one of the slot's game, and back.
   Action OwnAction(int slot, Action action) const {
     return maps_.empty() ? action : maps_[slot % maps_.size()].own[action];
@@ -124,6 +128,8 @@ class Engine {
   void RequireSlot(int64_t slot) const;
   // Throws the error for `actions[slot]` having this value.
   [[noreturn]] void RefuseAction(int slot, std::string_view value) const;
+  // Throws the error for stepping a slot that needs a reset.
+  [[noreturn]] void RefuseEnded(int slot) const;
 
   // Calls `work(begin, end)` over [0, count), on as many threads as the work is worth.
   void Share(int count, int64_t nanoseconds_each, const auto& work) {

@@ -54,11 +54,13 @@ endforeach()
 set_tests_properties(envs_core_conformance_test PROPERTIES COST 100)
 
 # Only a release build moves to other processors, and sanitizers keep code from being inlined.
-foreach(variant Avx2 Avx512)
-  if(TARGET gridcade_kernels_${variant} AND CMAKE_BUILD_TYPE STREQUAL Release)
-    add_test(NAME kernel_symbols_${variant} COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM}
-             -DVARIANT=${variant} -DOBJECT=$<TARGET_OBJECTS:gridcade_kernels_${variant}>
-             -P ${CMAKE_CURRENT_SOURCE_DIR}/agents/learn/kernel_symbols.cmake)
+get_property(kernels GLOBAL PROPERTY GRIDCADE_WIDE_KERNELS)
+foreach(target ${kernels})
+  get_target_property(variant ${target} GRIDCADE_VARIANT)
+  if(CMAKE_BUILD_TYPE STREQUAL Release AND NOT MSVC)
+    add_test(NAME ${target}_symbols COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM}
+             -DVARIANT=${variant} -DOBJECT=$<TARGET_OBJECTS:${target}>
+             -P ${CMAKE_CURRENT_SOURCE_DIR}/kernel_symbols.cmake)
   endif()
 endforeach()
 

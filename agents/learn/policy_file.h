@@ -10,6 +10,7 @@
 #include "agents/learn/policy.h"
 #include "agents/learn/settings.h"
 #include "envs/core/registry.h"
+#include "envs/obs/packed.h"
 #include "envs/obs/roles.h"
 
 namespace gridcade::learn {
@@ -19,10 +20,13 @@ struct TrainedPolicy {
   // In the game's own actions.
   template <AnyGame G>
   Answer Ask(const typename G::State& state) const {
-    BitPlanes planes(common ? kCommonSpaces : G::kDescription, G::FieldOf(state));
-    common ? ObserveRoles<G>(state, planes) : G::Observe(state, planes);
+    static constexpr RoleMerger kRoles(G::kDescription);
+    BitPlanes own;
+    BitPlanes by_roles;
+    Record<G>(state, own);
+    if (common) kRoles.Merge(own, by_roles);
     std::array<Feature, kSparseLength> obs;
-    writer.Write(planes, obs.data());
+    writer.Write(common ? by_roles : own, obs.data());
     const Answer answer = policy.Ask(WithoutPadding(obs.data()));
     return common ? answer.InOwnActions(*common) : answer;
   }

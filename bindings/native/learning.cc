@@ -123,7 +123,7 @@ class SharedLearner {
   bool busy_ = false;
 };
 
-py::dict Describe(SharedLearner& shared) {
+py::dict DescribeLearner(SharedLearner& shared) {
   const Learner& learner = shared.Idle();
   const learn::NetworkShape& shape = learner.network().shape;
   return py::dict("settings"_a = ToDict(learner.settings()), "options"_a = learner.options(),
@@ -193,7 +193,7 @@ void BindLearning(py::module_& module) {
 
   py::class_<SharedLearner>(module, "Learner")
       .def(py::init<const std::string&, const Options&, const py::dict&, py::handle>())
-      .def("describe", Describe)
+      .def("describe", DescribeLearner)
       .def("collect",
            [](SharedLearner& self) {
              return self.Work([](Learner& learner) { return learner.Collect(); });

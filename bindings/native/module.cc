@@ -20,7 +20,7 @@ py::tuple NamesOf(std::span<const Named> items) {
 }
 
 py::dict Describe(Environment& environment) {
-  const Turn turn(environment);
+  const Turn turn(environment, Turn::kLeave);
   const Engine& engine = turn->engine;
   const Description& spaces = engine.spaces();
   const ObsOptions& obs = engine.settings().obs;
@@ -136,12 +136,16 @@ PYBIND11_MODULE(_native, module) {
       }))
       .def("describe", Describe)
       .def("text", Text)
-      .def("started", [](Environment& self) { return Turn(self)->engine.started(); })
+      .def("started", [](Environment& self) { return Turn(self, Turn::kLeave)->engine.started(); })
       .def("close", &Environment::Close);
   BindStepping(environment);
   BindStates(environment);
   BindOptions(environment);
   BindDrawing(environment);
+#ifdef GRIDCADE_HAS_CUDA
+  BindCuda(environment);
+#endif
+  BindPure(module);
   BindAgents(module);
   BindEvaluation(module);
   BindLearning(module);

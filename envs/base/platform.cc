@@ -44,6 +44,14 @@ std::optional<int> QuotaOfGroup(const std::string& folder) {
 
 }  // namespace
 
+bool UseNeon() {
+#if defined(__aarch64__) || defined(_M_ARM64)
+  return std::getenv("GRIDCADE_PORTABLE") == nullptr;
+#else
+  return false;
+#endif
+}
+
 bool UseAvx2() {
 #if GRIDCADE_X86
   return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
@@ -59,7 +67,7 @@ bool UseAvx2WithFma() { return UseAvx2() && __builtin_cpu_supports("fma"); }
 
 bool UseAvx512() {
   return UseAvx2WithFma() && __builtin_cpu_supports("avx512f") &&
-         __builtin_cpu_supports("avx512dq");
+         __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw");
 }
 
 DenormalsAsZero::DenormalsAsZero() : callers_mode_(_mm_getcsr()) {

@@ -1,39 +1,61 @@
 // All that depends on the compiler, the processor or the operating system. Other files use these
-// names, so a port changes only this header and its two source files.
+// names, so a port changes only the files platform*.
 #pragma once
 
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
+#include <cstring>
 #include <optional>
 #include <string>
 #include <string_view>
 
+#include "envs/base/platform_simd.h"
+
 // The compiler.
 
+// GRIDCADE_RULE goes before the definition of a function that a step or a reset calls, and that is
+// neither constexpr nor inline. It lets a GPU run the function too.
+// GRIDCADE_FLATTEN inlines all that a function calls.
+// GRIDCADE_UNROLL goes before a loop of up to 16 turns, known when compiling.
+#if defined(__CUDACC__)
+#define GRIDCADE_RULE __device__
+#define GRIDCADE_INLINE __device__ __forceinline__
+#define GRIDCADE_NOINLINE __device__
+#define GRIDCADE_FLATTEN
+#define GRIDCADE_UNROLL _Pragma("unroll")
+#elif defined(__GNUC__) || defined(__clang__)
+#define GRIDCADE_RULE
 #define GRIDCADE_INLINE [[gnu::always_inline]] inline
 #define GRIDCADE_NOINLINE [[gnu::noinline]]
-// Inlines all that a function calls.
 #define GRIDCADE_FLATTEN [[gnu::flatten]]
-#define GRIDCADE_RESTRICT __restrict
-// Goes before a loop of up to 16 turns, known when compiling.
 #define GRIDCADE_UNROLL _Pragma("GCC unroll 16")
+#else
+#define GRIDCADE_RULE
+#define GRIDCADE_INLINE __forceinline
+#define GRIDCADE_NOINLINE __declspec(noinline)
+#define GRIDCADE_FLATTEN
+#define GRIDCADE_UNROLL
+#endif
+#define GRIDCADE_RESTRICT __restrict
 
 // The processor. Vector code is chosen at run time, so one build runs everywhere.
 
-// GRIDCADE_AVX2 compiles a function, and all that it calls, for the CPUs on which UseAvx2 is true.
-#ifdef __x86_64__
+#if defined(__x86_64__) || (defined(_M_X64) && !defined(_M_ARM64EC))
 #define GRIDCADE_X86 1
-#define GRIDCADE_AVX2 [[gnu::target("avx2,bmi,bmi2,popcnt"), gnu::flatten]]
 #else
 #define GRIDCADE_X86 0
-#define GRIDCADE_AVX2
+#endif
+
+// Compiles a function, and all that it calls, for the CPUs on which UseAvx2 is true. GCC for
+// Windows can't keep wide vectors on the stack.
+#if defined(__x86_64__) && !defined(__CUDACC__) && !defined(_WIN32)
+#define GRIDCADE_AVX2 [[gnu::target("avx2,bmi,bmi2,popcnt"), gnu::flatten]]
+#else
+#define GRIDCADE_AVX2 GRIDCADE_FLATTEN
 #endif
 
 namespace gridcade {
-
-// A short vector of T, whose operators work on every element at once.
-template <class T, size_t Bytes>
-using Simd [[gnu::vector_size(Bytes)]] = T;
 
 // The widest vector in the instruction set that the including file is compiled for.
 #if defined(__AVX512F__)
@@ -46,17 +68,54 @@ using Simd [[gnu::vector_size(Bytes)]] = T;
 
 inline constexpr size_t kCacheLineBytes = 64;
 
-inline void Prefetch(const void* start, size_t bytes) {
+#ifdef __CUDACC__
+inline constexpr bool kOnGpu = true;
+#else
+inline constexpr bool kOnGpu = false;
+#endif
+
+inline void Prefetch([[maybe_unused]] const void* start, [[maybe_unused]] size_t bytes) {
+#if defined(__GNUC__) && !defined(__CUDACC__)
   for (size_t at = 0; at < bytes; at += kCacheLineBytes) {
     __builtin_prefetch(static_cast<const char*>(start) + at);
   }
+#endif
+}
+
+// Like memcpy. A GPU, where that goes byte by byte, needs both places aligned for T.
+template <class T>
+GRIDCADE_INLINE void CopyItems(void* to, const void* from, int count) {
+#ifdef __CUDACC__
+  for (int i = 0; i < count; ++i) static_cast<T*>(to)[i] = static_cast<const T*>(from)[i];
+#else
+  std::memcpy(to, from, count * sizeof(T));
+#endif
 }
 
 // Setting GRIDCADE_PORTABLE in the environment turns the vector paths off.
+bool UseNeon();
 bool UseAvx2();
 // Each of these two implies the one before.
 bool UseAvx2WithFma();
 bool UseAvx512();
+
+template <auto Function>
+struct Builds;
+
+template <class Result, class... Arguments, Result (*Function)(Arguments...)>
+struct Builds<Function> {
+  GRIDCADE_AVX2 static Result WithAvx2(Arguments... arguments) { return Function(arguments...); }
+  GRIDCADE_FLATTEN static Result Portable(Arguments... arguments) { return Function(arguments...); }
+};
+
+// The function, with all that it calls inlined, as compiled for this CPU.
+template <auto Function>
+auto FastestBuildOf() {
+#if GRIDCADE_X86
+  if (UseAvx2()) return Builds<Function>::WithAvx2;
+#endif
+  return Builds<Function>::Portable;
+}
 
 // While one exists, its thread takes denormal numbers for zero, since they can cost a hundred times
 // as much as others.

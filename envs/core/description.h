@@ -11,7 +11,8 @@ using Action = uint8_t;  // An index into Description::actions. 0 does nothing.
 using Points = int32_t;
 using BitRow = uint32_t;  // Bit x is column x.
 
-inline constexpr int kMaxSide = 32;  // Cells. A row of the field fits in a BitRow.
+inline constexpr int kMaxSide = 32;     // Cells. A row of the field fits in a BitRow.
+inline constexpr int kMaxActions = 36;  // A replay writes an action as one digit or letter.
 inline constexpr int kMaxChannels = 32;
 inline constexpr int kMaxGauges = 9;  // The smallest view has one cell for each.
 inline constexpr int kMaxGameOptions = 14;

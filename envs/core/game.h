@@ -4,12 +4,14 @@
 #include <algorithm>
 #include <concepts>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 #include <type_traits>
 
+#include "envs/base/platform.h"
 #include "envs/base/rng.h"
 #include "envs/core/description.h"
 #include "envs/obs/bit_planes.h"
@@ -51,10 +53,12 @@ class GameOptions {
   constexpr GameOptions(std::span<const IntOption> options, const int32_t* values)
       : options_(options), values_(values) {}
 
-  int at(std::string_view name) const {
+  GRIDCADE_RULE int at(std::string_view name) const {
     const int32_t* value = values_;
     for (const IntOption& option : options_) {
-      if (option.name == name) return *value;
+      if (std::equal(name.begin(), name.end(), option.name.begin(), option.name.end(),
+                     std::equal_to()))
+        return *value;
       ++value;
     }
     misspelt_ = name;
@@ -71,7 +75,7 @@ class GameOptions {
 };
 
 // States an invariant in a game's Check.
-inline void Require(bool holds, const char* invariant) {
+constexpr void Require(bool holds, const char* invariant) {
   if (!holds) throw std::invalid_argument(std::string("expected that ") + invariant);
 }
 
@@ -157,6 +161,12 @@ struct NextVersion : Before {
   }();
 };
 
+// A game with several versions hides this with an alias of its own.
+using Newest = void;
+
+template <class Declared, class First>
+using NewestOr = std::conditional_t<std::is_void_v<Declared>, First, Declared>;
+
 // A state that is ready for a game's Reset.
 template <class State>
 constexpr State BlankState(uint64_t seed, int lives, int stage) {
@@ -169,10 +179,10 @@ constexpr State BlankState(uint64_t seed, int lives, int stage) {
 
 // One step of the rules, with the step count and the score kept.
 template <AnyGame G>
-Points Advance(typename G::State& state, Action action) {
+constexpr Points Advance(typename G::State& state, Action action) {
   state.status.steps += state.status.steps < Status::kMaxSteps;
   const Points points = G::Step(state, action);
-  state.status.score = std::min(state.status.score + points, Status::kMaxScore);
+  state.status.score = std::min(state.status.score + points, int64_t{Status::kMaxScore});
   return points;
 }
 

@@ -23,13 +23,18 @@ class GameSlots final : public Slots {
       : first_task_(std::make_shared<Task>(settings)),
         rules_(first_task_->settings),
         field_(FirstField()),
-        observer_(G::kDescription, field_, settings.obs, make_painter, ObjectRows()),
+        observer_(GameObserver::For<G>(field_), settings.obs, make_painter),
         follows_objects_(settings.obs.kind == ObsKind::kObjects) {}
 
   void Resize(int count) override {
     slots_.resize(count);
     tasks_.resize(count, first_task_);
     if (follows_objects_) row_keys_.resize(count);
+  }
+
+  SlotMemory Memory(int /*slot*/) override {
+    return {std::as_writable_bytes(std::span(slots_)), row_keys_, sizeof(Slot), StateOffset<G>(),
+            observer_};
   }
 
   const Observer& observer() const override { return observer_; }
@@ -42,8 +47,8 @@ class GameSlots final : public Slots {
   bool ended(int slot) const override { return HasEnded(rules_, slots_[slot]); }
 
   BitPlanes Planes(int slot) const override {
-    BitPlanes planes(G::kDescription, G::FieldOf(slots_[slot].state));
-    G::Observe(slots_[slot].state, planes);
+    BitPlanes planes;
+    observer_.game().record({&slots_[slot].state}, 1, &planes);
     return planes;
   }
 
@@ -57,8 +62,7 @@ class GameSlots final : public Slots {
   void Reset(int slot, std::optional<uint64_t> seed, const Picks& picks) override {
     if (seed) slots_[slot].stream = Rng(*seed);
     StartEpisode(tasks_[slot]->settings, tasks_[slot]->levels, slots_[slot], picks);
-    if (follows_objects_) row_keys_[slot] = {};
-    FollowObjects(slot);
+    if (follows_objects_) FollowObjects<G>(slots_[slot].state, row_keys_[slot] = {});
   }
 
   bool CarryOn(int slot) override { return gridcade::CarryOn(rules_, slots_[slot]); }
@@ -85,11 +89,19 @@ class GameSlots final : public Slots {
     return SaveSlot(slots_[slot], follows_objects_ ? row_keys_[slot] : RowKeys());
   }
 
-  void Check(std::string_view snapshot, int /*slot*/) const override { Decode(snapshot, nullptr); }
-
-  void Load(std::string_view snapshot, int slot) override {
-    slots_[slot] = Decode(snapshot, follows_objects_ ? &row_keys_[slot] : nullptr);
-    FollowObjects(slot);
+  std::function<void()> PrepareLoad(std::string_view snapshot, int slot) override {
+    RowKeys keys;
+    const Slot loaded = LoadSlot<G>(snapshot, keys);
+    const FieldShape field = G::FieldOf(loaded.state);
+    if (field.width != field_.width || field.height != field_.height) {
+      throw std::invalid_argument(Concat("its level is ", field.width, " x ", field.height,
+                                         " cells, and this environment's is ", field_.width, " x ",
+                                         field_.height));
+    }
+    return [this, slot, loaded, keys] {
+      slots_[slot] = loaded;
+      if (follows_objects_) FollowObjects<G>(loaded.state, row_keys_[slot] = keys);
+    };
   }
 
   void Copy(std::span<const int> sources, std::span<const int> targets) override {
@@ -139,14 +151,6 @@ class GameSlots final : public Slots {
     return G::FieldOf(slot.state);
   }
 
-  int ObjectRows() const {
-    if constexpr (GameWithObjects<G>) {
-      return G::ObjectRows(field_);
-    } else {
-      return 0;
-    }
-  }
-
   void StepOrReset(int i, Action action, bool has_extras, const Outputs& out) {
     Slot& slot = slots_[i];
     float reward = 0;
@@ -168,15 +172,9 @@ class GameSlots final : public Slots {
   }
 
   GRIDCADE_NOINLINE float StepWithExtras(int i, Action action, EventCounts* events) {
-    const EventCounts before = TalliesOf<G>(slots_[i].state);
-    const float reward = StepSlot(rules_, slots_[i], action);
-    if (events) {
-      events[i] = TalliesOf<G>(slots_[i].state);
-      for (size_t kind = 0; kind < before.size(); ++kind) events[i][kind] -= before[kind];
-      // A game may also give lives.
-      if (static_cast<int8_t>(events[i].front()) < 0) events[i].front() = 0;
-    }
-    FollowObjects(i);
+    EventCounts unwanted;
+    const float reward = StepCounting(rules_, slots_[i], action, events ? events[i] : unwanted);
+    if (follows_objects_) FollowObjects<G>(slots_[i].state, row_keys_[i]);
     return reward;
   }
 
@@ -184,52 +182,15 @@ class GameSlots final : public Slots {
     if (!CarryOn(slot)) Reset(slot, std::nullopt, {});
   }
 
-  // At every step, observed or not, so that rows don't depend on when observations are asked for.
-  void FollowObjects(int slot) {
-    if constexpr (GameWithObjects<G>) {
-      if (!follows_objects_) return;
-      ObjectWriter writer(row_keys_[slot], nullptr);
-      G::ListObjects(slots_[slot].state, writer);
-      row_keys_[slot] = writer.NextKeys();
-    }
-  }
-
-  void WriteReport(int begin, int end, uint8_t* obs, const InfoOutputs& wanted) const {
+  // `info` is a copy, which nothing that is written can change.
+  void WriteReport(int begin, int end, uint8_t* obs, const InfoOutputs info) const {
     const Slot* slots = slots_.data();
-    const InfoOutputs info = wanted;  // A copy, which no byte that is written can change.
-    if (obs && follows_objects_) {
-      for (int i = begin; i < end; ++i) {
-        observer_.WriteObjects<G>(slots[i].state, row_keys_[i], obs + i * observer_.bytes());
-      }
-    } else if (obs) {
-      observer_.Write<G>(
-          end - begin, [=](int i) -> const State& { return slots[begin + i].state; },
-          obs + begin * observer_.bytes());
+    if (obs) {
+      const RowKeys* rows = follows_objects_ ? &row_keys_[begin] : nullptr;
+      observer_.Write({&slots[begin].state, sizeof(Slot)}, {rows, sizeof(RowKeys)}, end - begin,
+                      obs + begin * observer_.bytes());
     }
-    for (int i = begin; info.started_with && i < end; ++i) {
-      std::ranges::copy(slots[i].started_with, info.started_with[i].begin());
-    }
-    if (!info.score) return;
-    for (int i = begin; i < end; ++i) {
-      info.score[i] = slots[i].state.status.score;
-      info.lives[i] = slots[i].state.status.lives;
-      info.stage[i] = slots[i].state.status.stage;
-      info.level_id[i] = slots[i].level_id;
-    }
-  }
-
-  // Writes to `keys` only if the snapshot fits.
-  Slot Decode(std::string_view snapshot, RowKeys* keys) const {
-    RowKeys stored;
-    const Slot slot = LoadSlot<G>(snapshot, stored);
-    const FieldShape field = G::FieldOf(slot.state);
-    if (field.width != field_.width || field.height != field_.height) {
-      throw std::invalid_argument(Concat("its level is ", field.width, " x ", field.height,
-                                         " cells, and this environment's is ", field_.width, " x ",
-                                         field_.height));
-    }
-    if (keys) *keys = stored;
-    return slot;
+    for (int i = begin; i < end; ++i) WriteInfo(slots[i], info, i);
   }
 
   std::shared_ptr<Task> first_task_;

@@ -1,19 +1,7 @@
 // Every rules version of every game as a type, for code that is a template over the game.
 #pragma once
 
-#include <type_traits>
-
 #include "envs/core/game.h"
-
-namespace gridcade {
-
-// A game with several versions hides this with an alias of its own.
-using Newest = void;
-
-template <class Declared, class First>
-using NewestOr = std::conditional_t<std::is_void_v<Declared>, First, Declared>;
-
-}  // namespace gridcade
 
 // CMake writes it. It defines GRIDCADE_NEWEST_GAMES.
 #include "envs/each_game.h"
@@ -25,7 +13,7 @@ struct GameList {
   template <template <class...> class List>
   using As = List<Games...>;
 
-  static void ForEach(const auto& visit) { (visit(Games{}), ...); }
+  static constexpr void ForEach(const auto& visit) { (visit(Games{}), ...); }
 
   template <class... Others>
   constexpr GameList<Games..., Others...> operator+(GameList<Others...> /*others*/) const {

@@ -11,6 +11,9 @@
 
 namespace gridcade {
 
+// With more, each episode's level is generated afresh, so memory stays bounded.
+inline constexpr int64_t kMaxCachedLevels = 16384;
+
 template <AnyGame G>
 GameSetup<G> SetupFor(const EnvSettings& settings) {
   if constexpr (GameWithLevelFiles<G>) {
@@ -57,9 +60,6 @@ class LevelCache<G> {
 
  private:
   using Level = typename G::Level;
-
-  // With more, each episode's level is generated afresh, so memory stays bounded.
-  static constexpr int64_t kMaxCachedLevels = 16384;
 
   enum class Stage : uint8_t { kEmpty, kFilling, kReady };
   union Storage {

@@ -31,6 +31,8 @@ class MixedSlots final : public Slots {
     for (int game = 0; game < size_; ++game) games_[game]->Resize(Own(count - game + size_ - 1));
   }
 
+  SlotMemory Memory(int slot) override { return Of(slot).Memory(Own(slot)); }
+
   const Observer& observer() const override { return games_.front()->observer(); }
   const FieldShape& field(int slot) const override { return Of(slot).field(Own(slot)); }
   const void* state(int slot) const override { return Of(slot).state(Own(slot)); }
@@ -66,17 +68,16 @@ class MixedSlots final : public Slots {
   }
 
   std::string Save(int slot) const override { return Of(slot).Save(Own(slot)); }
-  void Check(std::string_view snapshot, int slot) const override {
-    Of(slot).Check(snapshot, Own(slot));
+  std::function<void()> PrepareLoad(std::string_view snapshot, int slot) override {
+    return Of(slot).PrepareLoad(snapshot, Own(slot));
   }
-  void Load(std::string_view snapshot, int slot) override { Of(slot).Load(snapshot, Own(slot)); }
 
   // By way of snapshots, since a game that is named twice has two sets of slots.
   void Copy(std::span<const int> sources, std::span<const int> targets) override {
     std::vector<std::string> snapshots;
     snapshots.reserve(sources.size());
     for (const int source : sources) snapshots.push_back(Save(source));
-    for (size_t i = 0; i < targets.size(); ++i) Load(snapshots[i], targets[i]);
+    for (size_t i = 0; i < targets.size(); ++i) PrepareLoad(snapshots[i], targets[i])();
   }
 
   void Reseed(int slot, uint64_t seed) override { Of(slot).Reseed(Own(slot), seed); }

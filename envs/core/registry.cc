@@ -11,8 +11,6 @@
 namespace gridcade {
 namespace {
 
-constexpr int kMaxActions = 36;  // A replay writes an action as one digit or letter.
-
 template <AnyGame G>
 GameEntry EntryFor() {
   static_assert(G::kDescription.num_channels() <= kMaxChannels);

@@ -48,6 +48,11 @@ struct EpisodeRules {
   Probability sticky_actions{0};
   Choices levels = {kNoLevel};
   ByOption<Choices> choices = {{{1}, {1}}};
+
+  constexpr int64_t DrawLevel(uint64_t bits) const { return levels.Draw(bits); }
+  constexpr int64_t DrawOption(size_t option, uint64_t bits) const {
+    return choices[option].Draw(bits);
+  }
 };
 
 // What one episode is given, in the place of what it would draw.
@@ -59,8 +64,8 @@ struct Picks {
 // Calls a game's Reset.
 template <AnyGame G>
 struct GameSetup {
-  void Start(const typename G::Config& config, int64_t /*level_id*/,
-             typename G::State& state) const {
+  constexpr void Start(const typename G::Config& config, int64_t /*level_id*/,
+                       typename G::State& state) const {
     G::Reset(config, state);
   }
 };
@@ -70,7 +75,8 @@ template <AnyGame G>
 struct GameSetup<G> {
   typename G::Level level;  // The one to play when none is generated.
 
-  void Start(const typename G::Config& config, int64_t level_id, typename G::State& state) const {
+  constexpr void Start(const typename G::Config& config, int64_t level_id,
+                       typename G::State& state) const {
     if (level_id == kNoLevel) return G::Reset(config, level, state);
     G::Reset(config, G::GenerateLevel(level_id), state);
   }
@@ -106,6 +112,12 @@ struct Slot {
 };
 
 template <AnyGame G>
+size_t StateOffset() {
+  const Slot<G> slot{};
+  return reinterpret_cast<const char*>(&slot.state) - reinterpret_cast<const char*>(&slot);
+}
+
+template <AnyGame G>
 constexpr bool IsOutOfSteps(const EpisodeRules& rules, const Slot<G>& slot) {
   return slot.state.status.steps >= rules.max_episode_steps;
 }
@@ -130,25 +142,26 @@ constexpr bool CarryOn(const EpisodeRules& rules, Slot<G>& slot) {
   return true;
 }
 
-// Starts the next game of the slot's stream; to seed it, set `slot.stream` first. `setup` is a
-// GameSetup, or anything else with its Start.
+// Starts the next game of the slot's stream; to seed it, set `slot.stream` first. `draws` is
+// EpisodeRules and `setup` a GameSetup, or anything else with their functions.
 template <AnyGame G>
-GRIDCADE_NOINLINE void StartEpisode(const EpisodeRules& rules, auto& setup, Slot<G>& slot,
+GRIDCADE_NOINLINE void StartEpisode(const auto& draws, auto& setup, Slot<G>& slot,
                                     const Picks& picks = {}) {
   static_assert(std::is_trivially_copyable_v<Slot<G>>);
   const uint64_t seed = slot.stream.Next();
   // One draw decides everything, used or not, so picking what a seed would draw changes nothing.
   const uint64_t draw = slot.stream.Next();
-  slot.level_id = picks.level_id.value_or(rules.levels.Draw(draw));
+  slot.level_id = picks.level_id.value_or(draws.DrawLevel(draw));
   auto& values = slot.started_with;
   for (size_t option = 0; option < values.size(); ++option) {
-    const auto drawn = static_cast<int32_t>(rules.choices[option].Draw(DeriveSeed(draw, option)));
+    const auto drawn = static_cast<int32_t>(draws.DrawOption(option, DeriveSeed(draw, option)));
     values[option] = picks.options[option].value_or(drawn);
   }
   slot.last_action = 0;
   slot.lost_life = false;
   slot.state = BlankState<typename G::State>(seed, values[kLivesOption], values[kStartStageOption]);
-  const GameOptions own(G::kDescription.options, values.data() + kFirstGameOption);
+  constexpr auto kOptions = G::kDescription.options;
+  const GameOptions own(kOptions, values.data() + kFirstGameOption);
   setup.Start(G::Configure(own), slot.level_id, slot.state);
 }
 
@@ -164,9 +177,20 @@ GRIDCADE_INLINE float StepSlot(const EpisodeRules& rules, Slot<G>& slot, Action 
 
 // Replaces every random draw to come.
 template <AnyGame G>
-void ReseedSlot(Slot<G>& slot, uint64_t seed) {
+constexpr void ReseedSlot(Slot<G>& slot, uint64_t seed) {
   slot.stream = Rng(seed);
   slot.state.rng = Rng(slot.stream.Next());
+}
+
+// With obs=objects, call it after every step and start, observed or not, so that rows don't depend
+// on when observations are asked for.
+template <AnyGame G>
+GRIDCADE_NOINLINE void FollowObjects(const typename G::State& state, RowKeys& rows) {
+  if constexpr (GameWithObjects<G>) {
+    ObjectWriter writer(rows, nullptr);
+    G::ListObjects(state, writer);
+    rows = writer.NextKeys();
+  }
 }
 
 }  // namespace gridcade

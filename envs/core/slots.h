@@ -3,39 +3,25 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 
-#include "envs/core/events.h"
 #include "envs/core/game.h"
+#include "envs/core/outputs.h"
 #include "envs/obs/observer.h"
 
 namespace gridcade {
 
-// Arrays with one entry a slot. Either all of the first four are given or none.
-struct InfoOutputs {
-  int64_t* score = nullptr;
-  int64_t* lives = nullptr;
-  int64_t* stage = nullptr;
-  int64_t* level_id = nullptr;  // -1 unless the level is a generated one.
-  ByOption<int32_t>* started_with = nullptr;
-};
-
-// Where a call writes, with one entry a slot. Observations and info are left out if null.
-struct Outputs {
-  uint8_t* obs = nullptr;
-  InfoOutputs info;
-  // A step needs these three.
-  float* reward = nullptr;
-  bool* terminated = nullptr;
-  bool* truncated = nullptr;
-  // In same-step mode a step writes these for the slots whose episodes end, and only for those.
-  uint8_t* final_obs = nullptr;
-  InfoOutputs final_info;
-  // A step writes these if they are given. Like the reward, they are the step's in every mode.
-  EventCounts* events = nullptr;
+// One game's slots as bytes, for those who step them somewhere else.
+struct SlotMemory {
+  std::span<std::byte> slots;
+  std::span<RowKeys> rows;  // Empty without obs=objects.
+  size_t slot_bytes;
+  size_t state_offset;
+  const Observer& observer;
 };
 
 class Slots {
@@ -43,6 +29,8 @@ class Slots {
   virtual ~Slots() = default;
 
   virtual void Resize(int count) = 0;
+  // Of the game that this slot has.
+  virtual SlotMemory Memory(int slot) = 0;
 
   virtual const Observer& observer() const = 0;
   virtual const FieldShape& field(int slot) const = 0;
@@ -68,9 +56,8 @@ class Slots {
   virtual void Report(int begin, int end, const Outputs& out) const = 0;
 
   virtual std::string Save(int slot) const = 0;
-  // Both throw std::invalid_argument if the snapshot doesn't fit the slot, and then change nothing.
-  virtual void Check(std::string_view snapshot, int slot) const = 0;
-  virtual void Load(std::string_view snapshot, int slot) = 0;
+  // Returns what loads the snapshot. Throws std::invalid_argument if it doesn't fit the slot.
+  virtual std::function<void()> PrepareLoad(std::string_view snapshot, int slot) = 0;
   // Each source has its target's game, and every source is read before any target is written.
   virtual void Copy(std::span<const int> sources, std::span<const int> targets) = 0;
   // Replaces every random draw to come.

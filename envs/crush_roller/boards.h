@@ -14,31 +14,31 @@ namespace gridcade::crush_roller {
 class LargeBoard {
  public:
   LargeBoard() = default;
-  explicit LargeBoard(const Cells& cells) : cells_(cells) {}
-  explicit LargeBoard(Cell cell) { cells_.Add(cell); }
+  GRIDCADE_RULE explicit LargeBoard(const Cells& cells) : cells_(cells) {}
+  GRIDCADE_RULE explicit LargeBoard(Cell cell) { cells_.Add(cell); }
 
-  const Cells& cells() const { return cells_; }
-  bool Has(Cell cell) const { return cells_.Has(cell); }
-  bool Any() const {
+  GRIDCADE_RULE const Cells& cells() const { return cells_; }
+  GRIDCADE_RULE bool Has(Cell cell) const { return cells_.Has(cell); }
+  GRIDCADE_RULE bool Any() const {
     BitRow any = 0;
     for (const BitRow row : cells_.rows) any |= row;
     return any != 0;
   }
 
-  LargeBoard If(bool condition) const { return condition ? *this : LargeBoard(); }
-  LargeBoard operator|(const LargeBoard& other) const {
+  GRIDCADE_RULE LargeBoard If(bool condition) const { return condition ? *this : LargeBoard(); }
+  GRIDCADE_RULE LargeBoard operator|(const LargeBoard& other) const {
     return FromRows([&](int y) { return Row(y) | other.Row(y); });
   }
-  LargeBoard operator&(const LargeBoard& other) const {
+  GRIDCADE_RULE LargeBoard operator&(const LargeBoard& other) const {
     return FromRows([&](int y) { return Row(y) & other.Row(y); });
   }
-  LargeBoard Without(const LargeBoard& other) const {
+  GRIDCADE_RULE LargeBoard Without(const LargeBoard& other) const {
     return FromRows([&](int y) { return Row(y) & ~other.Row(y); });
   }
 
   // Every cell moved one step, around the maze's edges.
   template <Direction kDirection>
-  LargeBoard Moved(const Maze& maze) const {
+  GRIDCADE_RULE LargeBoard Moved(const Maze& maze) const {
     const int last_x = maze.width - 1;
     const int last_y = maze.height - 1;
     const BitRow inside = FirstBits(maze.width);
@@ -57,9 +57,9 @@ class LargeBoard {
   }
 
  private:
-  BitRow Row(int y) const { return cells_.rows[y]; }
+  GRIDCADE_RULE BitRow Row(int y) const { return cells_.rows[y]; }
 
-  static LargeBoard FromRows(auto row) {
+  GRIDCADE_RULE static LargeBoard FromRows(auto row) {
     LargeBoard board;
     for (int y = 0; y < kMaxSide; ++y) board.cells_.rows[y] = row(y);
     return board;
@@ -82,7 +82,7 @@ class SmallBoard {
   }
 
   SmallBoard() = default;
-  explicit SmallBoard(const Cells& cells) {
+  GRIDCADE_RULE explicit SmallBoard(const Cells& cells) {
     const auto four_rows = [&](int y) {
       Pairs rows;
       std::memcpy(&rows, &cells.rows[y], sizeof(rows));
@@ -93,35 +93,35 @@ class SmallBoard {
     even_ = std::bit_cast<Rows>(Pairs{first[0], first[2], second[0], second[2]});
     odd_ = std::bit_cast<Rows>(Pairs{first[1], first[3], second[1], second[3]});
   }
-  explicit SmallBoard(Cell cell) {
+  GRIDCADE_RULE explicit SmallBoard(Cell cell) {
     const auto y = static_cast<uint16_t>(cell.y);
     const auto bit = static_cast<uint16_t>(1 << cell.x);
     even_ = std::bit_cast<Rows>(Rows{0, 8, 2, 10, 4, 12, 6, 14} == y) & bit;
     odd_ = std::bit_cast<Rows>(Rows{1, 9, 3, 11, 5, 13, 7, 15} == y) & bit;
   }
 
-  bool Any() const {
+  GRIDCADE_RULE bool Any() const {
     const auto halves = std::bit_cast<Halves>(even_ | odd_);
     return (halves[0] | halves[1]) != 0;
   }
 
-  SmallBoard If(bool condition) const {
+  GRIDCADE_RULE SmallBoard If(bool condition) const {
     const auto mask = std::bit_cast<Rows>(Pairs{} - uint32_t{condition});
     return {even_ & mask, odd_ & mask};
   }
-  SmallBoard operator|(const SmallBoard& other) const {
+  GRIDCADE_RULE SmallBoard operator|(const SmallBoard& other) const {
     return {even_ | other.even_, odd_ | other.odd_};
   }
-  SmallBoard operator&(const SmallBoard& other) const {
+  GRIDCADE_RULE SmallBoard operator&(const SmallBoard& other) const {
     return {even_ & other.even_, odd_ & other.odd_};
   }
-  SmallBoard Without(const SmallBoard& other) const {
+  GRIDCADE_RULE SmallBoard Without(const SmallBoard& other) const {
     return {even_ & ~other.even_, odd_ & ~other.odd_};
   }
 
   // Every cell moved one step, around the board's edges.
   template <Direction kDirection>
-  SmallBoard Moved(const Maze& /*maze*/) const {
+  GRIDCADE_RULE SmallBoard Moved(const Maze& /*maze*/) const {
     if constexpr (kDirection == maze::kLeft) {
       return {RotateRight(even_, 1), RotateRight(odd_, 1)};
     } else if constexpr (kDirection == maze::kRight) {
@@ -142,10 +142,12 @@ class SmallBoard {
   using Pairs = Simd<uint32_t, 16>;  // Rows y and y + 8.
   using Halves = Simd<uint64_t, 16>;
 
-  SmallBoard(Rows even, Rows odd) : even_(even), odd_(odd) {}
+  GRIDCADE_RULE SmallBoard(Rows even, Rows odd) : even_(even), odd_(odd) {}
 
-  static Rows RotateRight(Rows rows, int count) { return rows >> count | rows << (kSide - count); }
-  static Rows SwapFirstPair(Rows rows) {
+  GRIDCADE_RULE static Rows RotateRight(Rows rows, int count) {
+    return rows >> count | rows << (kSide - count);
+  }
+  GRIDCADE_RULE static Rows SwapFirstPair(Rows rows) {
     return Rows{rows[1], rows[0], rows[2], rows[3], rows[4], rows[5], rows[6], rows[7]};
   }
 

@@ -9,7 +9,7 @@
 namespace gridcade::crush_roller {
 namespace {
 
-std::optional<Cell> FirstCell(const Cells& cells) {
+constexpr std::optional<Cell> FirstCell(const Cells& cells) {
   for (int8_t y = 0; y < kMaxSide; ++y) {
     if (cells.rows[y] != 0) return Cell{static_cast<int8_t>(std::countr_zero(cells.rows[y])), y};
   }
@@ -17,7 +17,7 @@ std::optional<Cell> FirstCell(const Cells& cells) {
 }
 
 // Takes from `cells` the one nearest to (x, y). Ties go to the first in reading order.
-Cell TakeNearest(Cells& cells, int x, int y) {
+inline Cell TakeNearest(Cells& cells, int x, int y) {
   Cell nearest;
   int least = INT_MAX;
   cells.ForEach([&](Cell cell) {
@@ -29,7 +29,7 @@ Cell TakeNearest(Cells& cells, int x, int y) {
   return nearest;
 }
 
-std::optional<Fault> FindDeckFault(const Maze& maze, Axis axis, const Bridge& bridge) {
+constexpr std::optional<Fault> FindDeckFault(const Maze& maze, Axis axis, const Bridge& bridge) {
   const int cells = Along(axis, bridge.last) - Along(axis, bridge.first) + 1;
   if (cells < kMinDeckCells) {
     return Fault{bridge.first, "a bridge needs two cells between its ends, for its roller"};
@@ -51,7 +51,7 @@ std::optional<Fault> FindDeckFault(const Maze& maze, Axis axis, const Bridge& br
   return std::nullopt;
 }
 
-Cells DeadEnds(const Maze& maze) {
+constexpr Cells DeadEnds(const Maze& maze) {
   Cells ends;
   for (int y = 0; y < kMaxSide; ++y) {
     BitRow once = 0;
@@ -66,7 +66,7 @@ Cells DeadEnds(const Maze& maze) {
 }
 
 // The cells with a road, on either layer, to which no path leads from the player's start.
-Cells Unreachable(const Level& level) {
+inline Cells Unreachable(const Level& level) {
   const Network<LargeBoard> network(level);
   const LargeBoard start(level.start);
   Wave<LargeBoard> reached = {start, start};
@@ -86,7 +86,7 @@ void RequireNo(const std::optional<Fault>& fault) {
 
 }  // namespace
 
-Level MakeLevel(const Maze& maze, const std::array<Bridge, 2>& bridges) {
+GRIDCADE_RULE Level MakeLevel(const Maze& maze, const std::array<Bridge, 2>& bridges) {
   Level level;
   level.maze = maze;
   level.bridges = bridges;
@@ -105,7 +105,8 @@ Level MakeLevel(const Maze& maze, const std::array<Bridge, 2>& bridges) {
   return level;
 }
 
-std::optional<Fault> FindBridgeFault(const Maze& maze, const std::array<Bridge, 2>& bridges) {
+GRIDCADE_RULE std::optional<Fault> FindBridgeFault(const Maze& maze,
+                                                   const std::array<Bridge, 2>& bridges) {
   for (const Axis axis : kAxes) {
     if (const auto fault = FindDeckFault(maze, axis, bridges[axis])) return fault;
   }
@@ -120,7 +121,7 @@ std::optional<Fault> FindBridgeFault(const Maze& maze, const std::array<Bridge, 
   return std::nullopt;
 }
 
-std::optional<Fault> FindRoadFault(const Level& level) {
+GRIDCADE_RULE std::optional<Fault> FindRoadFault(const Level& level) {
   if (const auto cell = FirstCell(DeadEnds(level.maze))) {
     return Fault{*cell, "this road is a dead end, and fish never turn back"};
   }

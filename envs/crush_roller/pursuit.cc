@@ -8,7 +8,8 @@ namespace {
 
 // Floods from `to` until the wave lies next to `from`.
 template <class Board>
-GRIDCADE_FLATTEN unsigned Flood(const Level& level, const PathEnd& from, const PathEnd& to) {
+GRIDCADE_RULE GRIDCADE_FLATTEN unsigned Flood(const Level& level, const PathEnd& from,
+                                              const PathEnd& to) {
   const Board source(to.mover.at);
   const Board target(from.mover.at);
   Network<Board> network(level);
@@ -27,17 +28,17 @@ GRIDCADE_FLATTEN unsigned Flood(const Level& level, const PathEnd& from, const P
 
 }  // namespace
 
-unsigned ShortestExits(const Level& level, const PathEnd& from, const PathEnd& to) {
+GRIDCADE_RULE unsigned ShortestExits(const Level& level, const PathEnd& from, const PathEnd& to) {
   return SmallBoard::Fits(level) ? Flood<SmallBoard>(level, from, to)
                                  : Flood<LargeBoard>(level, from, to);
 }
 
-unsigned ChasingExits(const Level& level, const Mover& fish, const Mover& player) {
+GRIDCADE_RULE unsigned ChasingExits(const Level& level, const Mover& fish, const Mover& player) {
   return ShortestExits(level, {fish, level.ExitsAhead(fish)}, {player, kAllExits});
 }
 
-unsigned FlankingExits(const Level& level, const Mover& fish, const Mover& player,
-                       const Mover& leader) {
+GRIDCADE_RULE unsigned FlankingExits(const Level& level, const Mover& fish, const Mover& player,
+                                     const Mover& leader) {
   const unsigned sides = level.ExitsFor(player);
   const unsigned leaders =
       ShortestExits(level, {player, sides}, {leader, level.ExitsAhead(leader)});

@@ -15,14 +15,14 @@ struct Wave {
   Board north_south;
   Board east_west;
 
-  bool Any() const { return (north_south | east_west).Any(); }
-  Wave operator|(const Wave& other) const {
+  GRIDCADE_RULE bool Any() const { return (north_south | east_west).Any(); }
+  GRIDCADE_RULE Wave operator|(const Wave& other) const {
     return {north_south | other.north_south, east_west | other.east_west};
   }
-  Wave operator&(const Wave& other) const {
+  GRIDCADE_RULE Wave operator&(const Wave& other) const {
     return {north_south & other.north_south, east_west & other.east_west};
   }
-  Wave Without(const Wave& other) const {
+  GRIDCADE_RULE Wave Without(const Wave& other) const {
     return {north_south.Without(other.north_south), east_west.Without(other.east_west)};
   }
 };
@@ -31,7 +31,7 @@ struct Wave {
 template <class Board>
 class Network {
  public:
-  explicit Network(const Level& level)
+  GRIDCADE_RULE explicit Network(const Level& level)
       : maze_(level.maze),
         up_(maze_.exits[maze::kUp]),
         left_(maze_.exits[maze::kLeft]),
@@ -40,7 +40,7 @@ class Network {
         decks_(level.decks) {}
 
   // Stops waves from leaving a cell by some of its exits. They can still come in there.
-  void Close(const Board& cell, unsigned exits) {
+  GRIDCADE_RULE void Close(const Board& cell, unsigned exits) {
     up_ = up_.Without(cell.If(exits & ExitMask(maze::kUp)));
     left_ = left_.Without(cell.If(exits & ExitMask(maze::kLeft)));
     down_ = down_.Without(cell.If(exits & ExitMask(maze::kDown)));
@@ -48,7 +48,7 @@ class Network {
   }
 
   // The places that are one move from a place in `wave`.
-  Wave<Board> Next(const Wave<Board>& wave) const {
+  GRIDCADE_RULE Wave<Board> Next(const Wave<Board>& wave) const {
     const Board north_south =
         Moved<maze::kUp>(wave.north_south & up_) | Moved<maze::kDown>(wave.north_south & down_);
     const Board east_west =
@@ -57,7 +57,7 @@ class Network {
   }
 
   // The places to which some of a cell's exits lead.
-  Wave<Board> Beyond(const Board& cell, unsigned exits) const {
+  GRIDCADE_RULE Wave<Board> Beyond(const Board& cell, unsigned exits) const {
     return {Moved<maze::kUp>(cell.If(exits & ExitMask(maze::kUp))) |
                 Moved<maze::kDown>(cell.If(exits & ExitMask(maze::kDown))),
             Moved<maze::kLeft>(cell.If(exits & ExitMask(maze::kLeft))) |
@@ -65,7 +65,7 @@ class Network {
   }
 
   // The mask of the directions in which `wave` lies next to a cell.
-  unsigned Towards(const Board& cell, const Wave<Board>& wave) const {
+  GRIDCADE_RULE unsigned Towards(const Board& cell, const Wave<Board>& wave) const {
     return unsigned{(Moved<maze::kUp>(cell) & wave.north_south).Any()} << maze::kUp |
            unsigned{(Moved<maze::kLeft>(cell) & wave.east_west).Any()} << maze::kLeft |
            unsigned{(Moved<maze::kDown>(cell) & wave.north_south).Any()} << maze::kDown |
@@ -74,7 +74,7 @@ class Network {
 
  private:
   template <Direction kDirection>
-  Board Moved(const Board& board) const {
+  GRIDCADE_RULE Board Moved(const Board& board) const {
     return board.template Moved<kDirection>(maze_);
   }
 

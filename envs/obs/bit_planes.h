@@ -1,5 +1,5 @@
-// The plane writer that records a whole observation as bit rows. The less common formats
-// are converted from it; writers.h has the writers that go straight to the output.
+// The plane writer that records a whole observation as bit rows, from which views, the common
+// planes, sparse features and text are made. packed.h has the one that goes straight to the output.
 #pragma once
 
 #include <algorithm>
@@ -17,31 +17,58 @@ constexpr int GaugeCells(int value, int max, int length) {
   return max <= length ? value : (value * length + max - 1) / max;
 }
 
+// A gauge has a row. With fewer rows than gauges, they share the cells evenly, in reading order.
+constexpr int GaugeRoom(const FieldShape& field, int num_gauges) {
+  return num_gauges <= field.height ? field.width : field.width * field.height / num_gauges;
+}
+
 constexpr bool Contains(const FieldShape& field, int x, int y) {
   return static_cast<unsigned>(x) < static_cast<unsigned>(field.width) &&
          static_cast<unsigned>(y) < static_cast<unsigned>(field.height);
 }
 
+// What a writer needs to know of a Description.
+struct PlaneCounts {
+  constexpr PlaneCounts() = default;
+  constexpr PlaneCounts(const Description& game)
+      : channels(game.num_channels()), gauges(static_cast<int>(game.gauges.size())) {}
+
+  int channels = 0;  // The last one has the gauges.
+  int gauges = 0;
+};
+
 class BitPlanes {
  public:
-  BitPlanes(const Description& game, const FieldShape& field);
+  constexpr BitPlanes() {}  // Start clears what is used.
+  constexpr BitPlanes(PlaneCounts counts, const FieldShape& field) { Start(counts, field); }
+
+  // Empties it.
+  constexpr void Start(PlaneCounts counts, const FieldShape& field) {
+    field_ = field;
+    counts_ = counts;
+    focus_ = {};
+    gauges_ = {};
+    for (int channel = 0; channel < counts.channels; ++channel) {
+      for (int y = 0; y < kMaxSide; ++y) rows_of(channel)[y] = 0;
+    }
+  }
 
   // The plane writer's interface, which is all that a game's Observe may use.
 
   // Sets one cell. A cell outside the field is ignored.
-  void Cell(int channel, int x, int y) {
-    if (Contains(field_, x, y)) planes_[channel][y] |= BitRow{1} << x;
+  constexpr void Cell(int channel, int x, int y) {
+    if (Contains(field_, x, y)) rows_of(channel)[y] |= BitRow{1} << x;
   }
   // Gives a channel rows from `top` down, each at most once and before any Cell on that channel.
   // Rows below the field are ignored. No bit may lie to the right of the field.
-  void Rows(int channel, std::span<const BitRow> rows, int top = 0) {
+  constexpr void Rows(int channel, std::span<const BitRow> rows, int top = 0) {
     const int count = std::min(static_cast<int>(rows.size()), field_.height - top);
-    std::copy_n(rows.begin(), count, planes_[channel].begin() + top);
+    std::copy_n(rows.begin(), count, rows_of(channel) + top);
   }
   // Shows `value` out of `max` as a bar in row `gauge` of the last channel.
-  void Gauge(int gauge, int value, int max) { gauges_[gauge] = {value, max}; }
+  constexpr void Gauge(int gauge, int value, int max) { gauges_[gauge] = {value, max}; }
   // Says where the player is, which is the centre of a view.
-  void Focus(int /*x*/, int /*y*/) {}
+  constexpr void Focus(int x, int y) { focus_ = {x, y}; }
 
   // What the core does with the result.
 
@@ -49,33 +76,59 @@ class BitPlanes {
     int value = 0;
     int max = 0;
   };
+  struct Place {
+    int x = 0;
+    int y = 0;
+  };
 
   // Call it once, after Observe.
-  void DrawGauges();
+  constexpr void DrawGauges() {
+    const int room = GaugeRoom(field_, counts_.gauges);
+    for (int gauge = 0; gauge < counts_.gauges; ++gauge) {
+      for (int cell = gauge * room; cell < gauge * room + GaugeLength(gauge); ++cell) {
+        Cell(counts_.channels - 1, cell % field_.width, cell / field_.width);
+      }
+    }
+  }
 
   // The cells that DrawGauges lights for a gauge.
-  int GaugeLength(int gauge) const {
-    return GaugeCells(gauges_[gauge].value, gauges_[gauge].max, gauge_room_);
+  constexpr int GaugeLength(int gauge) const {
+    return GaugeCells(gauges_[gauge].value, gauges_[gauge].max, GaugeRoom(field_, counts_.gauges));
   }
 
-  const Reading& reading(int gauge) const { return gauges_[gauge]; }
-  int num_channels() const { return num_channels_; }
-  const FieldShape& field() const { return field_; }
-  std::span<const BitRow> plane(int channel) const {
-    return std::span(planes_[channel]).first(field_.height);
+  // Adds the cells of another's channel, on the same field.
+  constexpr void Merge(int channel, const BitPlanes& other, int others_channel) {
+    std::array<BitRow, kMaxSide> added;  // A copy, which the compiler knows can't overlap.
+    for (int y = 0; y < kMaxSide; ++y) added[y] = other.rows_of(others_channel)[y];
+    for (int y = 0; y < kMaxSide; ++y) rows_of(channel)[y] |= added[y];
+  }
+
+  constexpr const Reading& reading(int gauge) const { return gauges_[gauge]; }
+  constexpr const Place& focus() const { return focus_; }
+  constexpr const PlaneCounts& counts() const { return counts_; }
+  constexpr int num_channels() const { return counts_.channels; }
+  constexpr const FieldShape& field() const { return field_; }
+  constexpr std::span<const BitRow> plane(int channel) const {
+    return {rows_of(channel), static_cast<size_t>(field_.height)};
   }
   // With empty rows below the field.
-  const std::array<BitRow, kMaxSide>& padded_plane(int channel) const { return planes_[channel]; }
-  bool At(int channel, int x, int y) const { return (planes_[channel][y] >> x) & 1; }
+  constexpr std::span<const BitRow, kMaxSide> padded_plane(int channel) const {
+    return std::span<const BitRow, kMaxSide>(rows_of(channel), kMaxSide);
+  }
+  constexpr bool At(int channel, int x, int y) const { return (rows_of(channel)[y] >> x) & 1; }
+
+  // Row 0 of a channel. For any but the last, kMaxSide rows above it and 2 * kMaxSide from it on
+  // may be read, though only the plane's own mean anything.
+  constexpr const BitRow* rows_of(int channel) const { return &rows_[(1 + channel) * kMaxSide]; }
 
  private:
+  constexpr BitRow* rows_of(int channel) { return &rows_[(1 + channel) * kMaxSide]; }
+
+  std::array<BitRow, (1 + kMaxChannels) * kMaxSide> rows_;
   FieldShape field_;
-  int num_channels_;
-  int num_gauges_;
-  // With fewer rows than gauges, the gauges share the plane's cells evenly, in reading order.
-  int gauge_room_ = std::min(field_.width, field_.width* field_.height / std::max(num_gauges_, 1));
+  PlaneCounts counts_;
+  Place focus_;
   std::array<Reading, kMaxGauges> gauges_;
-  std::array<std::array<BitRow, kMaxSide>, kMaxChannels> planes_;
 };
 
 }  // namespace gridcade

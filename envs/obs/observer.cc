@@ -1,92 +1,125 @@
 #include "envs/obs/observer.h"
 
 #include <algorithm>
-#include <bit>
 #include <stdexcept>
 
 #include "envs/base/text.h"
+#include "envs/obs/view.h"
 
 namespace gridcade {
 namespace {
 
-template <class T>
-void ScatterChannelsLast(const BitPlanes& bits, T* out) {
-  const int channels = bits.num_channels();
-  const FieldShape& field = bits.field();
-  std::fill_n(out, field.height * field.width * channels, T{0});
-  for (int channel = 0; channel < channels; ++channel) {
-    T* cells = out + channel;
-    for (BitRow row : bits.plane(channel)) {
-      for (; row != 0; row &= row - 1) cells[std::countr_zero(row) * channels] = 1;
-      cells += field.width * channels;
-    }
-  }
-}
+// Each stage works through a few observations before the next reads them, by when the stores have
+// reached the first-level cache, and they are still there.
+constexpr int kPackedAtOnceBytes = 8 * 1024;
+constexpr int kRecordedAtOnce = 4;
 
 }  // namespace
 
-Observer::Observer(const Description& game, const FieldShape& field, const ObsOptions& options,
-                   PainterFactory make_painter, int object_rows)
-    : game_(options.common ? kCommonSpaces : game), options_(options) {
-  shape_ = {game_.num_channels(), field.height, field.width};
-  if (options.common) {
-    route_ = Route::kCommonBitPlanes;
-    shape_[1] = shape_[2] = kMaxSide;
-  }
-  if (options.view != 0) shape_[1] = shape_[2] = options.view;
-  const bool direct = !options.channels_last && !options.floats &&
-                      static_cast<int>(game_.gauges.size()) <= shape_[1] &&
-                      (!options.common || options.view != 0);
+Observer::Observer(const GameObserver& game, const ObsOptions& options, PainterFactory make_painter)
+    : game_(game),
+      options_(options),
+      roles_(game.description),
+      sparse_(options.common ? kCommonSpaces : game.description),
+      convert_(FastestBuildOf<Convert>()) {
+  planes_ = {game.description.num_channels(), game.field.height, game.field.width};
+  if (options.common) planes_ = {kCommonSpaces.num_channels(), kMaxSide, kMaxSide};
+  if (options.view != 0) planes_.height = planes_.width = options.view;
+  shape_ = {planes_.channels, planes_.height, planes_.width};
+  size_t item_bytes = options.floats ? sizeof(float) : 1;
   switch (options.kind) {
     case ObsKind::kPlanes:
-      if (direct) route_ = options.common ? Route::kCommonPlanes : Route::kPlanes;
+      expander_.emplace(planes_, options.channels_last, options.floats);
       break;
     case ObsKind::kPacked:
-      if (direct) route_ = options.common ? Route::kCommonPacked : Route::kPacked;
-      shape_[2] = PackedRowBytes(shape_[2]);
+      shape_[2] = PackedRowBytes(planes_.width);
       break;
     case ObsKind::kRgb:
-      if (!make_painter)
+      if (!make_painter) {
         throw std::invalid_argument("obs=rgb needs the renderer, which is left out");
-      route_ = Route::kPainter;
-      painter_ = make_painter(game, field, options);
+      }
+      painter_ = make_painter(game.description, game.field, options);
       shape_ = {3, painter_->height(), painter_->width()};
       break;
     case ObsKind::kSparse:
       shape_ = {kSparseLength, 1, 1};
-      bytes_ = kSparseLength * sizeof(Feature);
-      return;
+      item_bytes = sizeof(Feature);
+      break;
     case ObsKind::kObjects:
-      if (object_rows == 0) throw std::invalid_argument(Concat(game.name, " has no obs=objects"));
-      shape_ = {object_rows, kObjectColumns, 1};
-      bytes_ = sizeof(int16_t) * object_rows * kObjectColumns;
-      return;
+      if (!game.list_objects) {
+        throw std::invalid_argument(Concat(game.description.name, " has no obs=objects"));
+      }
+      shape_ = {game.object_rows, kObjectColumns, 1};
+      item_bytes = sizeof(int16_t);
+      break;
   }
   if (options.channels_last) std::rotate(shape_.begin(), shape_.begin() + 1, shape_.end());
-  bytes_ = (options.floats ? sizeof(float) : 1) * shape_[0] * shape_[1] * shape_[2];
+  bytes_ = item_bytes * shape_[0] * shape_[1] * shape_[2];
 }
 
-void Observer::Convert(BitPlanes& bits, uint8_t* out) const {
-  if (options_.kind == ObsKind::kSparse)
-    return sparse_.Write(bits, reinterpret_cast<Feature*>(out));
-  bits.DrawGauges();
-  auto* floats = reinterpret_cast<float*>(out);
-  if (options_.channels_last) {
-    return options_.floats ? ScatterChannelsLast(bits, floats) : ScatterChannelsLast(bits, out);
+void Observer::Write(Strided<void> states, Strided<RowKeys> rows, int count, uint8_t* out) const {
+  switch (options_.kind) {
+    case ObsKind::kPlanes:
+      return WritePlanes(states, count, out);
+    case ObsKind::kPacked:
+      return WritePacked(states, count, out);
+    case ObsKind::kSparse:
+      return WriteRecorded(states, count, out, bytes_);
+    case ObsKind::kRgb:
+      for (int i = 0; i < count; ++i) painter_->Paint(states.At(i), out + i * bytes_);
+      return;
+    case ObsKind::kObjects:
+      for (int i = 0; i < count; ++i, out += bytes_) {
+        Clear(out, static_cast<int>(bytes_));
+        ObjectWriter writer(*rows.At(i), reinterpret_cast<int16_t*>(out));
+        game_.list_objects(states.At(i), writer);
+      }
+      return;
   }
+}
 
-  const FieldShape& field = bits.field();
-  const int cells = field.width * field.height;
-  for (int channel = 0; channel < bits.num_channels(); ++channel) {
-    if (options_.kind == ObsKind::kPacked) {
-      PackedWriter(game_, field, out).Rows(channel, bits.plane(channel));
-    } else if (options_.floats) {
-      std::array<uint8_t, kMaxSide * kMaxSide> plane;
-      expand_(bits.plane(channel), field.width, plane.data());
-      std::copy_n(plane.begin(), cells, floats + channel * cells);
+void Observer::WritePacked(Strided<void> states, int count, uint8_t* out) const {
+  const int bytes = planes_.packed_bytes();
+  const int at_once = kPackedAtOnceBytes / bytes;
+  for (int done = 0; done < count; done += at_once, out += at_once * bytes) {
+    const int some = std::min(at_once, count - done);
+    Clear(out, some * bytes);
+    if (options_.view != 0 || options_.common) {
+      WriteRecorded(states.From(done), some, out, bytes);
     } else {
-      expand_(bits.plane(channel), field.width, out + channel * cells);
+      game_.pack(states.From(done), some, out, bytes);
     }
+  }
+}
+
+void Observer::WritePlanes(Strided<void> states, int count, uint8_t* out) const {
+  alignas(kCacheLineBytes) std::array<uint8_t, kPackedAtOnceBytes + Expander::kSlackBytes> packed;
+  const int at_once = kPackedAtOnceBytes / planes_.packed_bytes();
+  for (int done = 0; done < count; done += at_once) {
+    const int some = std::min(at_once, count - done);
+    WritePacked(states.From(done), some, packed.data());
+    expander_->Expand(packed.data(), some, out + done * bytes_);
+  }
+}
+
+GRIDCADE_NOINLINE void Observer::WriteRecorded(Strided<void> states, int count, uint8_t* out,
+                                               size_t bytes) const {
+  alignas(kCacheLineBytes) std::array<BitPlanes, kRecordedAtOnce> recorded;
+  for (int done = 0; done < count; done += kRecordedAtOnce) {
+    const int some = std::min(kRecordedAtOnce, count - done);
+    game_.record(states.From(done), some, recorded.data());
+    for (int i = 0; i < some; ++i, out += bytes) convert_(*this, recorded[i], out);
+  }
+}
+
+void Observer::Convert(const Observer& self, const BitPlanes& planes, uint8_t* out) {
+  BitPlanes common;
+  if (self.options_.common) self.roles_.Merge(planes, common);
+  const BitPlanes& shown = self.options_.common ? common : planes;
+  if (self.options_.kind == ObsKind::kSparse) {
+    self.sparse_.Write(shown, reinterpret_cast<Feature*>(out));
+  } else {
+    PackSquare(shown, SquareOf(shown, self.options_.view), out);
   }
 }
 

@@ -4,144 +4,99 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <memory>
+#include <optional>
 
 #include "envs/base/platform.h"
 #include "envs/core/options.h"
+#include "envs/obs/expand.h"
+#include "envs/obs/packed.h"
 #include "envs/obs/painter.h"
 #include "envs/obs/roles.h"
 #include "envs/obs/sparse.h"
-#include "envs/obs/view.h"
-#include "envs/obs/writers.h"
 
 namespace gridcade {
 
+// Items of one type, equally far apart.
+template <class T>
+struct Strided {
+  const void* first = nullptr;
+  size_t stride = 0;
+
+  const T* At(size_t i) const {
+    return static_cast<const T*>(
+        static_cast<const void*>(static_cast<const char*>(first) + i * stride));
+  }
+  Strided From(size_t i) const { return {At(i), stride}; }
+};
+
+// All of observing that depends on the game's type.
+struct GameObserver {
+  template <AnyGame G>
+  static GameObserver For(const FieldShape& field) {
+    GameObserver game = {G::kDescription, field, FastestBuildOf<PackEach<G>>(),
+                         FastestBuildOf<RecordEach<G>>()};
+    if constexpr (GameWithObjects<G>) {
+      game.object_rows = G::ObjectRows(field);
+      game.list_objects = [](const void* state, ObjectWriter& out) {
+        G::ListObjects(*static_cast<const typename G::State*>(state), out);
+      };
+    }
+    return game;
+  }
+
+  const Description& description;
+  FieldShape field;
+  // Into cleared memory, `bytes` apart.
+  void (*pack)(Strided<void> states, int count, uint8_t* out, int bytes);
+  void (*record)(Strided<void> states, int count, BitPlanes* out);
+  void (*list_objects)(const void* state, ObjectWriter& out) = nullptr;
+  int object_rows = 0;
+
+ private:
+  template <class G>
+  static void PackEach(Strided<void> states, int count, uint8_t* out, int bytes) {
+    for (int i = 0; i < count; ++i, out += bytes) {
+      Pack<G>(*static_cast<const typename G::State*>(states.At(i)), out);
+    }
+  }
+  template <class G>
+  static void RecordEach(Strided<void> states, int count, BitPlanes* out) {
+    for (int i = 0; i < count; ++i) {
+      Record<G>(*static_cast<const typename G::State*>(states.At(i)), out[i]);
+    }
+  }
+};
+
 class Observer {
  public:
-  // `make_painter` may be null unless the options ask for images. `object_rows` is 0 for a game
-  // without objects.
-  Observer(const Description& game, const FieldShape& field, const ObsOptions& options,
-           PainterFactory make_painter, int object_rows);
+  // `make_painter` may be null unless the options ask for images.
+  Observer(const GameObserver& game, const ObsOptions& options, PainterFactory make_painter);
 
+  const GameObserver& game() const { return game_; }
   // Of one observation. A sparse one is {length, 1, 1}, and objects are {rows, columns, 1}.
   const std::array<int, 3>& shape() const { return shape_; }
   size_t bytes() const { return bytes_; }
+  // With obs=planes or obs=packed.
+  const PlanesShape& planes() const { return planes_; }
 
-  // Writes the observations of `count` states, which `state_at(i)` gives, one after another.
-  template <AnyGame G>
-  void Write(int count, const auto& state_at, uint8_t* out) const {
-    const int view = options_.view;
-    switch (route_) {
-      case Route::kPlanes:
-        return WriteDirectly<G>(count, state_at, out,
-                                [expand = expand_](FieldShape field, uint8_t* to) {
-                                  return PlanesWriter(G::kDescription, field, expand, to);
-                                });
-      case Route::kPacked:
-        return WriteDirectly<G>(count, state_at, out, [](FieldShape field, uint8_t* to) {
-          return PackedWriter(G::kDescription, field, to);
-        });
-      case Route::kBitPlanes:
-        for (int i = 0; i < count; ++i) WriteByBitPlanes<G>(state_at(i), out + i * bytes_);
-        return;
-      case Route::kCommonPlanes:
-        for (int i = 0; i < count; ++i) {
-          PlanesWriter writer(kCommonSpaces, {view, view}, expand_, out + i * bytes_);
-          ObserveRolesInView<G>(state_at(i), view, writer);
-        }
-        return;
-      case Route::kCommonPacked:
-        std::memset(out, 0, count * bytes_);
-        for (int i = 0; i < count; ++i) {
-          PackedWriter writer(kCommonSpaces, {view, view}, out + i * bytes_);
-          ObserveRolesInView<G>(state_at(i), view, writer);
-        }
-        return;
-      case Route::kCommonBitPlanes:
-        for (int i = 0; i < count; ++i) WriteByRoles<G>(state_at(i), out + i * bytes_);
-        return;
-      case Route::kPainter:
-        for (int i = 0; i < count; ++i) painter_->Paint(&state_at(i), out + i * bytes_);
-        return;
-    }
-  }
-
-  // In the place of Write, with obs=objects.
-  template <AnyGame G>
-  void WriteObjects(const typename G::State& state, const RowKeys& rows, uint8_t* out) const {
-    std::memset(out, 0, bytes_);
-    ObjectWriter writer(rows, reinterpret_cast<int16_t*>(out));
-    if constexpr (GameWithObjects<G>) G::ListObjects(state, writer);
-  }
+  // Writes `count` observations, one after another. Only obs=objects needs `rows`.
+  void Write(Strided<void> states, Strided<RowKeys> rows, int count, uint8_t* out) const;
 
  private:
-  enum class Route {
-    kPlanes,
-    kPacked,
-    kBitPlanes,
-    kCommonPlanes,
-    kCommonPacked,
-    kCommonBitPlanes,
-    kPainter
-  };
+  void WritePacked(Strided<void> states, int count, uint8_t* out) const;
+  void WritePlanes(Strided<void> states, int count, uint8_t* out) const;
+  void WriteRecorded(Strided<void> states, int count, uint8_t* out, size_t bytes) const;
+  static void Convert(const Observer& self, const BitPlanes& planes, uint8_t* out);
 
-  // `make_writer(field, out)` returns a plane writer.
-  template <class G>
-  void WriteDirectly(int count, auto state_at, uint8_t* out, auto make_writer) const {
-    // Copies, since the compiler must assume that each byte written may change a member.
-    const int view = options_.view;
-    const size_t bytes = bytes_;
-    if (!decltype(make_writer({}, out))::kClears) std::memset(out, 0, count * bytes);
-    for (int i = 0; view == 0 && i < count; ++i)
-      ObserveWhole<G>(state_at(i), out + i * bytes, make_writer);
-    for (int i = 0; view != 0 && i < count; ++i) {
-      auto writer = make_writer({view, view}, out + i * bytes);
-      ObserveView<G>(state_at(i), view, writer);
-    }
-  }
-
-  // A game whose field varies may name its usual one as kStandardField, and gets a faster writer
-  // whose sizes are constants.
-  template <class G>
-  GRIDCADE_FLATTEN static void ObserveWhole(const typename G::State& state, uint8_t* out,
-                                            auto make_writer) {
-    const FieldShape field = G::FieldOf(state);
-    if constexpr (requires { G::kStandardField; }) {
-      if (field.width == G::kStandardField.width && field.height == G::kStandardField.height) {
-        auto writer = make_writer(G::kStandardField, out);
-        return G::Observe(state, writer);
-      }
-    }
-    auto writer = make_writer(field, out);
-    G::Observe(state, writer);
-  }
-
-  template <class G>
-  void WriteByBitPlanes(const typename G::State& state, uint8_t* out) const {
-    const int view = options_.view;
-    BitPlanes bits(G::kDescription, view != 0 ? FieldShape{view, view} : G::FieldOf(state));
-    view != 0 ? ObserveView<G>(state, view, bits) : G::Observe(state, bits);
-    Convert(bits, out);
-  }
-
-  template <class G>
-  void WriteByRoles(const typename G::State& state, uint8_t* out) const {
-    const int side = options_.view != 0 ? options_.view : kMaxSide;
-    const bool square = options_.kind != ObsKind::kSparse;
-    BitPlanes bits(kCommonSpaces, square ? FieldShape{side, side} : G::FieldOf(state));
-    options_.view != 0 ? ObserveRolesInView<G>(state, side, bits) : ObserveRoles<G>(state, bits);
-    Convert(bits, out);
-  }
-
-  void Convert(BitPlanes& bits, uint8_t* out) const;
-
-  const Description& game_;  // Or the common spaces.
+  GameObserver game_;
   ObsOptions options_;
-  Route route_ = Route::kBitPlanes;
-  ExpandRows expand_ = FastestExpandRows();
+  PlanesShape planes_;
+  RoleMerger roles_;
+  SparseWriter sparse_;
+  void (*convert_)(const Observer& self, const BitPlanes& planes, uint8_t* out);
+  std::optional<Expander> expander_;
   std::unique_ptr<Painter> painter_;
-  SparseWriter sparse_{game_};
   std::array<int, 3> shape_{};
   size_t bytes_ = 0;
 };

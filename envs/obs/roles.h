@@ -1,96 +1,63 @@
-// The `common` option: a plane writer that passes each plane on as its roles.
+// The `common` option: a game's recorded planes, merged into one plane for each role.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <bit>
-#include <span>
+#include <cstdint>
 
 #include "envs/core/common.h"
 #include "envs/obs/bit_planes.h"
-#include "envs/obs/view.h"
 
 namespace gridcade {
 
-// `Writer` is a plane writer with the common channels.
-template <class G, class Writer>
-class RoleWriter {
+class RoleMerger {
  public:
-  RoleWriter(const FieldShape& field, Writer& out) : field_(field), out_(out) {
-    if constexpr ((G::kDescription.roles() & role::kExits) == 0) OpenTheField();
+  constexpr RoleMerger() = default;
+  constexpr explicit RoleMerger(const Description& game) {
+    for (int channel = 0; channel < game.gauge_channel(); ++channel) {
+      roles_[channel] = static_cast<uint16_t>(game.channels[channel].roles);
+    }
+    // A game with no maze has a way out wherever it has a key and the field goes on.
+    if ((game.roles() & role::kExits) != 0) return;
+    for (const Named& action : game.actions) open_exits_ |= KeysOf(action) & role::kExits;
   }
 
-  void Cell(int channel, int x, int y) {
-    if (!Contains(field_, x, y)) return;
-    begun_ |= RolesOf(channel);
-    for (unsigned roles = RolesOf(channel); roles != 0; roles &= roles - 1) {
-      out_.Cell(std::countr_zero(roles), x, y);
+  // `common` gets the common channels, on the same field.
+  constexpr void Merge(const BitPlanes& own, BitPlanes& common) const {
+    constexpr PlaneCounts kCounts = kCommonSpaces;
+    common.Start(kCounts, own.field());
+    OpenTheField(common);
+    for (int channel = 0; channel < own.num_channels() - 1; ++channel) {
+      for (unsigned roles = roles_[channel]; roles != 0; roles &= roles - 1) {
+        common.Merge(std::countr_zero(roles), own, channel);
+      }
     }
-  }
-  // A writer takes rows only for a plane that is still empty.
-  void Rows(int channel, std::span<const BitRow> rows, int top = 0) {
-    rows = rows.first(std::min<size_t>(rows.size(), field_.height - top));
-    for (unsigned roles = RolesOf(channel); roles != 0; roles &= roles - 1) {
-      const int role = std::countr_zero(roles);
-      (begun_ >> role) & 1 ? CellByCell(role, rows, top) : out_.Rows(role, rows, top);
+    for (int gauge = 0; gauge < own.counts().gauges; ++gauge) {
+      common.Gauge(gauge, own.reading(gauge).value, own.reading(gauge).max);
     }
-    begun_ |= RolesOf(channel);
+    common.Focus(own.focus().x, own.focus().y);
   }
-  void Gauge(int gauge, int value, int max) { out_.Gauge(gauge, value, max); }
-  void Focus(int /*x*/, int /*y*/) {}
 
  private:
-  static constexpr unsigned RolesOf(int channel) { return G::kDescription.channels[channel].roles; }
-
-  GRIDCADE_NOINLINE void CellByCell(int role, std::span<const BitRow> rows, int y) {
-    for (BitRow row : rows) {
-      for (; row != 0; row &= row - 1) out_.Cell(role, std::countr_zero(row), y);
-      ++y;
-    }
-  }
-
-  // A game with no maze has a way out wherever it has a key and the field goes on.
-  void OpenTheField() {
-    static constexpr unsigned kGameKeys = [] {
-      unsigned keys = 0;
-      for (const Named& action : G::kDescription.actions) keys |= KeysOf(action);
-      return keys;
-    }();
+  constexpr void OpenTheField(BitPlanes& common) const {
     const auto open = [&](unsigned exit, BitRow columns, int top, int count) {
-      if ((kGameKeys & exit) == 0) return;
+      if ((open_exits_ & exit) == 0) return;
       std::array<BitRow, kMaxSide> rows;
       rows.fill(columns);
-      out_.Rows(std::countr_zero(exit), std::span(rows).first(count), top);
+      common.Rows(std::countr_zero(exit), std::span(rows).first(count), top);
     };
-    const BitRow all = FirstBits(field_.width);
-    const int closed_x = !field_.wraps_x;
-    const int closed_y = !field_.wraps_y;
-    open(role::kExitUp, all, closed_y, field_.height - closed_y);
-    open(role::kExitLeft, all >> closed_x << closed_x, 0, field_.height);
-    open(role::kExitDown, all, 0, field_.height - closed_y);
-    open(role::kExitRight, all >> closed_x, 0, field_.height);
+    const FieldShape field = common.field();
+    const BitRow all = FirstBits(field.width);
+    const int closed_x = !field.wraps_x;
+    const int closed_y = !field.wraps_y;
+    open(role::kExitUp, all, closed_y, field.height - closed_y);
+    open(role::kExitLeft, all >> closed_x << closed_x, 0, field.height);
+    open(role::kExitDown, all, 0, field.height - closed_y);
+    open(role::kExitRight, all >> closed_x, 0, field.height);
   }
 
-  FieldShape field_;
-  Writer& out_;
-  unsigned begun_ = 0;  // The roles that have been written to.
+  std::array<uint16_t, kMaxChannels> roles_{};
+  unsigned open_exits_ = 0;
 };
-
-// `out` has the common channels, and a field that is at least the game's.
-template <class G>
-void ObserveRoles(const typename G::State& state, BitPlanes& out) {
-  RoleWriter<G, BitPlanes> writer(G::FieldOf(state), out);
-  G::Observe(state, writer);
-}
-
-// The same for the square around the player.
-template <class G>
-void ObserveRolesInView(const typename G::State& state, int side, auto& out) {
-  FocusFinder focus;
-  G::Observe(state, focus);
-  ViewWriter view(G::FieldOf(state), focus, side, out);
-  RoleWriter<G, decltype(view)> writer(G::FieldOf(state), view);
-  G::Observe(state, writer);
-}
 
 }  // namespace gridcade

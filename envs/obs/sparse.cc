@@ -7,7 +7,7 @@
 namespace gridcade {
 namespace {
 
-using Rows = std::array<BitRow, kMaxSide>;
+using Rows = std::span<const BitRow, kMaxSide>;
 
 constexpr int kPlaces = kMaxSide * kMaxSide;
 constexpr int kGaugeStep = 3;
@@ -20,7 +20,7 @@ constexpr std::array<int, 4> kBinEnds = {0, 2, 5, 10};
 constexpr int kBins = 2 * kBinEnds.size() + 1;  // On each axis.
 
 // These two count from offset -kMaxSide.
-constexpr auto kBinOf = [] {
+inline constexpr auto kBinOf = [] {
   std::array<uint8_t, 2 * kMaxSide> bins{};
   for (int offset = -kMaxSide; offset < kMaxSide; ++offset) {
     int ring = 0;
@@ -29,41 +29,61 @@ constexpr auto kBinOf = [] {
   }
   return bins;
 }();
-constexpr auto kBitsOfBin = [] {
+inline constexpr auto kBitsOfBin = [] {
   std::array<uint64_t, kBins> bits{};
   for (int bit = 0; bit < 2 * kMaxSide; ++bit) bits[kBinOf[bit]] |= uint64_t{1} << bit;
   return bits;
 }();
 
+inline constexpr auto kBit = [] {
+  std::array<BitRow, kMaxSide> bits{};
+  for (int y = 0; y < kMaxSide; ++y) bits[y] = BitRow{1} << y;
+  return bits;
+}();
+
 // Bit y says whether row y has a cell.
-BitRow RowsInUse(const Rows& rows) {
-  static constexpr auto kBit = [] {
-    Rows bits{};
-    for (int y = 0; y < kMaxSide; ++y) bits[y] = BitRow{1} << y;
-    return bits;
-  }();
+constexpr BitRow RowsInUse(Rows rows) {
   BitRow used = 0;
   for (int y = 0; y < kMaxSide; ++y) used |= kBit[y] & -BitRow{rows[y] != 0};
   return used;
 }
 
+// The place of the middle cell in reading order, or `fallback` if there is none.
+constexpr int MiddleCell(Rows rows, int fallback) {
+  const BitRow used = RowsInUse(rows);
+  int count = 0;
+  for (BitRow rest = used; rest != 0; rest &= rest - 1) {
+    count += std::popcount(rows[std::countr_zero(rest)]);
+  }
+  int skip = count / 2;
+  for (BitRow rest = used; rest != 0; rest &= rest - 1) {
+    const int y = std::countr_zero(rest);
+    for (BitRow row = rows[y]; row != 0; row &= row - 1) {
+      if (skip-- == 0) return y * kMaxSide + std::countr_zero(row);
+    }
+  }
+  return fallback;
+}
+
 // One axis of the field, as seen from the centre.
 class Axis {
  public:
-  Axis(int centre_cell, int size, bool wraps)
+  constexpr Axis(int centre_cell, int size, bool wraps)
       : centre(centre_cell),
         size_(size),
         before_(wraps ? size / 2 : centre),
         first_(centre - before_ + (centre < before_ ? size : 0)) {}
 
-  int OffsetOf(int cell) const { return cell - first_ + (cell < first_ ? size_ : 0) - before_; }
-  bool Has(int offset) const { return offset >= -before_ && offset < size_ - before_; }
-  int CellAt(int offset) const {
+  constexpr int OffsetOf(int cell) const {
+    return cell - first_ + (cell < first_ ? size_ : 0) - before_;
+  }
+  constexpr bool Has(int offset) const { return offset >= -before_ && offset < size_ - before_; }
+  constexpr int CellAt(int offset) const {
     const int cell = first_ + before_ + offset;
     return cell - (cell >= size_ ? size_ : 0);
   }
   // Moves each cell's bit to its offset + kMaxSide.
-  uint64_t Centred(BitRow cells) const {
+  constexpr uint64_t Centred(BitRow cells) const {
     const uint64_t twice = cells | uint64_t{cells} << size_;
     return (twice >> first_ & FirstBits(size_)) << (kMaxSide - before_);
   }
@@ -80,7 +100,7 @@ class Axis {
 struct Bins {
   static constexpr int kRowsInWord = 64 / kBins;
 
-  void Set(int row, uint64_t columns) {
+  constexpr void Set(int row, uint64_t columns) {
     words[row / kRowsInWord] |= columns << (row % kRowsInWord * kBins);
   }
 
@@ -89,28 +109,30 @@ struct Bins {
 
 }  // namespace
 
-// The list as it is made. It has room for one more plane than fits, whatever that holds.
+// The list as it is made. It has room for one more plane than fits, whatever that holds, so adding
+// needs no test. A GPU's threads have no memory to spare for that.
 class SparseWriter::List {
  public:
-  int size() const { return static_cast<int>(end_ - features_.data()); }
-  const Feature* data() const { return features_.data(); }
+  constexpr int size() const { return static_cast<int>(end_ - features_.data()); }
+  constexpr const Feature* data() const { return features_.data(); }
 
-  void Add(Feature feature, bool present = true) {
+  constexpr void Add(Feature feature, bool present = true) {
     *end_ = feature;
-    end_ += present;
+    end_ += present && !(kOnGpu && size() == kSparseLength);
   }
 
-  void AddBits(Feature first, uint64_t bits) {
+  constexpr void AddBits(Feature first, uint64_t bits) {
     for (; bits != 0; bits &= bits - 1) Add(first + std::countr_zero(bits));
   }
 
-  void AddBins(Feature first, const Bins& bins) {
+  constexpr void AddBins(Feature first, const Bins& bins) {
     AddBits(first, bins.words[0]);
     AddBits(first + Bins::kRowsInWord * kBins, bins.words[1]);
   }
 
   template <bool BinsOrPlaces>
-  void AddCellByCell(const Plane& plane, const Rows& rows, const Axis& across, const Axis& down) {
+  constexpr void AddCellByCell(const Plane& plane, Rows rows, const Axis& across,
+                               const Axis& down) {
     BitRow used = RowsInUse(rows);
     if (used == 0) return;
     const auto [kind, reach, has_bins, has_places] = plane.detail;
@@ -135,7 +157,7 @@ class SparseWriter::List {
   }
 
   // The same result for a short reach and no places, in a time that doesn't grow with the cells.
-  void AddRowByRow(const Plane& plane, const Rows& rows, const Axis& across, const Axis& down) {
+  constexpr void AddRowByRow(const Plane& plane, Rows rows, const Axis& across, const Axis& down) {
     const int reach = plane.detail.reach;
     const int side = 2 * reach + 1;
     uint64_t window = 0;
@@ -168,7 +190,7 @@ class SparseWriter::List {
   }
 
  private:
-  std::array<Feature, kSparseLength + 2 * kPlaces + kBins * kBins + 1> features_;
+  std::array<Feature, kSparseLength + 1 + (kOnGpu ? 0 : 2 * kPlaces + kBins * kBins)> features_;
   Feature* end_ = features_.data();
 };
 
@@ -194,8 +216,8 @@ SparseWriter::SparseWriter(const Description& game)
     const int places = player ? kPlaces + 2 * kMaxSide : detail.places * kPlaces;
     for (int channel = 0; channel < game.gauge_channel(); ++channel) {
       if (game.channels[channel].kind != detail.kind) continue;
-      planes_.push_back(
-          {channel, detail, take(offsets), take(detail.bins * kBins * kBins), take(places)});
+      planes_[num_planes_++] = {channel, detail, take(offsets), take(detail.bins * kBins * kBins),
+                                take(places)};
       num_players_ += player;
     }
   }
@@ -209,7 +231,7 @@ GRIDCADE_AVX2 void SparseWriter::WriteWithAvx2(const BitPlanes& planes, Feature*
   WritePortably(planes, out);
 }
 
-void SparseWriter::WritePortably(const BitPlanes& planes, Feature* out) const {
+GRIDCADE_RULE void SparseWriter::WritePortably(const BitPlanes& planes, Feature* out) const {
   List list;
   for (int gauge = 0; gauge < num_gauges_; ++gauge) {
     const int cells = planes.GaugeLength(gauge);
@@ -219,19 +241,11 @@ void SparseWriter::WritePortably(const BitPlanes& planes, Feature* out) const {
 
   const FieldShape& field = planes.field();
   const auto players = std::span(planes_).first(num_players_);
-  Rows player{};
+  std::array<BitRow, kMaxSide> player{};
   for (const Plane& plane : players) {
     for (int y = 0; y < kMaxSide; ++y) player[y] |= planes.padded_plane(plane.channel)[y];
   }
-  std::array<uint16_t, kPlaces> cells;
-  int count = 0;
-  for (BitRow used = RowsInUse(player); used != 0; used &= used - 1) {
-    const int y = std::countr_zero(used);
-    for (BitRow row = player[y]; row != 0; row &= row - 1) {
-      cells[count++] = y * kMaxSide + std::countr_zero(row);
-    }
-  }
-  const int centre = count > 0 ? cells[count / 2] : field.height / 2 * kMaxSide + field.width / 2;
+  const int centre = MiddleCell(player, field.height / 2 * kMaxSide + field.width / 2);
   const Axis across(centre % kMaxSide, field.width, field.wraps_x);
   const Axis down(centre / kMaxSide, field.height, field.wraps_y);
   for (const Plane& plane : players) {
@@ -241,9 +255,9 @@ void SparseWriter::WritePortably(const BitPlanes& planes, Feature* out) const {
     list.Add(plane.places + kPlaces + kMaxSide + down.centre);
   }
 
-  for (const Plane& plane : std::span(planes_).subspan(num_players_)) {
+  for (const Plane& plane : std::span(planes_).first(num_planes_).subspan(num_players_)) {
     if (list.size() >= kSparseLength) break;
-    const Rows& rows = planes.padded_plane(plane.channel);
+    const Rows rows = planes.padded_plane(plane.channel);
     if (plane.detail.reach <= kMaxWindowReach && !plane.detail.places) {
       list.AddRowByRow(plane, rows, across, down);
     } else if (plane.detail.bins || plane.detail.places) {

@@ -21,8 +21,9 @@ def blocks(page, language):
 
 
 def pages_with(examples):
-    # tests/training runs the page on training, and a test below checks that on baselines.
-    pages = [p for p in PAGES if examples(p) and p.stem not in ("training", "baselines")]
+    # Three of these are run by the tests of that name, and a test below checks the baselines.
+    elsewhere = ("training", "jax", "gpu", "baselines")
+    pages = [page for page in PAGES if examples(page) and page.stem not in elsewhere]
     return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
 
 

@@ -210,12 +210,10 @@ TEST_P(Conformance, AViewIsTheSquareAroundThePlayerWrappingWhereTheFieldDoes) {
       const Action action = random.Next()[0];
       whole.Step(action);
       view.Step(action);
-      FocusFinder focus;
-      FieldShape field;
-      VisitGame(game(), [&]<class G>(G) {
-        G::Observe(whole.engine.StateOf<G>(0), focus);
-        field = G::FieldOf(whole.engine.StateOf<G>(0));
-      });
+      BitPlanes planes;
+      VisitGame(game(), [&]<class G>(G) { Record<G>(whole.engine.StateOf<G>(0), planes); });
+      const BitPlanes::Place focus = planes.focus();
+      const FieldShape field = planes.field();
       int differences = 0;
       for (int cell = 0; cell < side * side; ++cell) {
         int x = focus.x + cell % side - side / 2;

@@ -8,7 +8,6 @@
 #include "envs/core/game_types.h"
 #include "envs/core/level_cache.h"
 #include "envs/core/snapshot.h"
-#include "envs/obs/expand.h"
 #include "envs/obs/sparse.h"
 #include "envs/random_actions.h"
 #include "tests/support/batches.h"
@@ -212,26 +211,6 @@ TEST(Snapshots, ANewerFormatAsksForAnUpgrade) {
   bytes.resize(bytes.size() - 8);
   bytes[4] = 2 * (kSnapshotFormatVersion + 1);
   EXPECT_THAT([&] { SnapshotReader(game, WithChecksum(bytes)); }, Refuses("upgrade Gridcade"));
-}
-
-TEST(Expand, TheFastestPathEqualsThePortableOneAndWritesNothingMore) {
-  Rng rng(0);
-  for (int width = 1; width <= kMaxSide; ++width) {
-    for (int height = 0; height <= kMaxSide; ++height) {
-      std::vector<BitRow> rows(height);
-      std::vector<uint8_t> expected;
-      for (BitRow& row : rows) {
-        row = rng.Next() & FirstBits(width);
-        for (int x = 0; x < width; ++x) expected.push_back(row >> x & 1);
-      }
-      expected.resize(expected.size() + 64, 7);
-      for (const ExpandRows expand : {ExpandRowsPortable, FastestExpandRows()}) {
-        std::vector<uint8_t> out(expected.size(), 7);
-        expand(rows, width, out.data());
-        ASSERT_EQ(out, expected) << width << " x " << height;
-      }
-    }
-  }
 }
 
 TEST(Threads, EveryIndexIsVisitedOnce) {

@@ -4,10 +4,12 @@ import base64
 import collections
 import dataclasses
 import io
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any, SupportsIndex
 
-from gridcade.aliases import AgentLike, PathLike
+from gridcade.aliases import AgentLike, Image, PathLike
+from gridcade.env import Env
 from gridcade.extras import require
 from gridcade.files import refuse_overwriting, replacing, writable
 from gridcade.options import as_count
@@ -20,6 +22,7 @@ from gridcade.viewing.frames import ReplayFrames
 DEFAULT_STEPS = {".gif": 200, ".png": 100, ".mp4": None, ".replay": None}
 #: Writing a GIF takes memory for every frame.
 MAX_GIF_STEPS = 1000
+_WRITERS = {".gif": write_gif, ".mp4": write_mp4}
 
 
 def record(
@@ -66,9 +69,23 @@ def film(
             (last,) = collections.deque(drawn.frames(first_step=len(replay.actions)), maxlen=1)
             picture_of(last, drawn.palette).convert("RGB").save(draft, "PNG")
         else:
-            write = write_gif if kind == ".gif" else write_mp4
-            write(draft, drawn.frames(), drawn.palette, drawn.frames_per_second)
+            _WRITERS[kind](draft, drawn.frames(), drawn.palette, drawn.frames_per_second)
     return replay
+
+
+def film_snapshots(env: Env, snapshots: Sequence[bytes], path: PathLike) -> None:
+    """Saves each snapshot's step as a GIF or an MP4. It changes the environment's state."""
+    kind = _kind_of(path, _WRITERS)
+    _steps_for(kind, len(snapshots) - 1)
+
+    def frames() -> Iterator[Image]:
+        for snapshot in snapshots:
+            env.set_state(snapshot)
+            yield from env._native.frames(0, True)
+
+    rate = env.metadata["render_fps"] * env.frames_per_step
+    with replacing(path) as draft:
+        _WRITERS[kind](draft, frames(), env._native.palette(), rate)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -120,11 +137,11 @@ def _view_in(options: dict[str, Any]) -> Any:
     return options.get("view")
 
 
-def _kind_of(path: PathLike) -> str:
+def _kind_of(path: PathLike, kinds: Collection[str] = DEFAULT_STEPS) -> str:
     """Also finds out, before any episode is played, whether the file can be written."""
     kind = Path(path).suffix.lower()
-    if kind not in DEFAULT_STEPS:
-        raise ValueError(f"can't record to {path}: it must end in {', '.join(DEFAULT_STEPS)}")
+    if kind not in kinds:
+        raise ValueError(f"can't record to {path}: it must end in {', '.join(kinds)}")
     if kind == ".mp4":
         require("imageio_ffmpeg", "video")
     writable(path)

@@ -1,0 +1,95 @@
+#include "bindings/jax/handler.h"
+
+#include <algorithm>
+#include <array>
+#include <functional>
+#include <numeric>
+#include <span>
+#include <stdexcept>
+
+#include "envs/pure/pure_game.h"
+
+#ifdef GRIDCADE_HAS_CUDA
+#include "envs/cuda/cuda_pure.h"
+#endif
+
+namespace gridcade::xla {
+namespace {
+
+constexpr int kInputs = 4;
+constexpr int kOutputs = 8;
+
+Error* Fail(const CallFrame& frame, int code, const char* message) {
+  NewError arguments = {{sizeof(NewError)}, message, code};
+  return frame.api->new_error(&arguments);
+}
+
+template <size_t Count>
+std::array<pure::Array, Count> ArraysOf(const Buffers& buffers) {
+  std::array<pure::Array, Count> arrays;
+  std::transform(buffers.items, buffers.items + Count, arrays.begin(), [](const Buffer* buffer) {
+    const std::span dimensions(buffer->dimensions, buffer->rank);
+    return pure::Array{buffer->data, std::accumulate(dimensions.begin(), dimensions.end(),
+                                                     int64_t{1}, std::multiplies())};
+  });
+  return arrays;
+}
+
+std::span<const int64_t> AttributeOf(const CallFrame& frame) {
+  const Attributes& attributes = frame.attributes;
+  if (attributes.count != 1 || attributes.kinds[0] != kArrayAttribute) return {};
+  const auto& array = *static_cast<const ArrayAttribute*>(attributes.items[0]);
+  return {static_cast<const int64_t*>(array.data), array.type == kInt64 ? array.count : 0};
+}
+
+// `run(game, call)` returns null or an error, or throws.
+Error* Handle(const CallFrame& frame, const auto& run) {
+  if (Extension* asked = frame.head.extensions; asked && asked->type == kMetadataExtension) {
+    Metadata& metadata = *reinterpret_cast<MetadataExtension*>(asked)->metadata;
+    // Minor versions only add to the interface, and nothing that they add is used.
+    const int minor_number = std::min(frame.api->version.minor_number, kNewestMinorVersion);
+    metadata.version = {{sizeof(Version)}, kMajorVersion, minor_number};
+    metadata.traits = 0;
+    return nullptr;
+  }
+  const std::span<const int64_t> attribute = AttributeOf(frame);
+  if (attribute.empty() || frame.inputs.count != kInputs || frame.outputs.count != kOutputs) {
+    return Fail(frame, kInvalidArgument, "only gridcade.jax can call this function");
+  }
+  try {
+    const auto inputs = ArraysOf<kInputs>(frame.inputs);
+    const auto outputs = ArraysOf<kOutputs>(frame.outputs);
+    if (inputs.back().data != outputs.front().data && outputs.front().size > 0) {
+      throw std::logic_error("XLA did not give the state in place");
+    }
+    pure::PureGame& game = pure::PureGame::WithId(attribute.front());
+    return run(game,
+               game.Bind(attribute.subspan(1), std::span(inputs).first(kInputs - 1), outputs));
+  } catch (const std::invalid_argument& error) {
+    return Fail(frame, kInvalidArgument, error.what());
+  } catch (const std::exception& error) {
+    return Fail(frame, kInternal, error.what());
+  }
+}
+
+}  // namespace
+
+Error* RunOnCpu(CallFrame* frame) {
+  return Handle(*frame, [](pure::PureGame& game, const pure::Call& call) -> Error* {
+    game.Run(call);
+    return nullptr;
+  });
+}
+
+#ifdef GRIDCADE_HAS_CUDA
+Error* RunOnCuda(CallFrame* frame) {
+  return Handle(*frame, [&](pure::PureGame& game, const pure::Call& call) {
+    GetStream arguments = {{sizeof(GetStream)}, frame->context};
+    Error* error = frame->api->get_stream(&arguments);
+    if (!error) cuda::RunPure(game, call, arguments.stream);
+    return error;
+  });
+}
+#endif
+
+}  // namespace gridcade::xla

@@ -1,0 +1,209 @@
+"""One game, as a gymnax environment."""
+
+from functools import partial
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from flax import struct
+from gymnax.environments import environment, spaces
+
+import gridcade
+from gridcade import _native
+from gridcade.aliases import Image, PathLike
+from gridcade.jax.calls import Caller, Operation, Outputs
+from gridcade.jax.params import Params, as_scalar, default_params, row_of
+from gridcade.options import as_text, episode_defaults
+from gridcade.viewing.recording import film_snapshots
+
+Info = dict[str, Any]
+Step = tuple[jax.Array, "State", jax.Array, jax.Array, jax.Array, Info]
+
+# In the order of envs/pure/call.h.
+_INFO_COLUMNS = ("score", "lives", "stage", "level_id")
+_NO_KEY = np.zeros(2, np.uint32)
+
+
+@struct.dataclass
+class State(environment.EnvState):  # type: ignore[misc]
+    """``data`` is the whole state. ``time`` and ``terminated`` are copies, to be read only."""
+
+    terminated: jax.Array
+    data: jax.Array
+
+
+class Env(environment.Environment):  # type: ignore[misc]
+    """Pure functions of a key, a state and parameters. `make` creates it."""
+
+    def __init__(self, game: str, /, **options: Any) -> None:
+        if not isinstance(game, str) or "+" in game:
+            raise TypeError(f"game is {game!r}; make one environment for each, with common=True")
+        for name in options.keys() & {"autoreset_mode", "render_mode"}:
+            raise ValueError(f"{name} is not an option in JAX")
+        threads = as_text({"num_threads": options.pop("num_threads", None)})
+        options.setdefault("max_episode_steps", _native.EVALUATION_STEP_LIMIT)
+        if options.get("obs", "planes") in ("planes", "rgb"):
+            options.setdefault("channels_last", True)
+        # It checks the options, describes the game and draws it.
+        self._single = single = gridcade.make(game, render_mode="rgb_array", **options)
+        self._id = _native.game_id(game)
+        native_defaults = {"channels_last": False, "max_episode_steps": None}
+        self._options = {**native_defaults, **single.options, **threads}
+        self._game = _native.pure_game(self._id, single.options | threads)
+        self._option_names = self._game.option_names()
+        self._default_params = default_params(
+            self._option_names, episode_defaults(self._id) | single.options
+        )
+        box = single.observation_space
+        drawn = single.options.get("obs") == "rgb"
+        self._call = Caller(
+            self._game,
+            jax.ShapeDtypeStruct(box.shape, box.dtype),
+            ("cpu",) if drawn else tuple(_native.XLA_HANDLERS),
+        )
+
+        # As on `gridcade.Env`.
+        self.game, self.options, self.rules = single.game, single.options, single.rules
+        self.action_names, self.event_names = single.action_names, single.event_names
+        self.channels, self.gauges = single.channels, single.gauges
+        self.object_kinds, self.object_columns = single.object_kinds, single.object_columns
+        self.obs_width, self.num_features = single.obs_width, single.num_features
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(type(self), self._id, **self._options), ()
+
+    @property
+    def name(self) -> str:
+        return self._id
+
+    @property
+    def default_params(self) -> Params:
+        return self._default_params
+
+    @property
+    def num_actions(self) -> int:
+        return len(self.action_names)
+
+    def action_space(self, params: Params | None = None) -> spaces.Discrete:
+        return spaces.Discrete(self.num_actions)
+
+    def observation_space(self, params: Params | None = None) -> spaces.Box:
+        about = self._single._about
+        return spaces.Box(about["low"], about["high"], self._call.obs.shape, self._call.obs.dtype)
+
+    def state_space(self, params: Params | None = None) -> spaces.Dict:
+        words = self._game.state_words()
+        return spaces.Dict(
+            {
+                "time": spaces.Discrete(np.iinfo(np.int32).max),
+                "terminated": spaces.Discrete(2),
+                "data": spaces.Box(np.uint32(0), np.uint32(2**32 - 1), (words,), np.uint32),
+            }
+        )
+
+    def reset(self, key: jax.Array, params: Params | None = None) -> tuple[jax.Array, State]:
+        return self.reset_env(key, params)
+
+    def reset_env(self, key: jax.Array, params: Params | None) -> tuple[jax.Array, State]:
+        out = self._call(Operation.RESET, key, np.int32(0), self._row(params), None)
+        return out.obs, State(out.time, jnp.zeros((), bool), out.data)
+
+    def step(self, key: jax.Array, state: State, action: Any, params: Params | None = None) -> Step:
+        """If the episode ends, the observation and the state are the next one's.
+
+        The rest is of the step itself, ``info["final_observation"]`` too.
+        """
+        step: Step = self._finish_step(self._run(Operation.STEP, key, state, action, params))
+        return step
+
+    @partial(jax.jit, static_argnums=0)
+    def _finish_step(self, out: Outputs) -> Step:
+        info = self._info(out) | {
+            "terminated": out.terminated,
+            "truncated": out.truncated,
+            # XLA leaves this copy out of a program that doesn't use it.
+            "final_observation": jnp.where(out.terminated | out.truncated, out.final_obs, out.obs),
+        }
+        state = State(out.time, jnp.zeros((), bool), out.data)
+        return out.obs, state, out.reward, out.terminated, out.truncated, info
+
+    def step_env(
+        self, key: jax.Array, state: State, action: Any, params: Params | None = None
+    ) -> tuple[jax.Array, State, jax.Array, jax.Array, Info]:
+        """With no reset and no step limit, for search. An episode that has ended stays ended."""
+        out = self._run(Operation.STEP_ONLY, key, state, action, params)
+        state = State(out.time, out.terminated, out.data)
+        return out.obs, state, out.reward, out.terminated, self._info(out)
+
+    def get_obs(self, state: State, params: Params | None = None, key: Any = None) -> jax.Array:
+        return self._run(Operation.OBSERVE, _NO_KEY, state, 0, None).obs
+
+    def is_terminated(self, state: State, params: Params | None = None) -> jax.Array:
+        return state.terminated
+
+    def to_snapshot(self, state: State) -> bytes:
+        """One state in the portable form that `gridcade.Env.set_state` takes. Not under `jit`."""
+        return self._game.save(np.asarray(self._data_of(state)))
+
+    def from_snapshot(self, snapshot: bytes) -> State:
+        """Takes a snapshot from here or from `gridcade.Env.get_state`."""
+        data = self._game.load(snapshot)
+        out = self._call(Operation.OBSERVE, _NO_KEY, np.int32(0), self._row(None), data)
+        return State(out.time, out.terminated, out.data)
+
+    def render(self, state: State, params: Params | None = None) -> Image:
+        """One state as an RGB array."""
+        self._single.set_state(self.to_snapshot(state))
+        frame: Image = self._single.render()
+        return frame
+
+    def record(self, states: State, path: PathLike) -> None:
+        """Saves a ``.gif`` or ``.mp4`` of one row of states, as `lax.scan` stacks them."""
+        rows = np.asarray(states.data)
+        if rows.ndim != 2 or len(rows) == 0:
+            raise ValueError(f"states has shape {rows.shape[:-1]}; it must be one row of states")
+        snapshots = [self.to_snapshot(State(None, None, row)) for row in rows]
+        film_snapshots(self._single, snapshots, path)
+
+    def _run(
+        self, operation: Operation, key: Any, state: State, action: Any, params: Params | None
+    ) -> Outputs:
+        action = as_scalar("the action", action)
+        outputs: Outputs = self._call(
+            operation, key, action, self._row(params), self._data_of(state)
+        )
+        return outputs
+
+    def _row(self, params: Params | None) -> list[jax.Array]:
+        given = self._default_params if params is None else params
+        return row_of(given, self._option_names, self.game)
+
+    def _data_of(self, state: State) -> jax.Array:
+        if not isinstance(state, State):
+            raise TypeError(f"state is a {type(state).__name__}; it must be a gridcade.jax.State")
+        data, words = state.data, self._game.state_words()
+        if data.shape[-1:] != (words,) or data.dtype != np.uint32:
+            raise ValueError(
+                f"the state is not one of this {self.game} environment's: its data is "
+                f"{data.dtype}{list(data.shape)}, not uint32[{words}]"
+            )
+        if data.ndim > 1:
+            raise ValueError(f"got states of shape {data.shape[:-1]}; give one, or use jax.vmap")
+        return data
+
+    def _info(self, out: Outputs) -> Info:
+        names = _INFO_COLUMNS if self._game.has_levels() else _INFO_COLUMNS[:-1]
+        info: Info = {name: out.info[column] for column, name in enumerate(names)}
+        if events := self._game.event_columns():
+            info["events"] = {name: out.info[column] for name, column in events.items()}
+        return info | {"discount": 1 - out.terminated.astype(np.float32)}
+
+
+def make(game: str, **options: Any) -> tuple[Env, Params]:
+    """An environment and its parameters. It takes the options of `gridcade.make`.
+
+    Planes are channels-last, and episodes have a step limit, unless the options say otherwise.
+    """
+    env = Env(game, **options)
+    return env, env.default_params

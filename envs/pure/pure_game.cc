@@ -1,0 +1,259 @@
+#include "envs/pure/pure_game.h"
+
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+#include <map>
+#include <memory>
+#include <stdexcept>
+
+#include "envs/base/hash.h"
+#include "envs/base/text.h"
+#include "envs/core/game_types.h"
+#include "envs/core/level_cache.h"
+#include "envs/core/members.h"
+#include "envs/pure/steps.h"
+
+namespace gridcade::pure {
+namespace {
+
+// States go through each stage in groups that stay in the first-level cache.
+constexpr int kGroupBytes = 16 * 1024;
+
+std::mutex games_mutex;
+// Never freed, since JAX's threads may outlast the statics.
+auto& games = *new std::map<int64_t, PureGame*>();
+
+void Observe(const Rules& rules, const SlotMemory& layout, const Call& call, int begin, int end,
+             uint8_t* out) {
+  const size_t stride = rules.state_words * sizeof(uint32_t);
+  const char* first = reinterpret_cast<const char*>(call.states) + begin * stride;
+  layout.observer.Write({first + layout.state_offset, stride}, {first + layout.slot_bytes, stride},
+                        end - begin, out + begin * layout.observer.bytes());
+}
+
+Fault CheckParams(const Rules& rules, const Call& call, int begin, int end) {
+  const int32_t* first = call.params + static_cast<size_t>(begin) * call.shape.row;
+  const int32_t* last = call.params + static_cast<size_t>(end - 1) * call.shape.row;
+  if (std::equal(first, last, first + call.shape.row)) end = begin + 1;
+  for (int at = begin; at < end; ++at) {
+    if (const Fault fault = Params(call, at).Check(rules, at)) return fault;
+  }
+  return {};
+}
+
+template <AnyGame G>
+Fault RunGroup(const Rules& rules, const SlotMemory& layout, LevelCache<G>& levels,
+               const Call& given, int begin, int end) {
+  const Call call = given;  // A copy, which nothing that is written can change.
+  for (int at = begin; at < end; ++at) {
+    if (const Fault fault = Environment<G>(rules, call, at).Check()) return fault;
+  }
+  for (int at = begin; at < end; ++at) {
+    const Environment<G> environment(rules, call, at);
+    environment.Advance();
+    const bool ended = environment.JustEnded();
+    if (ended) Observe(rules, layout, given, at, at + 1, call.final_obs);
+    if (ended || call.operation == Operation::kReset) environment.Restart(levels);
+  }
+  Observe(rules, layout, given, begin, end, call.obs);
+  for (int at = begin; at < end; ++at) Environment<G>(rules, call, at).Finish();
+  return {};
+}
+
+std::string WhatIsWrong(const Engine& engine, Fault fault) {
+  // Python sends the lowest value in the place of one that doesn't fit.
+  const std::string value =
+      fault.value() == INT32_MIN ? "beyond 32 bits" : std::to_string(fault.value());
+  switch (fault.kind()) {
+    case Fault::kAction:
+      return Concat("the action is ", value, "; ", ActionsOf(engine.spaces()));
+    case Fault::kZeros:
+      return "the state is zeros; a state comes from reset, step or from_snapshot";
+    case Fault::kForeign:
+      return Concat(
+          "the state is not one of this ", engine.game().name,
+          " environment's: it has another game, field or Gridcade release, or is damaged");
+    case Fault::kDamaged:
+      return "the state's data has been changed; it can only be copied, or chosen whole";
+    case Fault::kTooLarge:
+      return "the state's score, time or level is too large for 32 bits";
+    case Fault::kMaxSteps:
+      return Concat("max_steps_in_episode is ", value, "; it must be at least 1");
+    case Fault::kNumLevels:
+      if (fault.value() > 0) {
+        return Concat("num_levels is ", value, "; this environment has no generated levels");
+      }
+      return Concat("num_levels is ", value, "; it must be 0, for the built-in level, or more");
+    case Fault::kFirstLevel:
+      return Concat("first_level is ", value, "; levels must be from 0 to ", INT32_MAX - 1);
+    default:
+      break;
+  }
+  const std::vector<Option> options = OptionsOf(engine.entry());
+  const Option& option = *std::ranges::find_if(options, [&](const Option& each) {
+    return each.type == OptionType::kDrawn && each.index == fault.kind() - Fault::kFirstOption;
+  });
+  return Concat(option.name, " is ", value, "; it must be from ", option.min, " to ", option.max);
+}
+
+void Expect(bool holds) {
+  if (!holds) throw std::invalid_argument("the call's arrays don't fit the environment");
+}
+
+}  // namespace
+
+PureGame& PureGame::For(std::string_view game, const Options& options,
+                        PainterFactory make_painter) {
+  const GameEntry& entry = FindGame(game);
+  const Options canonical = ReadSettings(entry, options).options;
+  std::string text = entry.id();
+  for (const auto& [name, value] : canonical) text += Concat('\0', name, '=', value);
+  const auto id = static_cast<int64_t>(HashBytes(text));
+  const std::lock_guard lock(games_mutex);
+  if (!games.contains(id)) games.emplace(id, new PureGame(id, game, canonical, make_painter));
+  return *games.at(id);
+}
+
+PureGame& PureGame::WithId(int64_t id) {
+  const std::lock_guard lock(games_mutex);
+  const auto found = games.find(id);
+  if (found != games.end()) return *found->second;
+  throw std::invalid_argument("this program needs an environment that has not been made here");
+}
+
+PureGame::PureGame(int64_t id, std::string_view game, const Options& options,
+                   PainterFactory make_painter)
+    : id_(id), engine_(game, 1, options, make_painter), memory_(engine_.Memory(0)) {
+  engine_.Reset({});
+  const EnvSettings& given = settings();
+  rules_.episode = static_cast<const EpisodeRules&>(given);
+  rules_.episode.max_episode_steps = INT64_MAX;
+  for (const Option& option : OptionsOf(engine_.entry())) {
+    if (option.type != OptionType::kDrawn) continue;
+    rules_.ranges[option.index] = {static_cast<int32_t>(option.min),
+                                   static_cast<int32_t>(option.max)};
+    ++rules_.num_options;
+  }
+  rules_.has_levels = engine_.entry().has_levels() && !given.options.contains("layout_text");
+  rules_.follows_objects = !memory_.rows.empty();
+  if (given.events) rules_.info_columns += std::ssize(EventsOf(description()));
+  rules_.num_actions = engine_.spaces().num_actions();
+  for (int action = 0; action < rules_.num_actions; ++action) {
+    rules_.own_actions[action] = engine_.OwnAction(0, static_cast<Action>(action));
+  }
+  VisitGame(description(), [&]<class G>(G) { Adopt<G>(); });
+}
+
+template <AnyGame G>
+void PureGame::Adopt() {
+  constexpr size_t kBlockBytes = kBlockWords * sizeof(uint32_t);
+  const size_t bytes = sizeof(Slot<G>) + memory_.rows.size_bytes();
+  rules_.body_words = static_cast<int>((bytes + kBlockBytes - 1) / kBlockBytes * kBlockWords);
+  rules_.state_words = rules_.body_words + kSealWords;
+
+  member_bits_.resize(rules_.body_words);
+  uint64_t layout = HashBytes(Concat(engine_.entry().id(), ' ', engine_.field().width, ' ',
+                                     engine_.field().height, ' ', bytes));
+  Slot<G> ones;
+  std::memset(static_cast<void*>(&ones), 0, sizeof(ones));
+  WalkMembers(ones, [&](const Member& member) {
+    layout = Mix(Mix(HashBytes(member.name, layout) + member.min) + member.max);
+    return int64_t{-1};
+  });
+  std::memcpy(member_bits_.data(), static_cast<const void*>(&ones), sizeof(ones));
+  std::fill_n(member_bits_.data() + sizeof(ones) / sizeof(uint32_t),
+              memory_.rows.size_bytes() / sizeof(uint32_t), UINT32_MAX);
+  for (const uint32_t bits : member_bits_) layout = Mix(layout + bits);
+  rules_.member_bits = member_bits_.data();
+  rules_.tag = static_cast<uint32_t>(layout) | 1;
+
+  run_ = [this, levels = std::make_shared<LevelCache<G>>(settings()),
+          run_group = FastestBuildOf<RunGroup<G>>()](const Call& call, int begin, int end) {
+    const int at_once = std::max<int>(1, kGroupBytes / sizeof(uint32_t) / rules_.state_words);
+    Fault fault = CheckParams(rules_, call, begin, end);
+    for (int first = begin; first < end && !fault; first += at_once) {
+      fault = run_group(rules_, memory_, *levels, call, first, std::min(first + at_once, end));
+    }
+    return fault;
+  };
+}
+
+Call PureGame::Bind(std::span<const int64_t> header, std::span<const Array> inputs,
+                    std::span<const Array> outputs) const {
+  Expect(std::ssize(header) == 2 + rules_.num_options && inputs.size() == 3 && outputs.size() == 8);
+  Expect(header[0] >= 0 && header[0] <= static_cast<int>(Operation::kObserve));
+  const int64_t count = inputs[1].size;
+  if (count > kMaxCount) {
+    throw std::invalid_argument(
+        Concat("the batch has ", count, " environments; the most is ", kMaxCount));
+  }
+  Call call = {static_cast<Operation>(header[0]), static_cast<int>(count)};
+  call.shape.row = kFirstListParam;
+  for (size_t list = 1; list < header.size(); ++list) {
+    Expect(header[list] >= 1 && header[list] <= kMaxChoices);
+    const auto length = static_cast<int>(header[list]);
+    (list == 1 ? call.shape.first_levels : call.shape.choices[list - 2]) = length;
+    call.shape.row += length;
+  }
+  const auto bind = [&]<class T>(T*& pointer, const Array& array, int64_t each) {
+    Expect(array.size == count * each);
+    pointer = static_cast<T*>(array.data);
+  };
+  const std::array<int, 3>& shape = memory_.observer.shape();
+  bind(call.keys, inputs[0], 2);
+  bind(call.actions, inputs[1], 1);
+  bind(call.params, inputs[2], call.shape.row);
+  bind(call.states, outputs[0], rules_.state_words);
+  bind(call.obs, outputs[1], shape[0] * shape[1] * shape[2]);
+  bind(call.final_obs, outputs[2], shape[0] * shape[1] * shape[2]);
+  bind(call.time, outputs[3], 1);
+  bind(call.reward, outputs[4], 1);
+  bind(call.terminated, outputs[5], 1);
+  bind(call.truncated, outputs[6], 1);
+  bind(call.info, outputs[7], rules_.info_columns);
+  return call;
+}
+
+void PureGame::Run(const Call& call) {
+  if (call.count == 0) return;
+  std::atomic<uint64_t> first = Fault::kNone;
+  const auto work = [&](int begin, int end) {
+    const uint64_t own = run_(call, begin, end).bits;
+    for (uint64_t seen = first; own < seen && !first.compare_exchange_weak(seen, own);) {
+    }
+  };
+  // A second caller at the same time works alone.
+  const std::unique_lock lock(engine_mutex_, std::try_to_lock);
+  lock ? engine_.Share(call.count, engine_.step_nanoseconds(), work) : work(0, call.count);
+  Fault fault;
+  fault.bits = first;
+  if (fault) Refuse(call, fault);
+}
+
+void PureGame::Refuse(const Call& call, Fault fault) const {
+  const std::string where = call.count > 1 ? Concat("in environment ", fault.at(), ", ") : "";
+  throw std::invalid_argument(where + WhatIsWrong(engine_, fault));
+}
+
+std::string PureGame::Save(std::span<const uint32_t> state) {
+  Expect(std::ssize(state) == rules_.state_words);
+  if (const Fault fault = CheckSeal(rules_, state.data(), 0)) Refuse({}, fault);
+  const std::lock_guard lock(engine_mutex_);
+  const auto bytes = std::as_bytes(state);
+  std::ranges::copy(bytes.first(memory_.slot_bytes), memory_.slots.begin());
+  std::ranges::copy(bytes.subspan(memory_.slot_bytes, memory_.rows.size_bytes()),
+                    std::as_writable_bytes(memory_.rows).begin());
+  return engine_.Save(0);
+}
+
+void PureGame::Load(std::string_view snapshot, std::span<uint32_t> state) {
+  Expect(std::ssize(state) == rules_.state_words);
+  const std::lock_guard lock(engine_mutex_);
+  engine_.Load({&snapshot, 1}, std::array{0});
+  const auto rows = std::ranges::copy(memory_.slots, std::as_writable_bytes(state).begin()).out;
+  std::ranges::copy(std::as_bytes(memory_.rows), rows);
+  Seal(rules_, state.data());
+}
+
+}  // namespace gridcade::pure

@@ -1,0 +1,63 @@
+// A game as pure functions over states that the caller owns, for JAX.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <mutex>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "envs/engine.h"
+#include "envs/pure/call.h"
+
+namespace gridcade::pure {
+
+// An array of a call, and how many elements it has.
+struct Array {
+  void* data;
+  int64_t size;
+};
+
+// Several threads may use one at once. Bad input throws std::invalid_argument.
+class PureGame {
+ public:
+  // Equal settings give the same object, which lasts as long as the process: compiled programs
+  // know it only by its id.
+  static PureGame& For(std::string_view game, const Options& options, PainterFactory make_painter);
+  static PureGame& WithId(int64_t id);
+
+  // The same in every process.
+  int64_t id() const { return id_; }
+  const Rules& rules() const { return rules_; }
+  const Description& description() const { return engine_.game(); }
+  const EnvSettings& settings() const { return engine_.settings(); }
+  const SlotMemory& layout() const { return memory_; }
+
+  // `header` has the operation, the number of first levels, and each option's number of choices.
+  // The arrays are in the order of Call's, with `states` as the first of the outputs.
+  Call Bind(std::span<const int64_t> header, std::span<const Array> inputs,
+            std::span<const Array> outputs) const;
+  void Run(const Call& call);
+  [[noreturn]] void Refuse(const Call& call, Fault fault) const;
+
+  std::string Save(std::span<const uint32_t> state);
+  void Load(std::string_view snapshot, std::span<uint32_t> state);
+
+ private:
+  PureGame(int64_t id, std::string_view game, const Options& options, PainterFactory make_painter);
+
+  template <AnyGame G>
+  void Adopt();
+
+  int64_t id_;
+  std::mutex engine_mutex_;
+  Engine engine_;  // Of one slot. It lends its threads, its observer and its snapshots.
+  SlotMemory memory_;
+  Rules rules_;
+  std::vector<uint32_t> member_bits_;
+  std::function<Fault(const Call& call, int begin, int end)> run_;
+};
+
+}  // namespace gridcade::pure
