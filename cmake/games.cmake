@@ -87,6 +87,20 @@ function(gridcade_add_part target part header)
   file(CONFIGURE OUTPUT ${GRIDCADE_GENERATED}/${header} CONTENT "@text@" @ONLY)
 endfunction()
 
+# Adds a game's entry in the registry to a library. If the header of its rules has a .cc file beside
+# it, that is compiled as part of the entry.
+function(gridcade_add_entry target game)
+  set(rules ${GRIDCADE_${game}_rules})
+  string(REGEX REPLACE "h$" "cc" source ${rules})
+  if(EXISTS ${source})
+    set(rules ${source})
+    set_source_files_properties(${source} PROPERTIES HEADER_FILE_ONLY ON)
+  endif()
+  set(entry ${GRIDCADE_GENERATED}/entries/${game}.cc)
+  configure_file(${PROJECT_SOURCE_DIR}/cmake/game_entry.cc.in ${entry} @ONLY)
+  target_sources(${target} PRIVATE ${entry})
+endfunction()
+
 # Writes envs/<game>/built_in_level.h, which holds the text of the game's level.txt.
 function(gridcade_embed_level game)
   set(source ${GRIDCADE_${game}_level})

@@ -16,17 +16,26 @@
 
 // GRIDCADE_RULE goes before the definition of a function that a step or a reset calls, and that is
 // neither constexpr nor inline. It lets a GPU run the function too.
-// GRIDCADE_FLATTEN inlines all that a function calls.
+// GRIDCADE_FLATTEN inlines all that a function calls; GRIDCADE_INLINE marks its larger parts.
 // GRIDCADE_UNROLL goes before a loop of up to 16 turns, known when compiling.
+// GRIDCADE_VECTORISE goes before a short loop that GCC would otherwise unroll into scalar code.
 #if defined(__CUDACC__)
 #define GRIDCADE_RULE __device__
 #define GRIDCADE_INLINE __device__ __forceinline__
 #define GRIDCADE_NOINLINE __device__
 #define GRIDCADE_FLATTEN
 #define GRIDCADE_UNROLL _Pragma("unroll")
+#define GRIDCADE_VECTORISE
 #elif defined(__GNUC__) || defined(__clang__)
 #define GRIDCADE_RULE
+// Clang flattens only one level deep, and GCC stops at a function that is always_inline.
+#ifdef __clang__
 #define GRIDCADE_INLINE [[gnu::always_inline]] inline
+#define GRIDCADE_VECTORISE
+#else
+#define GRIDCADE_INLINE inline
+#define GRIDCADE_VECTORISE _Pragma("GCC unroll 4")
+#endif
 #define GRIDCADE_NOINLINE [[gnu::noinline]]
 #define GRIDCADE_FLATTEN [[gnu::flatten]]
 #define GRIDCADE_UNROLL _Pragma("GCC unroll 16")
@@ -36,6 +45,7 @@
 #define GRIDCADE_NOINLINE __declspec(noinline)
 #define GRIDCADE_FLATTEN
 #define GRIDCADE_UNROLL
+#define GRIDCADE_VECTORISE
 #endif
 #define GRIDCADE_RESTRICT __restrict
 

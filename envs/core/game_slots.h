@@ -68,13 +68,9 @@ class GameSlots final : public Slots {
   bool CarryOn(int slot) override { return gridcade::CarryOn(rules_, slots_[slot]); }
 
   void Step(int begin, int end, const Action* actions, const Outputs& out) override {
-    const bool has_extras = out.events || follows_objects_;
     for (int first = begin; first < end; first += group_size_) {
       const int last = std::min(first + group_size_, end);
-      for (int i = first; i < last; ++i) {
-        if (i + kPrefetchSlots < end) Prefetch(&slots_[i + kPrefetchSlots], sizeof(Slot));
-        StepOrReset(i, actions[i], has_extras, out);
-      }
+      step_each_(*this, first, last, end, actions, out);
       WriteReport(first, last, out.obs, out.info);
     }
   }
@@ -151,7 +147,16 @@ class GameSlots final : public Slots {
     return G::FieldOf(slot.state);
   }
 
-  void StepOrReset(int i, Action action, bool has_extras, const Outputs& out) {
+  static void StepEach(GameSlots& self, int first, int last, int end, const Action* actions,
+                       const Outputs& out) {
+    const bool has_extras = out.events || self.follows_objects_;
+    for (int i = first; i < last; ++i) {
+      if (i + kPrefetchSlots < end) Prefetch(&self.slots_[i + kPrefetchSlots], sizeof(Slot));
+      self.StepOrReset(i, actions[i], has_extras, out);
+    }
+  }
+
+  GRIDCADE_INLINE void StepOrReset(int i, Action action, bool has_extras, const Outputs& out) {
     Slot& slot = slots_[i];
     float reward = 0;
     if (HasEnded(rules_, slot)) [[unlikely]] {
@@ -183,7 +188,8 @@ class GameSlots final : public Slots {
   }
 
   // `info` is a copy, which nothing that is written can change.
-  void WriteReport(int begin, int end, uint8_t* obs, const InfoOutputs info) const {
+  GRIDCADE_NOINLINE void WriteReport(int begin, int end, uint8_t* obs,
+                                     const InfoOutputs info) const {
     const Slot* slots = slots_.data();
     if (obs) {
       const RowKeys* rows = follows_objects_ ? &row_keys_[begin] : nullptr;
@@ -199,6 +205,7 @@ class GameSlots final : public Slots {
   FieldShape field_;
   Observer observer_;
   bool follows_objects_;
+  decltype(&StepEach) step_each_ = FastestBuildOf<StepEach>();
   int group_size_ = std::max<int>(1, kGroupBytes / (sizeof(Slot) + observer_.bytes()));
   std::vector<Slot> slots_;
   std::vector<std::shared_ptr<Task>> tasks_;

@@ -5,43 +5,19 @@
 #include <vector>
 
 #include "envs/base/text.h"
-#include "envs/core/game_slots.h"
 #include "envs/core/game_types.h"
 
 namespace gridcade {
-namespace {
 
+// Adds a game's versions up to G, oldest first. It is in game_entry.h.
 template <AnyGame G>
-GameEntry EntryFor() {
-  static_assert(G::kDescription.num_channels() <= kMaxChannels);
-  static_assert(G::kDescription.gauges.size() <= kMaxGauges);
-  static_assert(G::kDescription.num_actions() <= kMaxActions);
-  static_assert(G::kDescription.options.size() <= kMaxGameOptions);
-  static_assert(G::kDescription.events.size() <= kMaxGameEvents);
-  GameEntry entry{
-      G::kDescription,
-      [](const EnvSettings& settings, PainterFactory painter) -> std::unique_ptr<Slots> {
-        return std::make_unique<GameSlots<G>>(settings, painter);
-      }};
-  if constexpr (GameWithLevels<G>) {
-    entry.level_text = [](uint64_t number) { return G::FormatLevel(G::GenerateLevel(number)); };
-  }
-  if constexpr (GameWithLevelFiles<G>) {
-    entry.reread_level = [](std::string_view text) { return G::FormatLevel(G::ParseLevel(text)); };
-    entry.built_in_level = G::BuiltInLevel();
-  }
-  entry.name = G::kDescription.name;
-  return entry;
-}
+void AddEntries(std::vector<GameEntry>& entries);
+
+namespace {
 
 std::vector<GameEntry> MakeEntries() {
   std::vector<GameEntry> entries;
-  GamesIn<GameList>::ForEach([&]<class G>(G) {
-    if constexpr (requires { typename G::Previous; }) {
-      entries.back().name += Concat("-v", entries.back().description.rules_version);
-    }
-    entries.push_back(EntryFor<G>());
-  });
+  GameList<GRIDCADE_NEWEST_GAMES>::ForEach([&]<class G>(G) { AddEntries<G>(entries); });
   return entries;
 }
 

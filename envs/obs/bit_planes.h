@@ -117,14 +117,11 @@ class BitPlanes {
   }
   constexpr bool At(int channel, int x, int y) const { return (rows_of(channel)[y] >> x) & 1; }
 
-  // Row 0 of a channel. For any but the last, kMaxSide rows above it and 2 * kMaxSide from it on
-  // may be read, though only the plane's own mean anything.
-  constexpr const BitRow* rows_of(int channel) const { return &rows_[(1 + channel) * kMaxSide]; }
-
  private:
-  constexpr BitRow* rows_of(int channel) { return &rows_[(1 + channel) * kMaxSide]; }
+  constexpr const BitRow* rows_of(int channel) const { return &rows_[channel * kMaxSide]; }
+  constexpr BitRow* rows_of(int channel) { return &rows_[channel * kMaxSide]; }
 
-  std::array<BitRow, (1 + kMaxChannels) * kMaxSide> rows_;
+  std::array<BitRow, kMaxChannels * kMaxSide> rows_;
   FieldShape field_;
   PlaneCounts counts_;
   Place focus_;

@@ -4,7 +4,6 @@
 #include <stdexcept>
 
 #include "envs/base/text.h"
-#include "envs/obs/view.h"
 
 namespace gridcade {
 namespace {
@@ -84,8 +83,11 @@ void Observer::WritePacked(Strided<void> states, int count, uint8_t* out) const 
   for (int done = 0; done < count; done += at_once, out += at_once * bytes) {
     const int some = std::min(at_once, count - done);
     Clear(out, some * bytes);
-    if (options_.view != 0 || options_.common) {
+    if (options_.common) {
       WriteRecorded(states.From(done), some, out, bytes);
+    } else if (options_.view != 0) {
+      const int direct = game_.pack_views(states.From(done), some, options_.view, out, bytes);
+      WriteRecorded(states.From(done + direct), some - direct, out + direct * bytes, bytes);
     } else {
       game_.pack(states.From(done), some, out, bytes);
     }

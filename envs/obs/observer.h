@@ -14,6 +14,7 @@
 #include "envs/obs/painter.h"
 #include "envs/obs/roles.h"
 #include "envs/obs/sparse.h"
+#include "envs/obs/view.h"
 
 namespace gridcade {
 
@@ -35,7 +36,7 @@ struct GameObserver {
   template <AnyGame G>
   static GameObserver For(const FieldShape& field) {
     GameObserver game = {G::kDescription, field, FastestBuildOf<PackEach<G>>(),
-                         FastestBuildOf<RecordEach<G>>()};
+                         FastestBuildOf<PackViews<G>>(), FastestBuildOf<RecordEach<G>>()};
     if constexpr (GameWithObjects<G>) {
       game.object_rows = G::ObjectRows(field);
       game.list_objects = [](const void* state, ObjectWriter& out) {
@@ -49,6 +50,8 @@ struct GameObserver {
   FieldShape field;
   // Into cleared memory, `bytes` apart.
   void (*pack)(Strided<void> states, int count, uint8_t* out, int bytes);
+  // The same for views. It stops at the first that it can't write, and returns how many it did.
+  int (*pack_views)(Strided<void> states, int count, int side, uint8_t* out, int bytes);
   void (*record)(Strided<void> states, int count, BitPlanes* out);
   void (*list_objects)(const void* state, ObjectWriter& out) = nullptr;
   int object_rows = 0;
@@ -59,6 +62,14 @@ struct GameObserver {
     for (int i = 0; i < count; ++i, out += bytes) {
       Pack<G>(*static_cast<const typename G::State*>(states.At(i)), out);
     }
+  }
+  template <class G>
+  static int PackViews(Strided<void> states, int count, int side, uint8_t* out, int bytes) {
+    for (int i = 0; i < count; ++i, out += bytes) {
+      if (!TryPackView<G>(*static_cast<const typename G::State*>(states.At(i)), side, out))
+        return i;
+    }
+    return count;
   }
   template <class G>
   static void RecordEach(Strided<void> states, int count, BitPlanes* out) {

@@ -91,7 +91,7 @@ GRIDCADE_INLINE void WithFieldOf(const typename G::State& state, auto observe) {
 
 // The game's own planes, into cleared memory.
 template <class G>
-GRIDCADE_RULE void Pack(const typename G::State& state, uint8_t* out) {
+GRIDCADE_INLINE void Pack(const typename G::State& state, uint8_t* out) {
   WithFieldOf<G>(state, [&]<bool>(FieldShape field) {
     constexpr PlaneCounts kCounts = G::kDescription;
     PackedWriter writer(kCounts, field, out);
@@ -100,7 +100,7 @@ GRIDCADE_RULE void Pack(const typename G::State& state, uint8_t* out) {
 }
 
 template <class G>
-GRIDCADE_RULE void Record(const typename G::State& state, BitPlanes& out) {
+GRIDCADE_INLINE void Record(const typename G::State& state, BitPlanes& out) {
   WithFieldOf<G>(state, [&]<bool>(FieldShape field) {
     constexpr PlaneCounts kCounts = G::kDescription;
     out.Start(kCounts, field);

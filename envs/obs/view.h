@@ -1,8 +1,10 @@
-// The `view` option: a square of recorded planes, as a packed observation.
+// The `view` option: a square of the planes, as a packed observation.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <span>
 
 #include "envs/base/platform.h"
 #include "envs/obs/bit_planes.h"
@@ -16,9 +18,13 @@ struct Square {
   int left;  // The field's column and row at the square's first cell.
   int top;
   int side;
+
+  static constexpr Square Around(const FieldShape& field, BitPlanes::Place focus, int side) {
+    return {field, focus.x - side / 2, focus.y - side / 2, side};
+  }
 };
 
-// Any square, a row at a time.
+// Any square, a row at a time, less the gauges.
 inline void CropByRows(const BitPlanes& planes, const Square& square, uint8_t* out) {
   const auto [field, left, top, side] = square;
   const auto wrapped = [](int place, int size) { return (place % size + size) % size; };
@@ -33,66 +39,136 @@ inline void CropByRows(const BitPlanes& planes, const Square& square, uint8_t* o
     const int from = field.wraps_y ? wrapped(top + y, field.height) : top + y;
     if (!Contains(field, 0, from)) continue;
     for (int channel = 0; channel < planes.num_channels() - 1; ++channel) {
-      const uint64_t tiled = planes.rows_of(channel)[from] * tiling >> kMaxSide;
+      const uint64_t tiled = planes.plane(channel)[from] * tiling >> kMaxSide;
       const BitRow row = static_cast<BitRow>(tiled) & FirstBits(side);
       writer.Rows(channel, {&row, 1}, y);
     }
   }
 }
 
-// Whether CropByPlanes can: the square is near the field, shows no cell twice, and is large enough
-// that what a plane writes too much stays within the next.
-constexpr bool CanCropByPlanes(const Square& square) {
-  const auto [field, left, top, side] = square;
-  return side > 8 && left > -side && left < field.width && top > -side && top < field.height &&
-         (!field.wraps_x || side <= field.width) && (!field.wraps_y || side <= field.height);
-}
-
-// The same result, in loops of fixed length and with no branch, which compilers turn into a few
-// vector operations for each plane.
-template <class Row, bool WrapsY>
-GRIDCADE_INLINE void CropByPlanes(const BitPlanes& planes, const Square& square, uint8_t* out) {
-  constexpr int kRows = 8 * sizeof(Row);
-  const auto [field, left, top, side] = square;
-  // On each axis the square shows at most two copies of the field.
-  const int other_top = top + (top < 0 ? field.height : -field.height);
-  const int shift_up = left < 0 ? -left : field.width - left;
-  const int shift_down = left < 0 ? left + field.width : left;
-  const BitRow keep_up = FirstBits(side) * (((left < 0) | field.wraps_x) & (shift_up < kMaxSide));
-  const BitRow keep_down = FirstBits(side) * ((left >= 0) | field.wraps_x);
-  std::array<BitRow, kRows> shown;
-  std::array<BitRow, kRows> other_shown;
-  for (int y = 0; y < kRows; ++y) {
-    shown[y] = 0 - BitRow{(top + y >= 0) && (top + y < field.height) && (y < side)};
-    other_shown[y] =
-        0 - BitRow{(other_top + y >= 0) && (other_top + y < field.height) && (y < side)};
+// The plane writer for a square, into cleared memory. The gauges are drawn to the square's width.
+class SquareWriter {
+ public:
+  // It takes a square that overlaps the field and shows no cell twice.
+  static constexpr bool Takes(const Square& square) {
+    const auto [field, left, top, side] = square;
+    return left > -side && left < field.width && top > -side && top < field.height &&
+           (!field.wraps_x || side <= field.width) && (!field.wraps_y || side <= field.height);
   }
-  const int count = planes.num_channels() - 1;
-  for (int channel = 0; channel < count; ++channel) {
-    const BitRow* rows = planes.rows_of(channel);
-    std::array<Row, kRows> cropped;
-    for (int y = 0; y < kRows; ++y) {
-      BitRow row = rows[top + y] & shown[y];
-      if constexpr (WrapsY) row |= rows[other_top + y] & other_shown[y];
-      cropped[y] = static_cast<Row>((row << (shift_up & 31) & keep_up) |
-                                    (row >> (shift_down & 31) & keep_down));
+
+  // Room to work in. It is apart so that the compiler keeps the rest in registers.
+  struct Scratch {
+    // Cropped rows from kMaxSide on, twice over if the field wraps, and zeros around them.
+    template <class Row>
+    using Column = std::array<Row, 3 * kMaxSide>;
+
+    Column<uint16_t> narrow;
+    Column<uint32_t> wide;
+  };
+
+  GRIDCADE_INLINE SquareWriter(PlaneCounts counts, const Square& square, Scratch& scratch,
+                               uint8_t* out)
+      : field_(square.field),
+        side_(square.side),
+        period_x_(field_.wraps_x * field_.width),
+        period_y_(field_.wraps_y * field_.height),
+        left_(square.left + (square.left < 0) * period_x_),
+        top_(square.top + (square.top < 0) * period_y_),
+        gauges_(counts, {side_, side_}, out),
+        scratch_(scratch),
+        out_(out) {
+    narrow() ? Empty(scratch.narrow) : Empty(scratch.wide);
+  }
+
+  // Whether a thing is in sight is hard to predict, so none of these branches on it.
+  GRIDCADE_INLINE void Cell(int channel, int x, int y) {
+    if (!Contains(field_, x, y)) return;
+    const unsigned column = Offset(x, left_, period_x_);
+    const unsigned row = Offset(y, top_, period_y_);
+    const unsigned shown =
+        (column < static_cast<unsigned>(side_)) & (row < static_cast<unsigned>(side_));
+    PlaneOf(channel)[(row * row_bytes() + column / 8) & (0 - shown)] |= shown << column % 8;
+  }
+  GRIDCADE_INLINE void Rows(int channel, std::span<const BitRow> rows, int top = 0) {
+    rows = rows.first(std::clamp(field_.height - top, 0, static_cast<int>(rows.size())));
+    narrow() ? WriteRows(PlaneOf(channel), rows, top, scratch_.narrow)
+             : WriteRows(PlaneOf(channel), rows, top, scratch_.wide);
+  }
+  GRIDCADE_INLINE void Gauge(int gauge, int value, int max) { gauges_.Gauge(gauge, value, max); }
+  constexpr void Focus(int /*x*/, int /*y*/) {}
+
+ private:
+  static constexpr unsigned Offset(int place, int first, int period) {
+    return place - first + (place < first) * period;
+  }
+
+  template <class Row>
+  GRIDCADE_INLINE static void Empty(Scratch::Column<Row>& column) {
+    constexpr int kRows = 8 * sizeof(Row);
+    for (int y = kMaxSide - kRows; y < 2 * kMaxSide + kRows; ++y) column[y] = 0;
+  }
+
+  constexpr int row_bytes() const { return PackedRowBytes(side_); }
+  constexpr bool narrow() const { return row_bytes() == sizeof(uint16_t); }
+  constexpr uint8_t* PlaneOf(int channel) const { return out_ + channel * side_ * row_bytes(); }
+
+  template <class Row>
+  GRIDCADE_INLINE void WriteRows(uint8_t* plane, std::span<const BitRow> rows, int top,
+                                 Scratch::Column<Row>& column) const {
+    // The cells from left_ on move down, and those that show before or after them move up.
+    const int down = std::max(left_, 0);
+    const int up = left_ < 0 ? -left_ : field_.width - left_;
+    const BitRow keep_down = FirstBits(side_) * (left_ >= 0);
+    const BitRow keep_up = FirstBits(side_) * (((left_ < 0) | field_.wraps_x) & (up < kMaxSide));
+    const auto cropped = [=](BitRow row) {
+      return static_cast<Row>((row >> down & keep_down) | (row << up % kMaxSide & keep_up));
+    };
+    const auto count = static_cast<int>(rows.size());
+    if (count < field_.height) {
+      for (int y = 0; y < count; ++y) {
+        const unsigned row = Offset(top + y, top_, period_y_);
+        const Row value = cropped(rows[y]);
+        const bool shown = row < static_cast<unsigned>(side_);
+        CopyItems<Row>(
+            shown ? plane + row * sizeof(Row) : reinterpret_cast<uint8_t*>(&column.back()), &value,
+            1);
+      }
+      return;
     }
-    CopyItems<Row>(out + channel * side * sizeof(Row), cropped.data(), kRows);
+    GRIDCADE_VECTORISE
+    for (int y = 0; y < count; ++y) column[kMaxSide + y] = cropped(rows[y]);
+    if (field_.wraps_y) CopyItems<Row>(&column[kMaxSide + count], &column[kMaxSide], count);
+    // Two copies of a fixed size, which overlap, cost less than one of any size.
+    constexpr int kHalf = 4 * sizeof(Row);
+    const Row* shown = &column[kMaxSide + top_];
+    if (side_ < kHalf) return CopyItems<Row>(plane, shown, side_);
+    CopyItems<Row>(plane, shown, kHalf);
+    CopyItems<Row>(plane + (side_ - kHalf) * sizeof(Row), shown + side_ - kHalf, kHalf);
   }
-}
 
-// Into cleared memory. The gauges are drawn to the square's width.
+  FieldShape field_;
+  int side_;
+  int period_x_;  // 0 where the field doesn't wrap.
+  int period_y_;
+  int left_;  // Within the field, where it wraps.
+  int top_;
+  PackedWriter gauges_;
+  Scratch& scratch_;
+  uint8_t* out_;
+};
+
+// Any square of recorded planes, into cleared memory.
 GRIDCADE_INLINE void PackSquare(const BitPlanes& planes, const Square& square, uint8_t* out) {
-  if (!CanCropByPlanes(square)) {
-    CropByRows(planes, square, out);
-  } else if (PackedRowBytes(square.side) == sizeof(uint16_t)) {
-    square.field.wraps_y ? CropByPlanes<uint16_t, true>(planes, square, out)
-                         : CropByPlanes<uint16_t, false>(planes, square, out);
-  } else {
-    square.field.wraps_y ? CropByPlanes<uint32_t, true>(planes, square, out)
-                         : CropByPlanes<uint32_t, false>(planes, square, out);
-  }
   const PlaneCounts counts = planes.counts();
+  if (SquareWriter::Takes(square)) {
+    SquareWriter::Scratch scratch;
+    SquareWriter writer(counts, square, scratch, out);
+    for (int channel = 0; channel < counts.channels - 1; ++channel) {
+      writer.Rows(channel, planes.plane(channel));
+    }
+  } else {
+    CropByRows(planes, square, out);
+  }
   PackedWriter writer(counts, {square.side, square.side}, out);
   for (int gauge = 0; gauge < counts.gauges; ++gauge) {
     writer.Gauge(gauge, planes.reading(gauge).value, planes.reading(gauge).max);
@@ -103,7 +179,32 @@ GRIDCADE_INLINE void PackSquare(const BitPlanes& planes, const Square& square, u
 constexpr Square SquareOf(const BitPlanes& planes, int view) {
   const FieldShape& field = planes.field();
   if (view == 0) return {{field.width, field.height}, 0, 0, kMaxSide};
-  return {field, planes.focus().x - view / 2, planes.focus().y - view / 2, view};
+  return Square::Around(field, planes.focus(), view);
+}
+
+// A plane writer that keeps only the focus, so that a compiler leaves out the rest of Observe.
+struct FocusFinder {
+  constexpr void Cell(int /*channel*/, int /*x*/, int /*y*/) {}
+  constexpr void Rows(int /*channel*/, std::span<const BitRow> /*rows*/, int /*top*/ = 0) {}
+  constexpr void Gauge(int /*gauge*/, int /*value*/, int /*max*/) {}
+  constexpr void Focus(int x, int y) { focus = {x, y}; }
+
+  BitPlanes::Place focus;
+};
+
+// A view of the game's own planes, straight into cleared memory, if SquareWriter takes it.
+template <class G>
+GRIDCADE_INLINE bool TryPackView(const typename G::State& state, int side, uint8_t* out) {
+  FocusFinder finder;
+  G::Observe(state, finder);
+  if (!SquareWriter::Takes(Square::Around(G::FieldOf(state), finder.focus, side))) return false;
+  WithFieldOf<G>(state, [&]<bool>(FieldShape field) {
+    constexpr PlaneCounts kCounts = G::kDescription;
+    SquareWriter::Scratch scratch;
+    SquareWriter writer(kCounts, Square::Around(field, finder.focus, side), scratch, out);
+    G::Observe(state, writer);
+  });
+  return true;
 }
 
 }  // namespace gridcade

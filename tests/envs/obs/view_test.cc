@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <vector>
 
 #include "envs/base/rng.h"
@@ -13,7 +14,7 @@ TEST(View, ASquareShowsTheCellsThatLieUnderItOnAnyField) {
   Rng rng(0);
   PlaneCounts counts;
   counts.channels = 3;
-  int by_planes = 0;
+  int taken = 0;
   for (int round = 0; round < 3000; ++round) {
     const FieldShape field = {rng.Between(1, kMaxSide), rng.Between(1, kMaxSide), rng.Chance(1, 2),
                               rng.Chance(1, 2)};
@@ -24,7 +25,7 @@ TEST(View, ASquareShowsTheCellsThatLieUnderItOnAnyField) {
     planes.Focus(rng.Below(field.width), rng.Below(field.height));
     const int view = rng.Chance(1, 10) ? 0 : 2 * rng.Between(1, 15) + 1;
     const Square square = SquareOf(planes, view);
-    by_planes += CanCropByPlanes(square);
+    taken += SquareWriter::Takes(square);
 
     const PlanesShape shape = {counts.channels, square.side, square.side};
     std::vector<uint8_t> expected(shape.packed_bytes());
@@ -40,9 +41,22 @@ TEST(View, ASquareShowsTheCellsThatLieUnderItOnAnyField) {
     std::vector<uint8_t> out(shape.packed_bytes());
     PackSquare(planes, square, out.data());
     ASSERT_TRUE(out == expected) << "round " << round;
+    if (!SquareWriter::Takes(square)) continue;
+
+    // A game may also give single rows and cells.
+    std::ranges::fill(out, 0);
+    SquareWriter::Scratch scratch;
+    SquareWriter writer(counts, square, scratch, out.data());
+    for (int y = 0; y < field.height; ++y) {
+      writer.Rows(0, planes.plane(0).subspan(y, 1), y);
+      for (int x = -1; x <= field.width; ++x) {
+        if (!Contains(field, x, y) || planes.At(1, x, y)) writer.Cell(1, x, y);
+      }
+    }
+    ASSERT_TRUE(out == expected) << "round " << round;
   }
-  EXPECT_GT(by_planes, 1000);
-  EXPECT_LT(by_planes, 2000);
+  EXPECT_GT(taken, 1000);
+  EXPECT_LT(taken, 2500);
 }
 
 }  // namespace
