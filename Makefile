@@ -13,7 +13,8 @@ PACKAGES := g++ python3-dev python3-venv libeigen3-dev libcxxopts-dev nlohmann-j
             libutfcpp-dev libgtest-dev libgmock-dev libbenchmark-dev
 CXX_FILES = $(shell find agents bench bindings envs examples render tests -name '*.cc' -o -name '*.h')
 
-.PHONY: demo test lint test-training test-jax test-integrations bench regenerate release-check package build
+.PHONY: demo test lint test-training test-jax test-integrations web test-web bench regenerate \
+        release-check package build
 
 demo: package .venv/group-train
 	$(BIN)/gridcade eval --agent random,trained,expert --episodes 10
@@ -29,10 +30,11 @@ test: build .venv/group-test
 	$(BIN)/pytest
 
 lint: WERROR = ON
-lint: build .venv/group-lint .venv/group-training
+lint: build .venv/group-lint .venv/group-training .venv/group-conda
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	tools/lint-web
 	$(BIN)/clang-format --dry-run --Werror $(CXX_FILES)
 	printf '%s\n' $(filter-out envs/cuda/%,$(filter %.cc,$(CXX_FILES))) | xargs -P $(JOBS) -n 1 $(BIN)/clang-tidy -p build --quiet
 
@@ -46,6 +48,13 @@ test-jax: package
 
 test-integrations: test-training test-jax
 	tools/test-integrations
+
+web: .venv/group-conda
+	JOBS=$(JOBS) tools/build-web
+
+test-web: web package .venv/group-test .venv/group-browser
+	tools/install-packages chromium
+	$(BIN)/pytest tests/web
 
 bench: build .venv/group-train
 	build/gridcade_bench

@@ -5,11 +5,14 @@ gridcade_add_part(gridcade_agents expert agents/each_expert.h)
 target_link_libraries(gridcade_agents PUBLIC gridcade_envs
                       PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
+option(GRIDCADE_EMBED_POLICIES "Build the trained policies into the library" ON)
 set(policies "")
-foreach(game ${GRIDCADE_GAMES})
-  file(GLOB own CONFIGURE_DEPENDS learn/policies/${game}-v*.safetensors)
-  list(APPEND policies ${own})
-endforeach()
+if(GRIDCADE_EMBED_POLICIES)
+  foreach(game ${GRIDCADE_GAMES})
+    file(GLOB own CONFIGURE_DEPENDS learn/policies/${game}-v*.safetensors)
+    list(APPEND policies ${own})
+  endforeach()
+endif()
 set(shipped ${CMAKE_CURRENT_BINARY_DIR}/shipped.cc)
 set(embed ${PROJECT_SOURCE_DIR}/cmake/embed_policies.cmake)
 add_custom_command(OUTPUT ${shipped} DEPENDS ${embed} ${policies} VERBATIM

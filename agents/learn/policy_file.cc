@@ -168,6 +168,7 @@ SharedPolicy Parse(std::string_view bytes, const std::string& name, const Descri
                     .common = common ? std::optional(MapOf(game)) : std::nullopt,
                     .writer = SparseWriter(spaces),
                     .policy = Policy(NetworkIn(tensors)),
+                    .options = options,
                     .settings = SettingsFor(game.name, settings),
                     .sign_reward = options.contains("reward") && options.at("reward") == "sign",
                     .reward_scale = RewardScaleOf({moments.at(0), moments.at(1), moments.at(2)})});

@@ -35,6 +35,7 @@ struct TrainedPolicy {
   std::optional<ActionMap> common;  // If it was trained in the common spaces.
   SparseWriter writer;
   Policy policy;
+  Options options;  // Those that it was trained with.
   Settings settings;
   bool sign_reward;
   double reward_scale;  // Values are of rewards that were multiplied by this.

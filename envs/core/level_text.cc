@@ -184,7 +184,7 @@ std::vector<LevelRow> ReadLevelLines(std::string_view text) {
                                 std::to_string(kMaxLevelBytes) + " bytes");
   }
   // UTF-16 of plain letters is valid UTF-8 but for its zero bytes, which no text has.
-  const auto* const end =
+  const std::string_view::iterator end =
       utf8::find_invalid(text.begin(), std::find(text.begin(), text.end(), '\0'));
   std::u32string characters;
   utf8::utf8to32(text.begin(), end, std::back_inserter(characters));

@@ -140,7 +140,7 @@ void ReadDots(const MazeText& text, Level& level) {
 }
 
 void AddEnergizer(Level& level, Cell cell) {
-  const auto* const first = level.energizers.begin();
+  const auto* const first = level.energizers.data();
   if (std::count(first, first + level.num_energizers, cell) > 0) return;
   level.energizers[level.num_energizers++] = cell;
   level.dots.Add(cell);

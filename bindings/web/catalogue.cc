@@ -1,0 +1,69 @@
+#include "bindings/web/catalogue.h"
+
+#include <algorithm>
+#include <stdexcept>
+#include <vector>
+
+#include "agents/eval/agent_names.h"
+#include "agents/scripted/strategy.h"
+#include "envs/base/text.h"
+
+namespace gridcade::web {
+namespace {
+
+// Those that change the episode or which planes there are. A page has no paths.
+std::vector<Option> OfferedOptions(const GameEntry& game) {
+  std::vector<Option> options = OptionsOf(game);
+  std::erase_if(options, [](const Option& option) {
+    if (option.name == "view" || option.name == "common") return false;
+    return option.scope != Scope::kPlay || option.type == OptionType::kLevelFile;
+  });
+  return options;
+}
+
+}  // namespace
+
+Json NamedAsJson(std::span<const Named> items) {
+  Json list = Json::array();
+  for (const Named& item : items) list.push_back({{"name", item.name}, {"meaning", item.meaning}});
+  return list;
+}
+
+Json GameAsJson(const GameEntry& game) {
+  const Description& about = game.description;
+  Json options = Json::array();
+  for (const Option& option : OfferedOptions(game)) {
+    options.push_back(
+        {{"name", option.name}, {"meaning", option.meaning}, {"fallback", option.fallback}});
+  }
+  return {{"name", game.name},
+          {"versionedName", Concat(about.name, "-v", about.rules_version)},
+          {"title", about.title},
+          {"summary", about.summary},
+          {"rules", about.rules},
+          {"actions", NamedAsJson(about.actions)},
+          {"options", options},
+          {"defaultAgent", DefaultAgent(game)},
+          {"hasLevels", game.has_levels()},
+          {"hasLevelFiles", game.has_level_files()},
+          {"builtInLevel", game.built_in_level}};
+}
+
+Json Catalogue() {
+  Json games = Json::array();
+  for (const GameEntry& game : AllGames()) {
+    if (game.newest()) games.push_back(GameAsJson(game));
+  }
+  return {{"games", games}, {"agents", NamedAsJson(kAgents)}};
+}
+
+void RequireOffered(const GameEntry& game, const Options& options) {
+  const std::vector<Option> offered = OfferedOptions(game);
+  for (const auto& given : options) {
+    if (std::ranges::count(offered, given.first, &Option::name) > 0) continue;
+    throw std::invalid_argument(Concat(game.name, " has no option '", given.first,
+                                       "' on this page; its options are: ", ListOf(offered)));
+  }
+}
+
+}  // namespace gridcade::web

@@ -1,0 +1,20 @@
+// What the page says about the games and the agents. page/types.d.ts has the shapes of the JSON.
+#pragma once
+
+#include <span>
+
+#include "agents/eval/json.h"
+#include "envs/core/registry.h"
+
+namespace gridcade::web {
+
+Json NamedAsJson(std::span<const Named> items);
+Json GameAsJson(const GameEntry& game);
+
+// The newest version of each game, and the agents.
+Json Catalogue();
+
+// Throws std::invalid_argument for an option that the page does not take, such as `obs`.
+void RequireOffered(const GameEntry& game, const Options& options);
+
+}  // namespace gridcade::web

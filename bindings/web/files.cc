@@ -1,0 +1,57 @@
+#include "bindings/web/files.h"
+
+#include <stdexcept>
+#include <vector>
+
+#include "envs/base/errors.h"
+#include "envs/base/text.h"
+#include "envs/core/level_text.h"
+
+namespace gridcade::web {
+namespace {
+
+bool HasHeaderOf(const GameEntry& game, std::string_view text) {
+  std::string header = WriteLevelRows({}, game.description.name);
+  header.pop_back();  // A file's lines may end in other ways.
+  return text.find(header) != text.npos;
+}
+
+const GameEntry& GameOfLevel(const std::string& path, const GameEntry& shown) {
+  const std::string text = ReadFile(path, kMaxLevelBytes);
+  std::vector<std::string_view> names;
+  for (const GameEntry& game : AllGames()) {
+    if (!game.newest() || !game.has_level_files()) continue;
+    if (HasHeaderOf(game, text)) return game;
+    names.push_back(game.name);
+  }
+  if (shown.has_level_files()) return shown;
+  throw BadFile(Concat("can't use ", path, " as a level: ", shown.name,
+                       " has no level files; first choose one of ", ListOf(names)));
+}
+
+}  // namespace
+
+learn::SharedPolicy LoadAnyPolicy(const std::string& path, const GameEntry& shown) {
+  std::vector<const GameEntry*> games = {&shown};
+  for (const GameEntry& game : AllGames()) {
+    if (&game != &shown) games.push_back(&game);
+  }
+  for (;; games.erase(games.begin())) {
+    try {
+      return learn::LoadPolicy(path, games.front()->description);
+    } catch (const BadFile&) {
+      throw;
+    } catch (const std::invalid_argument&) {  // It is another game's.
+      if (games.size() == 1) throw;
+    }
+  }
+}
+
+const GameEntry& CheckLevelFile(const std::string& path, const GameEntry& shown) {
+  const GameEntry& game = GameOfLevel(path, shown);
+  // As an option, the name "none" would mean that there is no file.
+  ReadSettings(game, {{"layout", Folded(path) == "none" ? "./" + path : path}});
+  return game;
+}
+
+}  // namespace gridcade::web

@@ -1,0 +1,17 @@
+// Finds which game a dropped file is for. These throw BadFile with the command line's messages.
+#pragma once
+
+#include <string>
+
+#include "agents/learn/policy_file.h"
+#include "envs/core/registry.h"
+
+namespace gridcade::web {
+
+// For its own game, or for `shown` if it plays any.
+learn::SharedPolicy LoadAnyPolicy(const std::string& path, const GameEntry& shown);
+
+// Checks a level, and returns the game that its header names, or else `shown`.
+const GameEntry& CheckLevelFile(const std::string& path, const GameEntry& shown);
+
+}  // namespace gridcade::web

@@ -1,0 +1,136 @@
+#include "bindings/web/timeline.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+#include <stdexcept>
+
+#include "bindings/web/catalogue.h"
+#include "envs/core/game_types.h"
+
+namespace gridcade::web {
+namespace {
+
+Engine EngineFor(const Setup& setup) {
+  const GameEntry& game = FindGame(setup.game);
+  RequireOffered(game, setup.options);
+  const Options options =
+      setup.agent.empty() ? setup.options : Resolve({game.name, setup.options}).options;
+  return {game.name, 1, ForWholeEpisodes(options)};
+}
+
+}  // namespace
+
+Timeline::Timeline(const Setup& setup) : seed_(setup.seed), engine_(EngineFor(setup)) {
+  engine_.Reset({.seeds = {seed_}});
+  if (!setup.agent.empty()) agent_.emplace(setup.agent_spec(), engine_, seed_);
+  if (!setup.policy.empty()) policy_ = learn::LoadPolicy(setup.policy, engine_.game());
+  Arrive();
+}
+
+Timeline::Timeline(const Replay& replay)
+    : Timeline(Setup{replay.game, replay.options, replay.seed}) {
+  is_replay_ = true;
+  actions_ = replay.actions;
+  length_ = std::ssize(actions_);
+}
+
+std::optional<Action> Timeline::next_action() const {
+  return step() < std::ssize(actions_) ? std::optional(actions_[step()]) : std::nullopt;
+}
+
+void Timeline::Seek(int64_t target) {
+  target = std::max<int64_t>(target, 0);
+  const auto nearest = std::min<int64_t>(target / kStepsPerSnapshot, std::ssize(snapshots_) - 1);
+  if (target < step() || nearest * kStepsPerSnapshot > step()) Restore(snapshots_[nearest]);
+  while (step() < target && next_action()) {
+    Advance(*next_action());
+    Arrive();
+  }
+}
+
+void Timeline::Play(Action action) {
+  if (next_action()) throw std::invalid_argument("this step already has its action");
+  Advance(action);
+  actions_.push_back(action);
+  Arrive();
+}
+
+bool Timeline::Matters(Action action) {
+  const std::string present = engine_.Save(0);
+  const auto outcome = [&](Action tried) {
+    Advance(tried);
+    Observation();
+    Restore(present);
+    return observation_;
+  };
+  return outcome(action) != outcome(0);
+}
+
+std::vector<double> Timeline::Chances() const {
+  if (!policy_) return {};
+  const learn::Answer answer = AskPolicy();
+  const double largest = answer.logits()[answer.likeliest()];
+  std::vector<double> chances;
+  for (const float logit : answer.logits()) chances.push_back(std::exp(logit - largest));
+  const double sum = std::reduce(chances.begin(), chances.end());
+  for (double& chance : chances) chance /= sum;
+  return chances;
+}
+
+std::span<const float> Timeline::values() const {
+  return std::span(values_).first(std::min<size_t>(values_.size(), step() + 1));
+}
+
+std::span<const uint8_t> Timeline::Observation() {
+  observation_.resize(engine_.obs_bytes());
+  engine_.Report({observation_.data()});
+  return observation_;
+}
+
+std::span<const uint8_t> Timeline::DrawRgba(int frame) {
+  constexpr size_t kBytesPerPixel = 4;
+  indices_.resize(static_cast<size_t>(renderer_.width()) * renderer_.height());
+  rgba_.resize(indices_.size() * kBytesPerPixel, UINT8_MAX);
+  renderer_.DrawIndexed(0, frame, indices_.data());
+  const Rgb* const palette = renderer_.palette().data();
+  uint8_t* pixel = rgba_.data();
+  for (const uint8_t index : indices_) {
+    *reinterpret_cast<Rgb*>(pixel) = palette[index];
+    pixel += kBytesPerPixel;
+  }
+  return rgba_;
+}
+
+Replay Timeline::ToReplay() const {
+  return MakeReplay(engine_.entry().name, PlayOptions(engine_.settings().options), seed_,
+                    {actions_.begin(), std::next(actions_.begin(), length_)});
+}
+
+void Timeline::Advance(Action action) {
+  if (action >= engine_.game().num_actions()) engine_.RefuseAction(0, std::to_string(action));
+  engine_.Step(std::array{engine_.ActionFor(0, action)}, buffers_.outputs());
+}
+
+void Timeline::Restore(const std::string& snapshot) {
+  engine_.Load(std::array<std::string_view, 1>{snapshot}, std::array{0});
+}
+
+void Timeline::Arrive() {
+  length_ = std::max(length_, step());
+  if (step() == std::ssize(snapshots_) * kStepsPerSnapshot) snapshots_.push_back(engine_.Save(0));
+  if (!agent_ || next_action() || finished()) return;
+  Action action = 0;
+  agent_->Act({&action, 1});
+  actions_.push_back(engine_.OwnAction(0, action));
+  if (policy_) values_.push_back(AskPolicy().value());
+}
+
+learn::Answer Timeline::AskPolicy() const {
+  learn::Answer answer;
+  VisitGame(engine_.game(), [&]<class G>(G) { answer = policy_->Ask<G>(engine_.StateOf<G>(0)); });
+  return answer;
+}
+
+}  // namespace gridcade::web
