@@ -45,3 +45,6 @@ def test_the_page_says_so_if_its_webassembly_is_missing(user):
     user.page.route("**/*.wasm", lambda route: route.fulfill(status=404))
     user.page.goto(user.home)
     expect(user("loading")).to_contain_text("Gridcade could not start")
+    # Emscripten's loader also reports it to the console.
+    user.page.close()
+    user.crashes[:] = [error for error in user.crashes if "fetching of the wasm" not in str(error)]

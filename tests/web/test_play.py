@@ -28,6 +28,8 @@ def test_a_game_played_in_real_time_saves_a_replay_that_verifies(user, cli):
     facts = json.loads(cli("replay", user.download("save-result"), "--json"))
     assert facts["seed"] == str(2**63 + 1)
     expect(user("result")).to_contain_text(f"scored {facts['score']:,} in {facts['steps']} steps")
+    expert = gridcade.Replay.play("shooter", "expert", 2**63 + 1, max_episode_steps=24)
+    expect(user("result")).to_contain_text(f"expert {expert.score:,}")
     assert "left_fire" in actions_played(user, "shooter")
 
     user("review").click()
@@ -98,6 +100,14 @@ def test_the_agents_scores_are_those_of_the_same_episode(user, game):
     for agent in ("random", "trained", "expert"):
         native = gridcade.Replay.play(game, agent, 5, lives=1)
         expect(user(f"lane-{agent}").locator("td").last).to_have_text(f"{native.score:,}")
+
+
+@pytest.mark.parametrize("size", [(320, 568), (390, 750), (844, 390)])
+def test_a_link_to_play_brings_the_game_and_its_controls_into_sight(visitors, size):
+    phone = visitors(viewport={"width": size[0], "height": size[1]}, has_touch=True, is_mobile=True)
+    phone.open(mode="play", game="twinbee")
+    for part in ("picture", "pad", "fire", "bomb", "restart"):
+        expect(phone(part)).to_be_in_viewport(ratio=0.99)
 
 
 def test_two_thumbs_play_on_a_phone(phone):

@@ -49,11 +49,14 @@ export function onFile(open) {
   });
 
   const hint = byId("drop-hint");
-  addEventListener("dragover", (event) => {
+  /** @param {DragEvent} event */
+  const accept = (event) => {
     if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
     hint.hidden = false;
-  });
+  };
+  addEventListener("dragenter", accept);
+  addEventListener("dragover", accept);
   hint.addEventListener("dragleave", () => {
     hint.hidden = true;
   });

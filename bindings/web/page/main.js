@@ -61,9 +61,14 @@ async function start() {
   setUpSharing(app);
   routeKeys(app);
   onFile((file) => app.openFile(file));
-  onNewAddress((address) => app.visit(address));
+  /** @param {string} address */
+  const visit = async (address) => {
+    await app.visit(address);
+    if (app.setup.mode === "play") screen.focus();
+  };
+  onNewAddress(visit);
   animate(app);
-  await app.visit(location.href);
+  await visit(location.href);
 }
 
 start().catch((error) => {

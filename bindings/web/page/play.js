@@ -68,6 +68,7 @@ export class PlayMode {
     for (const element of document.querySelectorAll("[data-control]")) {
       element.toggleAttribute("hidden", !used.includes(element.getAttribute("data-control") ?? ""));
     }
+    this.#screen.show(episode);
     this.#race.start(setup);
     this.#race.show(episode.position);
     this.#become("waiting");

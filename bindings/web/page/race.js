@@ -62,6 +62,9 @@ export class Race {
       lane.bar.set((scores[index] ?? 0) / best);
     });
     byId("race-step").textContent = `step ${grouped(step)}`;
+    // On a phone the table is out of sight, so the result repeats it.
+    const finals = [...this.#rivals].map(([agent, lane]) => `${agent} ${lane.final.textContent}`);
+    if (finished) byId("result-rivals").textContent = finals.join(" · ");
   }
 
   /** @param {Reply} reply */

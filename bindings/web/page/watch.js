@@ -60,6 +60,7 @@ export class WatchMode {
   enter(episode, setup) {
     this.#game = { episode, clock: new Clock(episode) };
     this.#paused = matchMedia("(prefers-reduced-motion: reduce)").matches;
+    this.#screen.show(episode);
     this.#picker.show(episode, setup);
     this.#decision.fit(episode);
     this.#planes.fit(episode);
