@@ -71,3 +71,10 @@ endif()
 # The example is a project of its own. It is declared here so that clang-tidy can compile it.
 add_executable(example EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/cpp/main.cc)
 target_link_libraries(example PRIVATE gridcade::gridcade)
+
+# So is the browser page.
+if(TARGET gridcade_render)
+  file(GLOB web_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/bindings/web/*.cc)
+  add_library(web_sources OBJECT EXCLUDE_FROM_ALL ${web_sources})
+  target_link_libraries(web_sources PRIVATE gridcade::gridcade nlohmann_json::nlohmann_json)
+endif()

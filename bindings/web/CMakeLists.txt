@@ -53,7 +53,7 @@ target_link_options(gridcade_web PRIVATE
   -sEXPORTED_FUNCTIONS=_GridcadeCall,_free
   -sEXPORTED_RUNTIME_METHODS=FS,HEAPU8,UTF8ToString,stringToNewUTF8)
 
-install(FILES ${PROJECT_BINARY_DIR}/gridcade.js ${PROJECT_BINARY_DIR}/gridcade.wasm
+install(FILES ${PROJECT_BINARY_DIR}/gridcade.js ${PROJECT_BINARY_DIR}/gridcade.wasm ${root}/LICENSE
         DESTINATION . COMPONENT site)
 install(DIRECTORY page/ ${root}/agents/learn/policies DESTINATION . COMPONENT site
         PATTERN *.d.ts EXCLUDE)

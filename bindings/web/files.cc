@@ -16,15 +16,15 @@ bool HasHeaderOf(const GameEntry& game, std::string_view text) {
   return text.find(header) != text.npos;
 }
 
-const GameEntry& GameOfLevel(const std::string& path, const GameEntry& shown) {
+const GameEntry* GameOfLevel(const std::string& path, const GameEntry& shown) {
   const std::string text = ReadFile(path, kMaxLevelBytes);
   std::vector<std::string_view> names;
   for (const GameEntry& game : AllGames()) {
     if (!game.newest() || !game.has_level_files()) continue;
-    if (HasHeaderOf(game, text)) return game;
+    if (HasHeaderOf(game, text)) return &game;
     names.push_back(game.name);
   }
-  if (shown.has_level_files()) return shown;
+  if (shown.has_level_files()) return &shown;
   throw BadFile(Concat("can't use ", path, " as a level: ", shown.name,
                        " has no level files; first choose one of ", ListOf(names)));
 }
@@ -48,7 +48,7 @@ learn::SharedPolicy LoadAnyPolicy(const std::string& path, const GameEntry& show
 }
 
 const GameEntry& CheckLevelFile(const std::string& path, const GameEntry& shown) {
-  const GameEntry& game = GameOfLevel(path, shown);
+  const GameEntry& game = *GameOfLevel(path, shown);
   // As an option, the name "none" would mean that there is no file.
   ReadSettings(game, {{"layout", Folded(path) == "none" ? "./" + path : path}});
   return game;

@@ -50,6 +50,31 @@ def test_a_runs_policy_plays_its_own_game(user, cli, dropped, tmp_path):
     assert user.download("save-replay").read_bytes() == (tmp_path / "native.replay").read_bytes()
 
 
+def test_a_policy_brings_the_level_and_the_options_of_its_run(user, cli, tmp_path):
+    run, level = tmp_path / "run", tmp_path / "level.txt"
+    level.write_text(LEVEL)
+    settings = [f"--set=layout={level}", "--set=lives=1", "--set=max_episode_steps=50"]
+    cli("train", "pacman", *settings, "--steps=1e4", "-o", run)
+    cli("record", "--agent", run, "--seed=0", "-o", tmp_path / "native.replay")
+    user.open(mode="play", game="shooter")
+    user.drop(run)
+    expect(user("own-level")).to_be_visible()
+    user.watch_to_the_end()
+    assert user.download("save-replay").read_bytes() == (tmp_path / "native.replay").read_bytes()
+
+
+def test_a_policy_of_several_games_stays_when_the_game_changes(user, cli, tmp_path):
+    run, native = tmp_path / "run", tmp_path / "native.replay"
+    cli("train", "breakout", "shooter", "--steps=1e4", "-o", run)
+    cli("record", "pacman", "--agent", run, "--seed=0", "-o", native)
+    user.open(mode="play", game="twinbee")
+    user.drop(run)
+    user.address_with(game="twinbee", file=CHECKPOINT.name)
+    user("games").get_by_text("Pac-Man").click()
+    user.watch_to_the_end()
+    assert user.download("save-replay").read_bytes() == native.read_bytes()
+
+
 def test_a_bad_policy_leaves_the_good_one_of_the_same_name(user, tmp_path):
     bad = tmp_path / CHECKPOINT.name
     bad.write_bytes(CHECKPOINT.read_bytes()[:-1])
