@@ -29,6 +29,15 @@ def test_keys_step_pause_and_change_the_speed(user):
     assert user.number("step-count") == reached
 
 
+def test_space_pauses_after_a_click_on_a_game(visitors):
+    user = visitors(reduced_motion="no-preference")
+    user.open(agent="expert")
+    user("games").get_by_text("TwinBee").click()
+    expect(user("game-title")).to_have_text("TwinBee")
+    user.press("Space")
+    expect(user("pause-label")).to_have_text("Go on")
+
+
 def test_every_built_in_agent_can_be_chosen(user, cli):
     listed = [agent["name"] for agent in json.loads(cli("list", "--json"))["agents"]]
     names = [name.split("[")[0].split(":")[0] for name in listed if not name.startswith("python")]

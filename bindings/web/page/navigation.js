@@ -40,7 +40,8 @@ function describe(game) {
 export function setUpNavigation(app, screen) {
   /** @param {Setup} setup */
   const go = async (setup) => {
-    if ((await app.open(setup)) && setup.mode === "play") screen.focus();
+    // So that the space bar fires or pauses, and doesn't press the button again.
+    if ((await app.open(setup)) && setup.mode !== "draw") screen.focus();
   };
   for (const mode of MODES) onClick(`mode-${mode}`, () => go(withMode(app.setup, mode)));
   onClick("play-level", () => go(withMode(app.setup, "play")));
