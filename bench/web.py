@@ -43,8 +43,9 @@ def measure(page: Page, address: str, scene: tuple[str, str] | None) -> tuple[fl
         page.goto(f"{address}&agent={scene[0]}")
         page.select_option("#speed", scene[1])
     else:
-        page.goto(f"{address}&mode=play")
-        page.click("#picture")
+        page.goto(f"{address}&mode=play&lives=9")
+        # The game waits for a click at the start, and after each lost life.
+        page.locator("#picture:visible").evaluate("it => setInterval(() => it.click(), 100)")
     starts, work = np.transpose(page.evaluate(TIME_FRAMES, FRAMES))
     return 1000 / np.diff(starts).mean(), np.percentile(work, 99)
 
