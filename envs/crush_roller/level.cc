@@ -3,7 +3,7 @@
 #include <climits>
 #include <cstdlib>
 
-#include "envs/crush_roller/wave.h"
+#include "envs/crush_roller/large_flood.h"
 #include "envs/maze/text.h"
 
 namespace gridcade::crush_roller {
@@ -67,17 +67,26 @@ constexpr Cells DeadEnds(const Maze& maze) {
 
 // The cells with a road, on either layer, to which no path leads from the player's start.
 inline Cells Unreachable(const Level& level) {
-  const Network<LargeBoard> network(level);
-  const LargeBoard start(level.start);
-  Wave<LargeBoard> reached = {start, start};
-  for (Wave<LargeBoard> front = reached; front.Any(); reached = reached | front) {
-    front = network.Next(front).Without(reached);
+  LargeFlood flood(level);
+  flood.Start(flood.PlaceOf(level.start), kAllExits);
+  std::array<Cells, 2> reached{};
+  for (bool grew = true; grew; flood.Spread()) {
+    grew = false;
+    for (int8_t y = 0; y < level.maze.height; ++y) {
+      for (const Axis axis : kAxes) {
+        const BitRow row = flood.RowAt(flood.PlaceOf({0, y}), axis);
+        grew |= (row & ~reached[axis].rows[y]) != 0;
+        reached[axis].rows[y] |= row;
+      }
+    }
   }
-  const auto exits = [&](Direction direction) { return LargeBoard(level.maze.exits[direction]); };
-  const Wave<LargeBoard> all = {exits(maze::kUp) | exits(maze::kDown),
-                                exits(maze::kLeft) | exits(maze::kRight)};
-  const Wave<LargeBoard> missed = all.Without(reached);
-  return (missed.north_south | missed.east_west).cells();
+  Cells missed;
+  for (int exit = maze::kUp; exit <= maze::kRight; ++exit) {
+    const Cells& own = reached[AxisOf(static_cast<Direction>(exit))];
+    for (int y = 0; y < kMaxSide; ++y)
+      missed.rows[y] |= level.maze.exits[exit].rows[y] & ~own.rows[y];
+  }
+  return missed;
 }
 
 void RequireNo(const std::optional<Fault>& fault) {

@@ -1,36 +1,61 @@
 #include "envs/crush_roller/pursuit.h"
 
+#include <array>
+
 #include "envs/base/platform.h"
+#include "envs/crush_roller/large_flood.h"
 #include "envs/crush_roller/wave.h"
 
 namespace gridcade::crush_roller {
 namespace {
 
-// Floods from `to` until the wave lies next to `from`.
-template <class Board>
-GRIDCADE_RULE GRIDCADE_FLATTEN unsigned Flood(const Level& level, const PathEnd& from,
-                                              const PathEnd& to) {
-  const Board source(to.mover.at);
-  const Board target(from.mover.at);
-  Network<Board> network(level);
+// No shortest path is longer than this: every cell once, and the crossings twice.
+constexpr int MostMoves(const Maze& maze) { return (maze.width + 1) * (maze.height + 1); }
+
+// Both flood from `to` until the wave lies next to `from`.
+GRIDCADE_RULE GRIDCADE_FLATTEN unsigned FloodSmall(const Level& level, const PathEnd& from,
+                                                   const PathEnd& to) {
+  const SmallBoard source(to.mover.at);
+  const SmallBoard target(from.mover.at);
+  Network network(level);
   network.Close(source, level.ExitsFor(to.mover) & ~to.exits);
   network.Close(target, level.ExitsFor(from.mover));
-  const Wave<Board> doorsteps = network.Beyond(target, from.exits);
+  const Wave doorsteps = Network::Beyond(target, from.exits);
 
   const unsigned layer = level.LayerOf(to.mover);
-  Wave<Board> wave = {source.If(layer & ExitsAlong(kNorthSouth)),
-                      source.If(layer & ExitsAlong(kEastWest))};
-  // No shortest path is longer than this: every cell once, and the crossings twice.
-  int moves_left = (level.maze.width + 1) * (level.maze.height + 1);
+  Wave wave = {source.If(layer & ExitsAlong(kNorthSouth)),
+               source.If(layer & ExitsAlong(kEastWest))};
+  int moves_left = MostMoves(level.maze);
   while (!(wave & doorsteps).Any() && --moves_left > 0) wave = network.Next(wave);
-  return network.Towards(target, wave) & from.exits;
+  return Network::Towards(target, wave) & from.exits;
+}
+
+GRIDCADE_NOINLINE GRIDCADE_FLATTEN unsigned FloodLarge(const Level& level, const PathEnd& from,
+                                                       const PathEnd& to) {
+  LargeFlood flood(level);
+  flood.Close(flood.PlaceOf(to.mover.at), level.ExitsFor(to.mover) & ~to.exits);
+  flood.Close(flood.PlaceOf(from.mover.at), level.ExitsFor(from.mover));
+  flood.Start(flood.PlaceOf(to.mover.at), level.LayerOf(to.mover));
+  std::array<LargeFlood::Place, 4> doorsteps;
+  for (int exit = maze::kUp; exit <= maze::kRight; ++exit) {
+    doorsteps[exit] =
+        flood.PlaceOf(level.maze.Neighbour(from.mover.at, static_cast<Direction>(exit)));
+  }
+  for (int moves_left = MostMoves(level.maze); moves_left > 0; --moves_left, flood.Spread()) {
+    unsigned reached = 0;
+    for (int exit = maze::kUp; exit <= maze::kRight; ++exit) {
+      const BitRow row = flood.RowAt(doorsteps[exit], AxisOf(static_cast<Direction>(exit)));
+      reached |= (row >> doorsteps[exit].x & 1) << exit;
+    }
+    if ((reached & from.exits) != 0) return reached & from.exits;
+  }
+  return 0;
 }
 
 }  // namespace
 
 GRIDCADE_RULE unsigned ShortestExits(const Level& level, const PathEnd& from, const PathEnd& to) {
-  return SmallBoard::Fits(level) ? Flood<SmallBoard>(level, from, to)
-                                 : Flood<LargeBoard>(level, from, to);
+  return SmallBoard::Fits(level) ? FloodSmall(level, from, to) : FloodLarge(level, from, to);
 }
 
 GRIDCADE_RULE unsigned ChasingExits(const Level& level, const Mover& fish, const Mover& player) {

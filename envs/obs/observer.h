@@ -25,8 +25,8 @@ struct Strided {
   size_t stride = 0;
 
   const T* At(size_t i) const {
-    return static_cast<const T*>(
-        static_cast<const void*>(static_cast<const char*>(first) + i * stride));
+    const void* item = static_cast<const char*>(first) + i * stride;
+    return static_cast<const T*>(item);
   }
   Strided From(size_t i) const { return {At(i), stride}; }
 };

@@ -1,5 +1,4 @@
-// Two forms of a set of cells for flood fill, with the same operations. SmallBoard fits in two
-// vector registers, and LargeBoard takes any maze.
+// A set of cells that fits in two vector registers, for flood fill in a maze of the usual size.
 #pragma once
 
 #include <bit>
@@ -10,63 +9,6 @@
 #include "envs/crush_roller/level.h"
 
 namespace gridcade::crush_roller {
-
-class LargeBoard {
- public:
-  LargeBoard() = default;
-  GRIDCADE_RULE explicit LargeBoard(const Cells& cells) : cells_(cells) {}
-  GRIDCADE_RULE explicit LargeBoard(Cell cell) { cells_.Add(cell); }
-
-  GRIDCADE_RULE const Cells& cells() const { return cells_; }
-  GRIDCADE_RULE bool Has(Cell cell) const { return cells_.Has(cell); }
-  GRIDCADE_RULE bool Any() const {
-    BitRow any = 0;
-    for (const BitRow row : cells_.rows) any |= row;
-    return any != 0;
-  }
-
-  GRIDCADE_RULE LargeBoard If(bool condition) const { return condition ? *this : LargeBoard(); }
-  GRIDCADE_RULE LargeBoard operator|(const LargeBoard& other) const {
-    return FromRows([&](int y) { return Row(y) | other.Row(y); });
-  }
-  GRIDCADE_RULE LargeBoard operator&(const LargeBoard& other) const {
-    return FromRows([&](int y) { return Row(y) & other.Row(y); });
-  }
-  GRIDCADE_RULE LargeBoard Without(const LargeBoard& other) const {
-    return FromRows([&](int y) { return Row(y) & ~other.Row(y); });
-  }
-
-  // Every cell moved one step, around the maze's edges.
-  template <Direction kDirection>
-  GRIDCADE_RULE LargeBoard Moved(const Maze& maze) const {
-    const int last_x = maze.width - 1;
-    const int last_y = maze.height - 1;
-    const BitRow inside = FirstBits(maze.width);
-    if constexpr (kDirection == maze::kLeft) {
-      return FromRows([&](int y) { return (Row(y) >> 1 | Row(y) << last_x) & inside; });
-    } else if constexpr (kDirection == maze::kRight) {
-      return FromRows([&](int y) { return (Row(y) << 1 | Row(y) >> last_x) & inside; });
-    } else {
-      constexpr bool kIsUp = kDirection == maze::kUp;
-      LargeBoard moved;
-      std::memcpy(&moved.cells_.rows[!kIsUp], &cells_.rows[kIsUp], (kMaxSide - 1) * sizeof(BitRow));
-      if (!kIsUp && maze.height < kMaxSide) moved.cells_.rows[maze.height] = 0;
-      moved.cells_.rows[kIsUp ? last_y : 0] = Row(kIsUp ? 0 : last_y);
-      return moved;
-    }
-  }
-
- private:
-  GRIDCADE_RULE BitRow Row(int y) const { return cells_.rows[y]; }
-
-  GRIDCADE_RULE static LargeBoard FromRows(auto row) {
-    LargeBoard board;
-    for (int y = 0; y < kMaxSide; ++y) board.cells_.rows[y] = row(y);
-    return board;
-  }
-
-  Cells cells_;
-};
 
 // 16 x 16 cells. One vector holds the even rows and one the odd, so that a move up or down is
 // mostly an exchange of the two. The even rows lie in the order 0, 8, 2, 10, 4, 12, 6, 14, which is
@@ -121,7 +63,7 @@ class SmallBoard {
 
   // Every cell moved one step, around the board's edges.
   template <Direction kDirection>
-  GRIDCADE_RULE SmallBoard Moved(const Maze& /*maze*/) const {
+  GRIDCADE_RULE SmallBoard Moved() const {
     if constexpr (kDirection == maze::kLeft) {
       return {RotateRight(even_, 1), RotateRight(odd_, 1)};
     } else if constexpr (kDirection == maze::kRight) {
