@@ -33,8 +33,16 @@ include(cmake/games.cmake)
 include(cmake/kernels.cmake)
 
 # A fused multiply-add rounds differently, which would make agents and statistics differ by CPU.
-add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off
-                    $<$<BOOL:${GRIDCADE_WERROR}>:-Werror>)
+if(MSVC)
+  add_compile_options(/utf-8 /permissive- /bigobj /fp:precise
+                      $<$<CXX_COMPILER_ID:Clang>:/clang:-ffp-contract=off>)
+  add_compile_definitions(_CRT_SECURE_NO_WARNINGS)
+else()
+  add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off
+                      $<$<BOOL:${GRIDCADE_WERROR}>:-Werror>)
+endif()
+# True where a release build takes GCC's flags, such as -O1.
+set(GRIDCADE_GNU_RELEASE $<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${MSVC}>>>)
 
 add_subdirectory(envs)
 if(GRIDCADE_CUDA)

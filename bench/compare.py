@@ -12,6 +12,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import ours
 import scaling
 from timing import interleaved, print_table, single_loop
@@ -20,7 +21,13 @@ import gridcade
 
 ROOT = Path(__file__).parents[1]
 PACKAGES = ["pgx", "pgx-minatar", "gymnax", "minatar", "envpool", "ale-py"]
-FORMATS = ("packed", "planes", "sparse", "rgb")
+FORMATS: dict[str, dict[str, Any]] = {
+    **{f"`{obs}`": {"obs": obs} for obs in ("packed", "planes", "sparse", "objects", "rgb")},
+    "`packed`, `view=15`": {"obs": "packed", "view": 15},
+    "`planes`, channels last": {"channels_last": True},
+    "`planes`, channels last, `float32`": {"channels_last": True, "dtype": "float32"},
+}
+PACKED, PLANES, _, _, _, VIEW, LAST, FLOATS = FORMATS
 GAMES = gridcade.games()
 
 
@@ -51,16 +58,19 @@ def install_peers(folder: Path) -> Path:
 def our_loops() -> dict[Any, Any]:
     loops: dict[Any, Any] = {}
     for game in GAMES:
-        for obs in FORMATS:
-            loops[game, obs, 1] = ours.random_play(game, obs=obs, num_threads=1)
+        for name, options in FORMATS.items():
+            loops[game, name] = ours.random_play(game, num_threads=1, **options)
         for obs in ("packed", "planes"):
             loops[game, obs, None] = ours.random_play(game, obs=obs)
-        loops[game, "fill"] = ours.fill(loops[game, "planes", 1].obs_bytes)
-        loops[game, "expert"] = ours.expert_play(game, obs="packed", num_threads=1)
+        for name in (PLANES, FLOATS):
+            loops[game, name, "fill"] = ours.fill(loops[game, name].obs_bytes)
+        expert = ours.ExpertPlay(game)
+        for name in (PACKED, PLANES, VIEW, LAST):
+            loops[game, name, "expert"] = expert.loop(num_threads=1, **FORMATS[name])
+        loops[game, "into"] = ours.play_into_one_array(game)
         loops[game, "single"] = single_loop(gridcade.make(game))
-        if game in ("breakout", "crush_roller", "pacman"):
-            options = {"obs": "packed", "num_threads": 1, "levels": range(1000)}
-            loops[game, "levels"] = ours.random_play(game, **options)
+    large = {"layout": ROOT / "bench" / "large_maze.txt", "obs": "packed", "num_threads": 1}
+    loops["crush_roller", "large"] = ours.random_play("crush_roller", **large)
     return loops
 
 
@@ -86,20 +96,33 @@ def print_comparison(loops: dict[Any, Any], peers: dict[str, RemoteLoop], rates:
 
 
 def print_costs(rates: Any) -> None:
-    def cost(*key: Any) -> float:
-        return float(rates[key].nanoseconds)
+    def costs(*key: str) -> Any:
+        return np.array([rates[(game, *key)].nanoseconds for game in GAMES])
 
-    measures = {
-        **{f"`{obs}`": lambda g, obs=obs: f"{cost(g, obs, 1):,.0f}" for obs in FORMATS},
-        "`packed`, with the expert's actions": lambda g: f"{cost(g, 'expert'):,.0f}",
-        "`packed`, on 1,000 generated levels": lambda g: (
-            f"{cost(g, 'levels'):,.0f}" if (g, "levels") in rates else "-"
-        ),
-        "`planes`, a single environment with no batch": lambda g: f"{cost(g, 'single'):,.0f}",
-        "only filling as many bytes as `planes` has": lambda g: f"{cost(g, 'fill'):,.0f}",
+    def print_rows(title: str, rows: dict[str, Any], form: str) -> None:
+        cells = [[name, *(format(value, form) for value in row)] for name, row in rows.items()]
+        print_table(title, ["", *GAMES], cells)
+
+    times = {
+        **{name: costs(name) for name in FORMATS},
+        "`planes`, with `step_into` one array": costs("into"),
+        "`planes`, a single environment with no batch": costs("single"),
+        "`packed`, with the expert's actions": costs(PACKED, "expert"),
+        "only filling as many bytes as `planes` has": costs(PLANES, "fill"),
+        "only filling four times as many": costs(FLOATS, "fill"),
     }
-    rows = [[name, *map(measure, GAMES)] for name, measure in measures.items()]
-    print_table("Nanoseconds for a step on one thread", ["", *GAMES], rows)
+    print_rows("Nanoseconds for a step on one thread", times, ",.0f")
+    ratios = {
+        "`float32`'s extra time, in fills": (costs(FLOATS) - costs(PACKED)) / costs(FLOATS, "fill")
+    }
+    for play, who in (((), ""), (("expert",), ", expert")):
+        packed, planes = costs(PACKED, *play), costs(PLANES, *play)
+        ratios[f"`planes`' extra time, in fills{who}"] = (planes - packed) / costs(PLANES, "fill")
+        ratios[f"channels last over `planes`{who}"] = costs(LAST, *play) / planes
+        ratios[f"`view=15` over the whole field{who}"] = costs(VIEW, *play) / packed
+    print_rows("Ratios", ratios, ".2f")
+    large = rates["crush_roller", "large"].nanoseconds / rates["crush_roller", PACKED].nanoseconds
+    print(f"\nCrush Roller's step takes {large:.1f} times as long in a 25 x 25 maze.")
 
 
 def main() -> None:

@@ -5,7 +5,7 @@ import time
 from typing import Any
 
 import numpy as np
-from timing import Loop, vector_loop
+from timing import Loop, random_actions, vector_loop
 
 import gridcade
 
@@ -19,25 +19,38 @@ def random_play(game: str, num_envs: int = NUM_ENVS, **options: Any) -> Loop:
     return vector_loop(envs, len(envs.action_names), num_envs, warm_up_steps)
 
 
-def expert_play(game: str, **options: Any) -> Loop:
-    """Replays an expert's actions, from states spread over whole episodes, late stages included."""
-    players, steps = 16, 400
-    few = gridcade.make_vec(game, players, obs="packed")
-    few.reset(seed=0)
-    agent = gridcade.Agent("expert", few)
-    length = int(gridcade.evaluate(game, "expert", 4).mean_length)
-    stride = length // (NUM_ENVS // players)
-    starts, history = [], []
-    for step in range(length + steps):
-        if step % stride == 0 and len(starts) < NUM_ENVS:
-            starts += few.get_state()
-        history.append(agent.act())
-        few.step(history[-1])
-    firsts = range(0, NUM_ENVS // players * stride, stride)
-    actions = np.hstack([history[first : first + steps] for first in firsts])
+def play_into_one_array(game: str) -> Loop:
+    """Unlike `step`, whose last result is still in use, it writes the same memory every time."""
+    envs = gridcade.make_vec(game, NUM_ENVS, num_threads=1)
+    outputs = envs.reset()[0], np.empty(NUM_ENVS, np.float32), *np.empty((2, NUM_ENVS), bool)
+    actions = random_actions(len(envs.action_names), NUM_ENVS)
+    for _ in range(300):
+        envs.step_into(actions(), *outputs)
+    return Loop(lambda: envs.step_into(actions(), *outputs), NUM_ENVS)
 
-    envs = gridcade.make_vec(game, NUM_ENVS, **options)
-    return _Replayed(envs, starts, actions)
+
+class ExpertPlay:
+    """An expert's actions, from states spread over whole episodes, late stages included."""
+
+    def __init__(self, game: str) -> None:
+        players, steps = 16, 400
+        few = gridcade.make_vec(game, players, obs="packed")
+        few.reset(seed=0)
+        agent = gridcade.Agent("expert", few)
+        length = int(gridcade.evaluate(game, "expert", 4).mean_length)
+        stride = length // (NUM_ENVS // players)
+        self._game, self._starts, history = game, [], []
+        for step in range(length + steps):
+            if step % stride == 0 and len(self._starts) < NUM_ENVS:
+                self._starts += few.get_state()
+            history.append(agent.act())
+            few.step(history[-1])
+        firsts = range(0, NUM_ENVS // players * stride, stride)
+        self._actions = np.hstack([history[first : first + steps] for first in firsts])
+
+    def loop(self, **options: Any) -> Loop:
+        envs = gridcade.make_vec(self._game, NUM_ENVS, **options)
+        return _Replayed(envs, self._starts, self._actions)
 
 
 class _Replayed(Loop):

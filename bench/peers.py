@@ -47,7 +47,7 @@ def minatar_loop(game: str, num_envs: int) -> Loop:
 def envpool_loop(game: str, num_envs: int) -> Loop:
     import envpool
 
-    envs = envpool.make(f"{game}-v5", env_type="gymnasium", num_envs=num_envs)
+    envs = envpool.make(game, env_type="gymnasium", num_envs=num_envs)
     return vector_loop(envs, envs.action_space.n, num_envs)
 
 
@@ -77,9 +77,10 @@ PEERS = {
     },
     "MinAtar breakout": Peer("minatar", partial(minatar_loop, "breakout"), (1,), 1),
     **{
-        f"EnvPool {game}": Peer("envpool", partial(envpool_loop, game), ATARI_BATCHES, 4)
+        f"EnvPool {game}": Peer("envpool", partial(envpool_loop, f"{game}-v5"), ATARI_BATCHES, 4)
         for game in ("Breakout", "MsPacman")
     },
+    "EnvPool PacMan-v1": Peer("envpool", partial(envpool_loop, "PacMan-v1"), (64, 256, 1024), 1),
     "ale-py breakout": Peer("ale-py", partial(ale_loop, "breakout"), ATARI_BATCHES, 4),
 }
 

@@ -83,7 +83,11 @@ def vector_loop(envs: Any, num_actions: int, num_envs: int, warm_up_steps: int =
 
     for _ in range(warm_up_steps):
         step()
-    return Loop(step, num_envs, kept[0][0].nbytes)
+    return Loop(step, num_envs, _bytes_in(kept[0]) // num_envs)
+
+
+def _bytes_in(obs: Any) -> int:
+    return sum(map(_bytes_in, obs.values())) if isinstance(obs, Mapping) else int(obs.nbytes)
 
 
 def single_loop(env: Any) -> Loop:

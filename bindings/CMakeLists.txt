@@ -17,7 +17,7 @@ if(GRIDCADE_CLI OR GRIDCADE_PYTHON)
   target_include_directories(gridcade_cli SYSTEM PRIVATE ${GRIDCADE_UTF8_HEADERS})
   target_compile_definitions(gridcade_cli PUBLIC GRIDCADE_VERSION="${PROJECT_VERSION}")
   # Nothing here is in a hot loop, and JSON is slow to optimise.
-  target_compile_options(gridcade_cli PRIVATE $<$<CONFIG:Release>:-O1>)
+  target_compile_options(gridcade_cli PRIVATE $<${GRIDCADE_GNU_RELEASE}:-O1>)
 endif()
 
 if(GRIDCADE_CLI)
@@ -35,6 +35,6 @@ if(GRIDCADE_PYTHON)
   target_link_libraries(_native PRIVATE gridcade_cli gridcade_pure $<TARGET_NAME_IF_EXISTS:gridcade_cuda>)
   # Most of the time for each file goes to pybind11, so several are compiled as one.
   set_target_properties(_native PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
-  target_compile_options(_native PRIVATE $<$<CONFIG:Release>:-O2>)
+  target_compile_options(_native PRIVATE $<${GRIDCADE_GNU_RELEASE}:-O2>)
   install(TARGETS _native DESTINATION gridcade COMPONENT python EXCLUDE_FROM_ALL)
 endif()

@@ -99,6 +99,11 @@ function(gridcade_add_entry target game)
   set(entry ${GRIDCADE_GENERATED}/entries/${game}.cc)
   configure_file(${PROJECT_SOURCE_DIR}/cmake/game_entry.cc.in ${entry} @ONLY)
   target_sources(${target} PRIVATE ${entry})
+  # Clang's flatten goes only one level deep. A browser would rather have the smaller code.
+  if(CMAKE_CXX_COMPILER_ID MATCHES Clang AND NOT EMSCRIPTEN)
+    set_source_files_properties(${entry} PROPERTIES COMPILE_OPTIONS
+                                "$<$<CONFIG:Release>:-mllvm;-inline-threshold=3000>")
+  endif()
 endfunction()
 
 # Writes envs/<game>/built_in_level.h, which holds the text of the game's level.txt.

@@ -31,6 +31,7 @@ target_include_directories(gridcade_envs PUBLIC
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR};${GRIDCADE_GENERATED}>")
 target_include_directories(gridcade_envs SYSTEM PRIVATE ${GRIDCADE_UTF8_HEADERS})
 # So that a program that only steps the rules can leave the rest out.
-target_compile_options(gridcade_envs PRIVATE -ffunction-sections -fdata-sections)
+target_compile_options(gridcade_envs PRIVATE
+                       "$<$<PLATFORM_ID:Linux>:-ffunction-sections;-fdata-sections>")
 target_compile_features(gridcade_envs PUBLIC cxx_std_20)
 target_link_libraries(gridcade_envs PUBLIC Threads::Threads Eigen3::Eigen)

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "envs/base/errors.h"
+#include "envs/base/platform_system.h"
 #include "envs/base/thread_pool.h"
 #include "envs/core/common.h"
 #include "envs/core/mix.h"

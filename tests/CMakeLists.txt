@@ -43,7 +43,7 @@ foreach(source ${sources})
   endif()
   target_compile_definitions(${name} PRIVATE GRIDCADE_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
   # Test bodies are long and run once: optimising them hard only slows the build.
-  target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+  target_compile_options(${name} PRIVATE $<${GRIDCADE_GNU_RELEASE}:-O1>)
   # Under sanitizers even -O1 is slow to build, and only these bodies loop enough to repay it.
   if(NOT source MATCHES "conformance|renderer")
     target_compile_options(${name} PRIVATE $<$<CONFIG:Sanitized>:-O0>)

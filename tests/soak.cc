@@ -12,6 +12,7 @@
 #include <iostream>
 
 #include "agents/scripted/strategy.h"
+#include "envs/base/platform_system.h"
 #include "envs/base/text.h"
 #include "envs/buffers.h"
 #include "envs/core/game_types.h"

@@ -5,6 +5,8 @@ added, since they stand for what users have stored.
 """
 
 import argparse
+import hashlib
+import json
 import pickle
 import subprocess
 import sys
@@ -52,12 +54,37 @@ def add_fixtures() -> None:
         )
         if level.returncode == 0:
             (folder / f"{stem}-level-7.txt").write_bytes(level.stdout)
+    if not (folder / "batches").exists():
+        add_batches(folder / "batches")
     if not (folder / "run").exists():
         small = Settings(num_envs=64, minibatch_size=512, width=16, hidden_width=16)
         train("breakout", folder / "run", steps=1_000_000, settings=small)
         for file in (folder / "run").iterdir():
             if file.name not in ("checkpoint.safetensors", "result.json"):
                 file.unlink()
+
+
+def add_batches(folder: Path) -> None:
+    """Pickles of batches that vary their task, each with how it goes on."""
+    folder.mkdir()
+    varied = {"lives": [1, 2], "levels": range(9), "episodic_life": True, "max_episode_steps": 90}
+    for name, envs in {
+        "mixed": gridcade.make_vec(gridcade.games(), 5, view=15, events=True, **varied),
+        "objects": gridcade.make_vec("twinbee", 2, obs="objects", **varied),
+    }.items():
+        envs.reset(seed=0)
+        envs.set_options([1], start_stage=range(3, 6))
+        for step in range(60):
+            envs.step([step // 2 % 10] * envs.num_envs)
+        envs._np_random = None
+        (folder / f"{name}.pickle").write_bytes(pickle.dumps(envs))
+        steps = [envs.step([step // 2 % 10] * envs.num_envs) for step in range(200)]
+        future = {
+            "first_obs": hashlib.sha256(steps[0][0]).hexdigest(),
+            "rewards": sum(step[1] for step in steps).tolist(),
+            "start_stages": steps[-1][-1]["start_stage"].tolist(),
+        }
+        (folder / f"{name}.json").write_text(json.dumps(future) + "\n")
 
 
 STEPS = {

@@ -5,13 +5,14 @@
 
 #include "agents/scripted/strategy.h"
 #include "envs/base/errors.h"
+#include "envs/base/platform_system.h"
 #include "envs/base/text.h"
 
 namespace gridcade {
 
 bool NamesCheckpoint(const std::string& agent) {
   if (NamesAgent(agent) || NamesFunction(agent)) return false;
-  const std::filesystem::path path(agent);
+  const std::filesystem::path path = FilePath(agent);
   if (std::error_code error; std::filesystem::exists(path, error)) return true;
   if (path.has_parent_path() || path.has_extension()) {
     throw BadFile("there is no checkpoint at " + agent);

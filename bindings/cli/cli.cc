@@ -8,6 +8,7 @@
 
 #include "bindings/cli/command.h"
 #include "bindings/cli/table.h"
+#include "envs/base/platform_system.h"
 #include "envs/base/text.h"
 
 namespace gridcade::cli {
@@ -49,6 +50,9 @@ void Dispatch(const std::vector<std::string>& words, const Python* python) {
   if (command->needs_python && !python) {
     throw std::invalid_argument(name + " needs the Python package's gridcade command");
   }
+  if (arguments->Has("json") && arguments->Has("csv")) {
+    throw std::invalid_argument("give --json or --csv, not both");
+  }
   arguments->python = python;
   command->run(*arguments);
 }
@@ -61,6 +65,7 @@ int Fail(const std::exception& error, int status) {
 }  // namespace
 
 int Run(const std::vector<std::string>& words, const Python* python) {
+  PrepareTerminal();
   if (words.empty()) {
     PrintHelp(std::cerr);
     return kWrongUsage;

@@ -11,6 +11,7 @@
 #include "bindings/cli/progress.h"
 #include "bindings/cli/results.h"
 #include "bindings/painter.h"
+#include "envs/base/platform_system.h"
 #include "envs/base/text.h"
 
 namespace gridcade::cli {
@@ -20,7 +21,7 @@ constexpr std::string_view kPolicySetting = ":policy=";
 
 bool Exists(std::string_view path) {
   std::error_code error;
-  return std::filesystem::exists(path, error);
+  return std::filesystem::exists(FilePath(path), error);
 }
 
 // By number, or by its name in any game.
@@ -172,9 +173,6 @@ void Normalise(std::vector<Result>& results) {
 }
 
 void Eval(const Arguments& arguments) {
-  if (arguments.Has("json") && arguments.Has("csv")) {
-    throw std::invalid_argument("give --json or --csv, not both");
-  }
   std::vector<Result> results;
   for (const Row& row : RowsFor(arguments)) {
     results.push_back({row.schedule, row.agent, PlayWithProgress(row)});

@@ -1,3 +1,6 @@
 #include "bindings/cli/cli.h"
+#include "envs/base/platform_system.h"
 
-int main(int argc, char** argv) { return gridcade::cli::Run({argv + 1, argv + argc}); }
+int main(int argc, char** argv) {
+  return gridcade::cli::Run(gridcade::ArgumentsOfProgram(argc, argv));
+}

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "bindings/cli/terminal.h"
+#include "envs/base/platform_system.h"
 #include "envs/base/text.h"
 
 namespace gridcade::cli {

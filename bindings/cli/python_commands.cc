@@ -87,9 +87,6 @@ void Sweep(const Arguments& arguments) {
 }
 
 void Report(const Arguments& arguments) {
-  if (arguments.Has("json") && arguments.Has("csv")) {
-    throw std::invalid_argument("give --json or --csv, not both");
-  }
   HandOver(arguments, "report",
            {{"folders", arguments.words},
             {"reference", arguments.Has("reference")},

@@ -5,6 +5,7 @@
 #include <iostream>
 #include <stdexcept>
 
+#include "envs/base/platform_system.h"
 #include "envs/base/text.h"
 
 namespace gridcade::cli {

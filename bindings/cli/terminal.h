@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "envs/base/platform.h"
+#include "envs/base/platform_system.h"
 
 namespace gridcade::cli {
 

@@ -11,6 +11,7 @@
 #include "bindings/cli/command.h"
 #include "bindings/cli/terminal.h"
 #include "bindings/painter.h"
+#include "envs/base/platform_system.h"
 #include "envs/base/text.h"
 
 namespace gridcade::cli {

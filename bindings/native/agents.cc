@@ -6,6 +6,7 @@
 #include "bindings/native/environment.h"
 #include "bindings/native/gil.h"
 #include "bindings/native/inputs.h"
+#include "envs/base/platform_system.h"
 #include "envs/base/text.h"
 
 namespace gridcade::python {

@@ -5,6 +5,7 @@
 
 #include "bindings/native/environment.h"
 #include "bindings/native/inputs.h"
+#include "envs/base/platform_system.h"
 #include "envs/base/text.h"
 #include "envs/core/stored_level.h"
 
@@ -128,6 +129,14 @@ PYBIND11_MODULE(_native, module) {
   module.def("parse_count", [](const std::string& what, const std::string& text) {
     return ParseInt(what, text, 0, INT64_MAX);
   });
+
+  struct FolderLock {
+    std::shared_ptr<void> lock;
+  };
+  py::class_<FolderLock>(module, "FolderLock")
+      .def(py::init([](const py::bytes& path) { return FolderLock{TryLockFolder(path)}; }))
+      .def("held", [](const FolderLock& self) { return self.lock != nullptr; })
+      .def("close", [](FolderLock& self) { self.lock.reset(); });
 
   EnvironmentClass environment(module, "Environment");
   environment

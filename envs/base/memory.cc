@@ -3,6 +3,7 @@
 #include <new>
 
 #include "envs/base/platform.h"
+#include "envs/base/platform_system.h"
 
 namespace gridcade {
 

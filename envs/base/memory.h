@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <memory>
 
-#include "envs/base/platform.h"
+#include "envs/base/platform_system.h"
 
 namespace gridcade {
 

@@ -1,34 +1,25 @@
+// What all systems share. platform_posix.cc and platform_windows.cc have the rest.
 #include "envs/base/platform.h"
 
-#include <pthread.h>
-#include <sched.h>
-#include <sys/mman.h>
-
 #include <algorithm>
-#include <atomic>
 #include <climits>
 #include <cstdint>
 #include <cstdlib>
 #include <fstream>
-#include <thread>
 #include <vector>
 
+#include "envs/base/platform_system.h"
 #include "envs/base/text.h"
 
 #if GRIDCADE_X86
 #include <pmmintrin.h>
 #endif
+#if GRIDCADE_X86 && defined(_WIN32)
+#include <intrin.h>
+#endif
 
 namespace gridcade {
 namespace {
-
-int CpusToRunOn() {
-#ifdef __linux__
-  cpu_set_t cpus;
-  if (sched_getaffinity(0, sizeof(cpus), &cpus) == 0) return CPU_COUNT(&cpus);
-#endif
-  return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
-}
 
 // Version 2 of control groups has one file, and version 1 has two. No limit is "max" or -1.
 std::optional<int> QuotaOfGroup(const std::string& folder) {
@@ -42,33 +33,68 @@ std::optional<int> QuotaOfGroup(const std::string& folder) {
   return static_cast<int>(std::min<int64_t>((quota - 1) / period + 1, INT_MAX));
 }
 
+struct X86Features {
+  bool avx2 = false;  // With BMI and BMI2.
+  bool fma = false;
+  bool avx512 = false;  // F, DQ and BW.
+};
+
+#if GRIDCADE_X86 && defined(_WIN32)
+
+#if defined(__GNUC__) || defined(__clang__)
+[[gnu::target("xsave")]]
+#endif
+X86Features FindX86Features() {
+  const auto has = [](uint64_t bits, uint64_t wanted) { return (bits & wanted) == wanted; };
+  int basic[4];
+  int extended[4];
+  __cpuidex(basic, 1, 0);
+  // Without AVX, or a system that saves its registers, there is nothing more to ask.
+  if (!has(basic[2], 3 << 27)) return {};
+  __cpuidex(extended, 7, 0);
+  const uint64_t saved = _xgetbv(0);
+  return {has(saved, 0x06) && has(extended[1], 1 << 3 | 1 << 5 | 1 << 8), has(basic[2], 1 << 12),
+          has(saved, 0xe0) && has(extended[1], 1 << 16 | 1 << 17 | 1 << 30)};
+}
+
+#elif GRIDCADE_X86
+
+X86Features FindX86Features() {
+  return {__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
+              __builtin_cpu_supports("bmi2"),
+          __builtin_cpu_supports("fma") != 0,
+          __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+              __builtin_cpu_supports("avx512bw")};
+}
+
+#else
+
+X86Features FindX86Features() { return {}; }
+
+#endif
+
+const X86Features& Features() {
+  static const X86Features features = FindX86Features();
+  return features;
+}
+
+bool VectorsAllowed() { return std::getenv("GRIDCADE_PORTABLE") == nullptr; }
+
 }  // namespace
 
 bool UseNeon() {
 #if defined(__aarch64__) || defined(_M_ARM64)
-  return std::getenv("GRIDCADE_PORTABLE") == nullptr;
+  return VectorsAllowed();
 #else
   return false;
 #endif
 }
 
-bool UseAvx2() {
-#if GRIDCADE_X86
-  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
-         __builtin_cpu_supports("bmi2") && std::getenv("GRIDCADE_PORTABLE") == nullptr;
-#else
-  return false;
-#endif
-}
+bool UseAvx2() { return Features().avx2 && VectorsAllowed(); }
+bool UseAvx2WithFma() { return UseAvx2() && Features().fma; }
+bool UseAvx512() { return UseAvx2WithFma() && Features().avx512; }
 
 #if GRIDCADE_X86
-
-bool UseAvx2WithFma() { return UseAvx2() && __builtin_cpu_supports("fma"); }
-
-bool UseAvx512() {
-  return UseAvx2WithFma() && __builtin_cpu_supports("avx512f") &&
-         __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw");
-}
 
 DenormalsAsZero::DenormalsAsZero() : callers_mode_(_mm_getcsr()) {
   _mm_setcsr(callers_mode_ | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON);
@@ -77,9 +103,6 @@ DenormalsAsZero::DenormalsAsZero() : callers_mode_(_mm_getcsr()) {
 DenormalsAsZero::~DenormalsAsZero() { _mm_setcsr(callers_mode_); }
 
 #else
-
-bool UseAvx2WithFma() { return false; }
-bool UseAvx512() { return false; }
 
 // Other processors handle denormal numbers at full speed.
 DenormalsAsZero::DenormalsAsZero() = default;
@@ -105,29 +128,6 @@ std::optional<int> CpuQuota(const std::string& root) {
     }
   }
   return tightest;
-}
-
-int AvailableCpus() {
-  static const int quota = CpuQuota().value_or(INT_MAX);
-  return std::min(CpusToRunOn(), quota);
-}
-
-int ForkDepth() {
-  static std::atomic<int> depth = 0;
-  [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] { ++depth; });
-  return depth.load(std::memory_order_relaxed);
-}
-
-void* AllocateAligned(size_t alignment, size_t bytes) {
-  return std::aligned_alloc(alignment, bytes);
-}
-
-void FreeAligned(void* block) { std::free(block); }
-
-void AskForHugePages([[maybe_unused]] void* block, [[maybe_unused]] size_t bytes) {
-#ifdef MADV_HUGEPAGE
-  madvise(block, bytes, MADV_HUGEPAGE);
-#endif
 }
 
 }  // namespace gridcade

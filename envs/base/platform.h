@@ -1,14 +1,10 @@
-// All that depends on the compiler, the processor or the operating system. Other files use these
-// names, so a port changes only the files platform*.
+// What depends on the compiler or the processor; platform_system.h has the operating system. Other
+// files use these names, so a port changes only the files platform*.
 #pragma once
 
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <optional>
-#include <string>
-#include <string_view>
 
 #include "envs/base/platform_simd.h"
 
@@ -59,7 +55,7 @@
 
 // Compiles a function, and all that it calls, for the CPUs on which UseAvx2 is true. GCC for
 // Windows can't keep wide vectors on the stack.
-#if defined(__x86_64__) && !defined(__CUDACC__) && !defined(_WIN32)
+#if defined(__x86_64__) && !defined(__CUDACC__) && (defined(__clang__) || !defined(_WIN32))
 #define GRIDCADE_AVX2 [[gnu::target("avx2,bmi,bmi2,popcnt"), gnu::flatten]]
 #else
 #define GRIDCADE_AVX2 GRIDCADE_FLATTEN
@@ -138,56 +134,6 @@ class DenormalsAsZero {
 
  private:
   [[maybe_unused]] unsigned int callers_mode_ = 0;
-};
-
-// The operating system.
-
-// The CPUs that this process may keep busy: those that it may run on, within its container's quota.
-int AvailableCpus();
-
-// The tightest CPU quota of this process's control groups, rounded up to whole CPUs. Their files
-// are looked for below the folder `root`.
-std::optional<int> CpuQuota(const std::string& root = "");
-
-// Rises in the child of every fork.
-int ForkDepth();
-
-// `bytes` is a multiple of `alignment`. Returns null if there is no memory.
-void* AllocateAligned(size_t alignment, size_t bytes);
-void FreeAligned(void* block);
-
-inline constexpr size_t kHugePageBytes = size_t{2} << 20;
-// Only a hint. The block is aligned to kHugePageBytes.
-void AskForHugePages(void* block, size_t bytes);
-
-// The terminal.
-
-enum class Stream { kOutput, kError };
-
-struct TerminalSize {
-  int columns = 80;
-  int rows = 24;
-
-  friend bool operator==(const TerminalSize&, const TerminalSize&) = default;
-};
-
-bool IsTerminal(Stream stream);
-TerminalSize SizeOfTerminal(Stream stream);
-
-// Reads keys as they are pressed, with no echo. At most one may exist. When it is destroyed, or a
-// signal ends the process, it restores the terminal and prints `farewell`, which must outlive it.
-class RawKeyboard {
- public:
-  explicit RawKeyboard(std::string_view farewell);
-  RawKeyboard(const RawKeyboard&) = delete;
-  RawKeyboard& operator=(const RawKeyboard&) = delete;
-  ~RawKeyboard();
-
-  // Waits for input up to the time given, and returns what one key press sent, or nothing.
-  std::string Read(std::chrono::milliseconds wait);
-
- private:
-  bool connected_;
 };
 
 }  // namespace gridcade

@@ -10,6 +10,7 @@
 #include <system_error>
 
 #include "envs/base/errors.h"
+#include "envs/base/platform_system.h"
 
 namespace gridcade {
 namespace {
@@ -108,8 +109,7 @@ int ParseChoice(std::string_view what, std::string_view text,
 
 std::string ReadFile(const std::string& path, size_t max_bytes) {
   if (path.find('\0') != std::string::npos) throw BadFile("a path can't hold a NUL character");
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"),
-                                                             std::fclose);
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(OpenToRead(path), std::fclose);
   std::string bytes(max_bytes + 1, '\0');
   if (file) bytes.resize(std::fread(bytes.data(), 1, bytes.size(), file.get()));
   if (!file || std::ferror(file.get())) {

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "envs/base/platform.h"
+#include "envs/base/platform_system.h"
 
 namespace gridcade {
 namespace {

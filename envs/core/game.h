@@ -53,7 +53,7 @@ class GameOptions {
   constexpr GameOptions(std::span<const IntOption> options, const int32_t* values)
       : options_(options), values_(values) {}
 
-  GRIDCADE_RULE int at(std::string_view name) const {
+  constexpr int at(std::string_view name) const {
     const int32_t* value = values_;
     for (const IntOption& option : options_) {
       if (std::equal(name.begin(), name.end(), option.name.begin(), option.name.end(),

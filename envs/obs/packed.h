@@ -74,37 +74,37 @@ class PackedWriter {
   uint8_t* out_;
 };
 
-// Calls `observe<is_usual>(field)`. A game whose field varies may name its usual one as
+// Has the game write to `writer_for(field)`. A game whose field varies may name its usual one as
 // kStandardField, which then has code of its own, where the sizes are constants.
 template <class G>
-GRIDCADE_INLINE void WithFieldOf(const typename G::State& state, auto observe) {
+GRIDCADE_FLATTEN GRIDCADE_INLINE void ObserveInto(const typename G::State& state, auto writer_for) {
   const FieldShape field = G::FieldOf(state);
   if constexpr (requires { G::kStandardField; }) {
     constexpr FieldShape kUsual = G::kStandardField;
     if (field.width == kUsual.width && field.height == kUsual.height) {
-      return observe.template operator()<true>(
-          FieldShape{kUsual.width, kUsual.height, field.wraps_x, field.wraps_y});
+      auto&& writer = writer_for({kUsual.width, kUsual.height, field.wraps_x, field.wraps_y});
+      return G::Observe(state, writer);
     }
   }
-  observe.template operator()<false>(field);
+  auto&& writer = writer_for(field);
+  G::Observe(state, writer);
 }
 
 // The game's own planes, into cleared memory.
 template <class G>
 GRIDCADE_INLINE void Pack(const typename G::State& state, uint8_t* out) {
-  WithFieldOf<G>(state, [&]<bool>(FieldShape field) {
+  ObserveInto<G>(state, [&](FieldShape field) {
     constexpr PlaneCounts kCounts = G::kDescription;
-    PackedWriter writer(kCounts, field, out);
-    G::Observe(state, writer);
+    return PackedWriter(kCounts, field, out);
   });
 }
 
 template <class G>
 GRIDCADE_INLINE void Record(const typename G::State& state, BitPlanes& out) {
-  WithFieldOf<G>(state, [&]<bool>(FieldShape field) {
+  ObserveInto<G>(state, [&](FieldShape field) -> BitPlanes& {
     constexpr PlaneCounts kCounts = G::kDescription;
     out.Start(kCounts, field);
-    G::Observe(state, out);
+    return out;
   });
 }
 

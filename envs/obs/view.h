@@ -194,15 +194,15 @@ struct FocusFinder {
 
 // A view of the game's own planes, straight into cleared memory, if SquareWriter takes it.
 template <class G>
-GRIDCADE_INLINE bool TryPackView(const typename G::State& state, int side, uint8_t* out) {
+GRIDCADE_FLATTEN GRIDCADE_INLINE bool TryPackView(const typename G::State& state, int side,
+                                                  uint8_t* out) {
   FocusFinder finder;
   G::Observe(state, finder);
   if (!SquareWriter::Takes(Square::Around(G::FieldOf(state), finder.focus, side))) return false;
-  WithFieldOf<G>(state, [&]<bool>(FieldShape field) {
+  SquareWriter::Scratch scratch;
+  ObserveInto<G>(state, [&](FieldShape field) {
     constexpr PlaneCounts kCounts = G::kDescription;
-    SquareWriter::Scratch scratch;
-    SquareWriter writer(kCounts, Square::Around(field, finder.focus, side), scratch, out);
-    G::Observe(state, writer);
+    return SquareWriter(kCounts, Square::Around(field, finder.focus, side), scratch, out);
   });
   return true;
 }

@@ -1,5 +1,6 @@
 """Files that each release wrote still open, whole."""
 
+import hashlib
 import json
 import pickle
 from pathlib import Path
@@ -64,6 +65,17 @@ def test_a_stored_spec_makes_the_level_that_it_made(path):
     env = gym.make(EnvSpec.from_json(pickle.loads(path.read_bytes()).spec.to_json()))
     env.reset(seed=replay.seed)
     assert sum(env.step(action)[1] for action in replay.actions) == replay.score
+
+
+@each("batches/*.pickle")
+def test_a_batch_that_varies_its_task_goes_on_as_it_did(path):
+    envs = pickle.loads(path.read_bytes())
+    steps = [envs.step([step // 2 % 10] * envs.num_envs) for step in range(200)]
+    assert json.loads(path.with_suffix(".json").read_text()) == {
+        "first_obs": hashlib.sha256(steps[0][0]).hexdigest(),
+        "rewards": sum(step[1] for step in steps).tolist(),
+        "start_stages": steps[-1][-1]["start_stage"].tolist(),
+    }
 
 
 @each("*-level-7.txt")

@@ -20,7 +20,8 @@ from gridcade.viewing.recording import film, record
 def main(argv: Sequence[str] | None = None) -> int:
     words = [os.fsencode(word) for word in (sys.argv[1:] if argv is None else argv)]
     # As in the standalone program, Ctrl-C and a closed pipe end native work at once.
-    with _handling(dict.fromkeys((signal.SIGINT, signal.SIGPIPE), signal.SIG_DFL)) as pythons:
+    fatal = [number for number in signal.Signals if number.name in ("SIGINT", "SIGPIPE")]
+    with _handling(dict.fromkeys(fatal, signal.SIG_DFL)) as pythons:
 
         def run_command(name: str, /, *, as_json: bool, **arguments: Any) -> None:
             with _handling(pythons):

@@ -49,7 +49,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
     draft = draft_beside(target)
     try:
         yield draft
-        with draft.open("rb") as written:
+        with draft.open("r+b") as written:  # Windows flushes only what is open for writing.
             os.fsync(written.fileno())
         draft.replace(target)
     except OSError as error:  # It names no file, as on a full disk, or else the draft.
@@ -60,7 +60,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
 
 def write_text(path: PathLike, text: str) -> None:
     with replacing(path) as draft:
-        draft.write_text(text, encoding="utf-8")
+        draft.write_text(text, encoding="utf-8", newline="\n")
 
 
 def seed_as_json(seed: int) -> int | str:

@@ -1,10 +1,11 @@
-#include "envs/base/platform.h"
-
 #include <gtest/gtest.h>
 
 #include <filesystem>
 #include <fstream>
 #include <map>
+#include <system_error>
+
+#include "envs/base/platform_system.h"
 
 namespace gridcade {
 namespace {
@@ -50,6 +51,19 @@ TEST(CpuQuota, IsAbsentWithoutALimit) {
   EXPECT_FALSE(QuotaWith({{"proc/self/cgroup", "4:cpu:/"},
                           {"sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1"},
                           {"sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000"}}));
+}
+
+TEST(FolderLock, IsHeldByOneAtATimeUnderAnyNameAndLeavesNoFile) {
+  const std::string name = ::testing::TempDir() + "gridcade_lock_\xc3\xa9";
+  const std::filesystem::path folder = FilePath(name);
+  std::filesystem::create_directories(folder);
+  std::shared_ptr<void> lock = TryLockFolder(name);
+  EXPECT_TRUE(lock);
+  EXPECT_FALSE(TryLockFolder(name + "/."));
+  lock.reset();
+  EXPECT_TRUE(TryLockFolder(name));
+  EXPECT_TRUE(std::filesystem::remove(folder));
+  EXPECT_THROW(TryLockFolder(name), std::system_error);
 }
 
 }  // namespace

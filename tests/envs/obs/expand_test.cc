@@ -59,7 +59,11 @@ TEST(Expand, EveryPathGivesEveryCellAndWritesNothingMore) {
   }
 }
 
-TEST(Expand, SoItDoesForTheLargestFieldsAndForFloats) {
+#if defined(__aarch64__)
+TEST(Expand, HasAPathForNeon) { EXPECT_EQ(EveryPath().size(), 2); }
+#endif
+
+TEST(Expand, EveryPathIsAsRightForTheLargestFieldsAndForFloats) {
   Rng rng(0);
   for (const PlanesShape shape : {PlanesShape{kMaxChannels, kMaxSide, kMaxSide},
                                   {14, 24, 21},

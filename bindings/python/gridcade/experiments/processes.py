@@ -49,7 +49,7 @@ class _Worker:
             stderr=self._output,
         )
         assert self.process.stdin
-        with contextlib.suppress(BrokenPipeError):  # Then `stop` says why it has ended.
+        with contextlib.suppress(OSError):  # Then `stop` says why it has ended.
             pickle.dump(job, self.process.stdin)
             self.process.stdin.flush()
 

@@ -1,16 +1,16 @@
 """A run's folder. Nothing in it is removed before what replaces it has been written."""
 
 import csv
-import fcntl
 import io
 import json
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+from gridcade import _native
 from gridcade.files import DRAFTS, draft_beside, not_written, write_text
 from gridcade.train.checkpoint import FILE_NAMES, LOSSES, Checkpoint, mean_score
 from gridcade.train.curve import save_curve
@@ -22,17 +22,12 @@ KEPT_PREFIX = "finished-"
 @contextmanager
 def sole_use_of(folder: Path) -> Iterator[None]:
     """Also clears away what a killed process was writing."""
-    handle = os.open(folder, os.O_RDONLY)
-    try:
-        try:
-            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise RuntimeError(f"another process is training in {folder}") from None
+    with closing(_native.FolderLock(os.fsencode(folder))) as lock:
+        if not lock.held():
+            raise RuntimeError(f"another process is training in {folder}")
         for draft in folder.glob(DRAFTS):
             shutil.rmtree(draft) if draft.is_dir() else draft.unlink()
         yield
-    finally:
-        os.close(handle)
 
 
 def has_checkpoint(folder: Path) -> bool:

@@ -1,17 +1,39 @@
+// Linux, macOS and the browser.
+#ifndef _WIN32
+
+#include <fcntl.h>
 #include <poll.h>
+#include <pthread.h>
+#include <sched.h>
+#include <sys/file.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <termios.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <atomic>
+#include <cerrno>
+#include <climits>
 #include <csignal>
 #include <cstdint>
+#include <cstdlib>
+#include <system_error>
+#include <thread>
 
-#include "envs/base/platform.h"
+#include "envs/base/platform_system.h"
 
 namespace gridcade {
 namespace {
+
+int CpusToRunOn() {
+#ifdef __linux__
+  cpu_set_t cpus;
+  if (sched_getaffinity(0, sizeof(cpus), &cpus) == 0) return CPU_COUNT(&cpus);
+#endif
+  return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
+}
 
 constexpr std::array kFatalSignals = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 
@@ -37,6 +59,51 @@ extern "C" void RestoreTerminalAndDie(int signal) {
 }
 
 }  // namespace
+
+int AvailableCpus() {
+  static const int quota = CpuQuota().value_or(INT_MAX);
+  return std::min(CpusToRunOn(), quota);
+}
+
+int ForkDepth() {
+  static std::atomic<int> depth = 0;
+  [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] { ++depth; });
+  return depth.load(std::memory_order_relaxed);
+}
+
+void* AllocateAligned(size_t alignment, size_t bytes) {
+  return std::aligned_alloc(alignment, bytes);
+}
+
+void FreeAligned(void* block) { std::free(block); }
+
+void AskForHugePages([[maybe_unused]] void* block, [[maybe_unused]] size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  madvise(block, bytes, MADV_HUGEPAGE);
+#endif
+}
+
+std::filesystem::path FilePath(std::string_view path) { return path; }
+
+std::FILE* OpenToRead(const std::string& path) { return std::fopen(path.c_str(), "rb"); }
+
+std::shared_ptr<void> TryLockFolder(const std::string& path) {
+  const int folder = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (folder < 0) throw std::system_error(errno, std::generic_category(), "can't open " + path);
+  std::shared_ptr<void> lock(new int(folder), [](const int* own) {
+    close(*own);
+    delete own;
+  });
+  if (flock(folder, LOCK_EX | LOCK_NB) == 0) return lock;
+  if (errno == EWOULDBLOCK) return nullptr;
+  throw std::system_error(errno, std::generic_category(), "can't lock " + path);
+}
+
+std::vector<std::string> ArgumentsOfProgram(int argc, char** argv) {
+  return {argv + 1, argv + argc};
+}
+
+void PrepareTerminal() {}
 
 bool IsTerminal(Stream stream) { return isatty(DescriptorOf(stream)) != 0; }
 
@@ -77,3 +144,5 @@ std::string RawKeyboard::Read(std::chrono::milliseconds wait) {
 }
 
 }  // namespace gridcade
+
+#endif
