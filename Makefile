@@ -11,7 +11,9 @@ export CMAKE_BUILD_PARALLEL_LEVEL := $(JOBS)
 
 PACKAGES := g++ python3-dev python3-venv libeigen3-dev libcxxopts-dev nlohmann-json3-dev \
             libutfcpp-dev libgtest-dev libgmock-dev libbenchmark-dev
-CXX_FILES = $(shell find agents bench bindings envs examples render tests -name '*.cc' -o -name '*.h')
+CXX_FILES = $(shell find agents bench bindings envs examples render tests -name '*.cc' -o -name '*.h' -o -name '*.cu*')
+# The one that is left out needs CUDA's headers.
+TIDY_FILES = $(filter-out envs/cuda/device.cc,$(filter %.cc,$(CXX_FILES)))
 
 .PHONY: demo test lint test-training test-jax test-integrations web test-web bench regenerate \
         release-check package build
@@ -36,7 +38,7 @@ lint: build .venv/group-lint .venv/group-training .venv/group-conda
 	$(BIN)/mypy
 	tools/lint-web
 	$(BIN)/clang-format --dry-run --Werror $(CXX_FILES)
-	printf '%s\n' $(filter-out envs/cuda/%,$(filter %.cc,$(CXX_FILES))) | xargs -P $(JOBS) -n 1 $(BIN)/clang-tidy -p build --quiet
+	printf '%s\n' $(TIDY_FILES) | xargs -P $(JOBS) -n 1 $(BIN)/clang-tidy -p build --quiet
 
 # The part of test-integrations that CI runs.
 test-training: package .venv/group-test .venv/group-training

@@ -72,9 +72,17 @@ endif()
 add_executable(example EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/cpp/main.cc)
 target_link_libraries(example PRIVATE gridcade::gridcade)
 
-# So is the browser page.
-if(TARGET gridcade_render)
-  file(GLOB web_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/bindings/web/*.cc)
-  add_library(web_sources OBJECT EXCLUDE_FROM_ALL ${web_sources})
-  target_link_libraries(web_sources PRIVATE gridcade::gridcade nlohmann_json::nlohmann_json)
+# So is all that this build leaves out, or compiles only as part of a larger unit.
+if(TARGET gridcade_render AND TARGET _native)
+  set(patterns bindings/web/*.cc bindings/native/*.cc bindings/jax/*.cc envs/cuda/*.cc)
+  foreach(game ${GRIDCADE_OWN_GAMES})
+    list(APPEND patterns envs/${game}/${game}.cc)
+  endforeach()
+  list(TRANSFORM patterns PREPEND ${PROJECT_SOURCE_DIR}/)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  add_library(only_linted OBJECT EXCLUDE_FROM_ALL ${sources})
+  target_link_libraries(only_linted PRIVATE gridcade_cli nlohmann_json::nlohmann_json)
+  target_include_directories(only_linted SYSTEM PRIVATE
+                             $<TARGET_PROPERTY:_native,INCLUDE_DIRECTORIES>)
+  target_compile_definitions(only_linted PRIVATE GRIDCADE_HAS_CUDA)
 endif()

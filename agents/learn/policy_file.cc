@@ -9,6 +9,7 @@
 
 #include "agents/learn/shipped.h"
 #include "envs/base/errors.h"
+#include "envs/base/platform_system.h"
 #include "envs/base/text.h"
 
 namespace gridcade::learn {
@@ -196,16 +197,17 @@ SharedPolicy ParsePolicy(std::string_view bytes, const std::string& name, const 
 SharedPolicy LoadPolicy(const std::string& path, const Description& game) {
   namespace fs = std::filesystem;
   std::error_code error;
-  fs::path file(path);
-  if (fs::is_directory(file, error)) {
-    const bool has_format_2 = fs::exists(file / "checkpoint.safetensors", error);
-    file /= has_format_2 ? "checkpoint.safetensors" : "checkpoint.pt";
+  std::string file = path;
+  if (fs::is_directory(FilePath(path), error)) {
+    if (!file.ends_with('/')) file += '/';
+    const bool has_format_2 = fs::exists(FilePath(file + "checkpoint.safetensors"), error);
+    file += has_format_2 ? "checkpoint.safetensors" : "checkpoint.pt";
   }
-  const uintmax_t size = fs::file_size(file, error);
+  const uintmax_t size = fs::file_size(FilePath(file), error);
   if (error) throw BadFile("there is no checkpoint at " + path);
-  if (size > kMaxFileBytes) throw BadFile(file.string() + " is too large; the limit is 1 GiB");
+  if (size > kMaxFileBytes) throw BadFile(file + " is too large; the limit is 1 GiB");
   // With room to spare, since a run that is going on replaces its checkpoint with longer ones.
-  return ParsePolicy(ReadFile(file.string(), 2 * size), file.string(), game);
+  return ParsePolicy(ReadFile(file, 2 * size), file, game);
 }
 
 SharedPolicy ShippedPolicy(const Description& game) {

@@ -21,9 +21,9 @@ __device__ void ForVersion(const Run& asked, const auto& run) {
 }
 
 // DeviceGame finds them by these names.
-#define GRIDCADE_KERNEL(name, Launch, threads, statement)                   \
-  extern "C" __global__ void __launch_bounds__(threads)                     \
-      name(const __grid_constant__ Launch launch) {                         \
+#define GRIDCADE_KERNEL(name, Launch, threads, statement)                        \
+  extern "C" __global__ void __launch_bounds__(threads)                          \
+      name(const __grid_constant__ Launch launch) {                              \
     ForVersion(launch.run, [&]<class G>([[maybe_unused]] int i) { statement; }); \
   }
 #define GRIDCADE_SLOT_KERNEL(name, Launch, call) \

@@ -69,7 +69,8 @@ __device__ void ObservePlanes(const ObserveLaunch& launch, const auto& pack) {
   const int slots = launch.slots_per_block;
   const int first = static_cast<int>(blockIdx.x) * slots;
   const bool packs = thread < slots && IsWanted(launch, first + thread) && !HasFailed(launch.run);
-  for (int at = thread; at < slots * launch.shared_stride / 4; at += kObserveThreads) shared[at] = 0;
+  for (int at = thread; at < slots * launch.shared_stride / 4; at += kObserveThreads)
+    shared[at] = 0;
   if (!__syncthreads_or(packs)) return;
   uint8_t* const packed = reinterpret_cast<uint8_t*>(shared);
   if (packs) pack(first + thread, packed + thread * launch.shared_stride);

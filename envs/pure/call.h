@@ -91,6 +91,7 @@ struct Fault {
     kMaxSteps,
     kNumLevels,
     kFirstLevel,
+    kUnusedFirstLevel,
     kNeedsGenerator,  // Not the caller's fault: a GPU then tries again.
     kFirstOption,     // And on, ByOption.
   };

@@ -87,6 +87,8 @@ std::string WhatIsWrong(const Engine& engine, Fault fault) {
       return Concat("num_levels is ", value, "; it must be 0, for the built-in level, or more");
     case Fault::kFirstLevel:
       return Concat("first_level is ", value, "; levels must be from 0 to ", INT32_MAX - 1);
+    case Fault::kUnusedFirstLevel:
+      return Concat("first_level is ", value, ", but num_levels is 0, which is the built-in level");
     default:
       break;
   }

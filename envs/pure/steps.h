@@ -42,6 +42,9 @@ class Params {
       if (first_level(run) < 0 || first_level(run) > INT32_MAX - num_levels()) {
         return {at, Fault::kFirstLevel, first_level(run)};
       }
+      if (first_level(run) != 0 && num_levels() == 0) {
+        return {at, Fault::kUnusedFirstLevel, first_level(run)};
+      }
     }
     const int32_t* choice = row_ + kFirstListParam + shape_.first_levels;
     for (int option = 0; option < rules.num_options; ++option) {

@@ -99,12 +99,14 @@ def test_an_action_that_is_no_integer_or_not_one():
         ({"max_steps_in_episode": 0}, "max_steps_in_episode is 0"),
         ({"num_levels": -1}, "num_levels is -1"),
         ({"num_levels": 2**40}, "num_levels is beyond 32 bits"),
+        ({"first_level": np.array([5, 2**32 + 5]), "num_levels": 1}, "first_level is beyond 32"),
+        ({"first_level": 7}, "first_level is 7, but num_levels is 0"),
         ({"first_level": 2**31 - 2, "num_levels": 5}, "first_level is 2147483646"),
     ],
 )
 def test_params_out_of_range(make, change, words):
     env, params = make("pacman")
-    refuses(words, env.reset, KEY, params.replace(**change))
+    refuses(words, lambda: jax.jit(env.reset)(KEY, params.replace(**change)))
 
 
 def test_params_of_another_game():
@@ -120,6 +122,7 @@ def test_params_of_another_game():
         ("pacman", {"ghost": 2}, "no option 'ghost'"),
         ("pacman", {"autoreset_mode": "Disabled"}, "not an option in JAX"),
         ("pacman", {"levels": range(0, 10**12, 2)}, "give 1 to 256"),
+        ("pacman", {"levels": [2**32 + 5, 2**32 + 9]}, "first_level is beyond 32 bits"),
     ],
 )
 def test_bad_options(game, options, words):

@@ -102,11 +102,12 @@ def test_a_key_stands_for_the_same_seed(game):
         assert env.to_snapshot(env.reset(key)[1]) == native.get_state()
 
 
-def test_keys_of_other_kinds_give_different_episodes():
+def test_keys_of_other_kinds_each_give_their_own_episode_under_vmap_too():
     env, _ = gridcade.jax.make("shooter")
-    states = [env.reset(random.key(seed, impl="rbg"))[1] for seed in (0, 0, 1)]
-    assert_same(states[0], states[1])
-    assert (states[0].data != states[2].data).any()
+    keys = random.split(random.key(0, impl="rbg"), 3)
+    together = jax.vmap(env.reset)(keys)[1].data
+    assert_same(together, jnp.stack([env.reset(key)[1].data for key in keys]))
+    assert len(np.unique(together, axis=0)) == 3
 
 
 def test_the_future_comes_from_the_key_and_the_given_state_stays_as_it_is(make):

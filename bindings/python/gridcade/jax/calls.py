@@ -3,7 +3,7 @@
 import dataclasses
 import enum
 from collections.abc import Sequence
-from functools import partial
+from functools import partial, reduce
 from typing import Any, NamedTuple
 
 import jax
@@ -78,15 +78,21 @@ class Caller:
             outputs,
             vmap_method="broadcast_all",
         )
-        results = jax.lax.platform_dependent(
+        inputs = (
             _seed_of(key),
             action,
             jnp.concatenate([jnp.ravel(choices) for choices in params]),
             jnp.zeros(words, np.uint32) if data is None else data,
-            default=lambda *inputs: tuple(callback(*inputs)),
-            **dict.fromkeys(self.platforms, lambda *inputs: tuple(foreign(*inputs))),
         )
-        return Outputs(*results)
+        results = jax.lax.platform_dependent(
+            *inputs,
+            default=lambda *given: tuple(callback(*given)),
+            **dict.fromkeys(self.platforms, lambda *given: tuple(foreign(*given))),
+        )
+        # Under `shard_map`, JAX takes a foreign call's results to be equal on all devices, and then
+        # sums gradients wrongly. This makes them vary as the inputs do, and XLA compiles it away.
+        either = jnp.stack([given.ravel()[0] == 0 for given in inputs]).any()
+        return Outputs(*(jnp.where(either, result, result) for result in results))
 
     def _on_host(
         self, header: list[int], shapes: list[jax.ShapeDtypeStruct], *given: Any
@@ -103,4 +109,6 @@ def _seed_of(key: jax.Array) -> jax.Array:
     words = jax.random.key_data(key)
     if words.ndim != 1:
         raise ValueError(f"got keys of shape {words.shape[:-1]}; give one, or use jax.vmap")
-    return words if len(words) == 2 else jax.random.bits(key, (2,), np.uint32)
+    # Not `jax.random.bits`, which under `vmap` heeds only the first key of some kinds.
+    seed = jax.random.wrap_key_data(words[:2], impl="threefry2x32")
+    return jax.random.key_data(reduce(jax.random.fold_in, words[2:], seed))

@@ -107,7 +107,7 @@ class Env(environment.Environment):  # type: ignore[misc]
 
     def reset_env(self, key: jax.Array, params: Params | None) -> tuple[jax.Array, State]:
         out = self._call(Operation.RESET, key, np.int32(0), self._row(params), None)
-        return out.obs, State(out.time, jnp.zeros((), bool), out.data)
+        return out.obs, State(out.time, jnp.zeros_like(out.terminated), out.data)
 
     def step(self, key: jax.Array, state: State, action: Any, params: Params | None = None) -> Step:
         """If the episode ends, the observation and the state are the next one's.
@@ -125,7 +125,7 @@ class Env(environment.Environment):  # type: ignore[misc]
             # XLA leaves this copy out of a program that doesn't use it.
             "final_observation": jnp.where(out.terminated | out.truncated, out.final_obs, out.obs),
         }
-        state = State(out.time, jnp.zeros((), bool), out.data)
+        state = State(out.time, jnp.zeros_like(out.terminated), out.data)
         return out.obs, state, out.reward, out.terminated, out.truncated, info
 
     def step_env(
@@ -148,7 +148,7 @@ class Env(environment.Environment):  # type: ignore[misc]
 
     def from_snapshot(self, snapshot: bytes) -> State:
         """Takes a snapshot from here or from `gridcade.Env.get_state`."""
-        data = self._game.load(snapshot)
+        data = self._game.load(bytes(memoryview(snapshot)))
         out = self._call(Operation.OBSERVE, _NO_KEY, np.int32(0), self._row(None), data)
         return State(out.time, out.terminated, out.data)
 
@@ -160,6 +160,7 @@ class Env(environment.Environment):  # type: ignore[misc]
 
     def record(self, states: State, path: PathLike) -> None:
         """Saves a ``.gif`` or ``.mp4`` of one row of states, as `lax.scan` stacks them."""
+        _require_state(states)
         rows = np.asarray(states.data)
         if rows.ndim != 2 or len(rows) == 0:
             raise ValueError(f"states has shape {rows.shape[:-1]}; it must be one row of states")
@@ -180,8 +181,7 @@ class Env(environment.Environment):  # type: ignore[misc]
         return row_of(given, self._option_names, self.game)
 
     def _data_of(self, state: State) -> jax.Array:
-        if not isinstance(state, State):
-            raise TypeError(f"state is a {type(state).__name__}; it must be a gridcade.jax.State")
+        _require_state(state)
         data, words = state.data, self._game.state_words()
         if data.shape[-1:] != (words,) or data.dtype != np.uint32:
             raise ValueError(
@@ -198,6 +198,11 @@ class Env(environment.Environment):  # type: ignore[misc]
         if events := self._game.event_columns():
             info["events"] = {name: out.info[column] for name, column in events.items()}
         return info | {"discount": 1 - out.terminated.astype(np.float32)}
+
+
+def _require_state(state: Any) -> None:
+    if not isinstance(state, State):
+        raise TypeError(f"state is a {type(state).__name__}; it must be a gridcade.jax.State")
 
 
 def make(game: str, **options: Any) -> tuple[Env, Params]:

@@ -34,7 +34,11 @@ class Params(EnvParams):  # type: ignore[misc]
         for name, value in vars(self).items():
             if isinstance(value, range):  # It can't be a leaf.
                 _require_few(name, len(value))
-                object.__setattr__(self, name, np.array(value))
+                object.__setattr__(self, name, value := np.array(value))
+            # `jax.jit` would wrap a NumPy integer round without a word.
+            whole = isinstance(value, int | np.integer | np.ndarray) and _is_whole(value)
+            if whole and not (np.abs(value) < 2**31).all():
+                raise ValueError(f"{name} is beyond 32 bits")
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _params_of, (vars(self),)
@@ -70,9 +74,8 @@ def row_of(params: Params, names: Sequence[str], game: str) -> list[jax.Array]:
     """In the order of envs/pure/call.h. C++ checks the values, and this their types and shapes."""
     if type(params) is not _class_with(tuple(names)):
         raise TypeError(f"params must be {game}'s: start from env.default_params and use replace")
-    row = [
-        as_scalar(name, getattr(params, name)) for name in ("max_steps_in_episode", "num_levels")
-    ]
+    limit = _MAX_STEPS if params.max_steps_in_episode is None else params.max_steps_in_episode
+    row = [as_scalar("max_steps_in_episode", limit), as_scalar("num_levels", params.num_levels)]
     for name in ("first_level", *names):
         choices = _as_int32(name, getattr(params, name))
         if choices.ndim > 1:
@@ -101,6 +104,10 @@ def _as_int32(name: str, value: Any) -> Any:
     narrow = numbers.astype(np.int32)
     fits = (narrow.astype(numbers.dtype) == numbers) & ((narrow < 0) == (numbers < 0))
     return library.where(fits, narrow, np.int32(-(2**31)))
+
+
+def _is_whole(value: Any) -> bool:
+    return np.asarray(value).dtype.kind in "iu"
 
 
 def _require_few(name: str, count: int) -> None:
