@@ -33,5 +33,10 @@ target_include_directories(gridcade_envs SYSTEM PRIVATE ${GRIDCADE_UTF8_HEADERS}
 # So that a program that only steps the rules can leave the rest out.
 target_compile_options(gridcade_envs PRIVATE
                        "$<$<PLATFORM_ID:Linux>:-ffunction-sections;-fdata-sections>")
+if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # Here GCC relies on which registers an inline function uses, though the linker may take another
+  # file's copy of it.
+  target_compile_options(gridcade_envs PUBLIC -fno-ipa-ra)
+endif()
 target_compile_features(gridcade_envs PUBLIC cxx_std_20)
 target_link_libraries(gridcade_envs PUBLIC Threads::Threads Eigen3::Eigen)
