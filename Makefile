@@ -11,9 +11,7 @@ export CMAKE_BUILD_PARALLEL_LEVEL := $(JOBS)
 
 PACKAGES := g++ python3-dev python3-venv libeigen3-dev libcxxopts-dev nlohmann-json3-dev \
             libutfcpp-dev libgtest-dev libgmock-dev libbenchmark-dev
-CXX_FILES = $(shell find agents bench bindings envs examples render tests -name '*.cc' -o -name '*.h' -o -name '*.cu*')
-# The one that is left out needs CUDA's headers.
-TIDY_FILES = $(filter-out envs/cuda/device.cc,$(filter %.cc,$(CXX_FILES)))
+CXX_FILES = $(shell find agents bench bindings envs examples render tests -name '*.cc' -o -name '*.h')
 
 .PHONY: demo test lint test-training test-jax test-integrations web test-web bench regenerate \
         release-check package build
@@ -38,11 +36,11 @@ lint: build .venv/group-lint .venv/group-training .venv/group-conda
 	$(BIN)/mypy
 	tools/lint-web
 	$(BIN)/clang-format --dry-run --Werror $(CXX_FILES)
-	printf '%s\n' $(TIDY_FILES) | xargs -P $(JOBS) -n 1 $(BIN)/clang-tidy -p build --quiet
+	printf '%s\n' $(filter %.cc,$(CXX_FILES)) | xargs -P $(JOBS) -n 1 $(BIN)/clang-tidy -p build --quiet
 
 # The part of test-integrations that CI runs.
 test-training: package .venv/group-test .venv/group-training
-	$(BIN)/pytest tests/training tests/gpu tests/integrations/test_sb3.py
+	$(BIN)/pytest tests/training tests/integrations/test_sb3.py
 
 test-jax: package
 	tools/side-venv .venv-jax --group jax

@@ -32,7 +32,7 @@ if(GRIDCADE_PYTHON)
   find_package(pybind11 2.12 CONFIG REQUIRED)
   gridcade_sources(sources native/*.cc jax/*.cc)
   pybind11_add_module(_native NO_EXTRAS ${sources})
-  target_link_libraries(_native PRIVATE gridcade_cli gridcade_pure $<TARGET_NAME_IF_EXISTS:gridcade_cuda>)
+  target_link_libraries(_native PRIVATE gridcade_cli gridcade_pure)
   # Most of the time for each file goes to pybind11, so several are compiled as one.
   set_target_properties(_native PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
   target_compile_options(_native PRIVATE $<${GRIDCADE_GNU_RELEASE}:-O2>)

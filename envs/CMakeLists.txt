@@ -1,5 +1,5 @@
 gridcade_sources(sources *.cc)
-list(FILTER sources EXCLUDE REGEX "^cuda/|^pure/|^obs/expand_kernels")
+list(FILTER sources EXCLUDE REGEX "^pure/|^obs/expand_kernels")
 add_library(gridcade_envs STATIC ${sources})
 
 # Only the Python extension uses it.

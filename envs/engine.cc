@@ -112,7 +112,10 @@ void Engine::Reset(const ResetRequest& request, const Outputs& out) {
 void Engine::Step(std::span<const Action> actions, const Outputs& out) {
   RequireStarted();
   for (int slot = 0; settings_.autoreset == Autoreset::kDisabled && slot < num_envs_; ++slot) {
-    if (ended(slot)) RefuseEnded(slot);
+    if (!ended(slot)) continue;
+    throw ResetNeeded(num_envs_ == 1 ? "the episode has ended; call reset() first"
+                                     : Concat("the episode in slot ", slot,
+                                              " has ended; reset it first, with a reset_mask"));
   }
   StepUnfinished(actions, out);
 }
@@ -229,12 +232,6 @@ void Engine::RequireSlot(int64_t slot) const {
 
 void Engine::RefuseAction(int slot, std::string_view value) const {
   throw std::invalid_argument(Concat("actions[", slot, "] is ", value, "; ", ActionsOf(spaces())));
-}
-
-void Engine::RefuseEnded(int slot) const {
-  throw ResetNeeded(num_envs_ == 1 ? "the episode has ended; call reset() first"
-                                   : Concat("the episode in slot ", slot,
-                                            " has ended; reset it first, with a reset_mask"));
 }
 
 int Engine::ThreadsFor(int count, int64_t nanoseconds_each) const {

@@ -129,8 +129,6 @@ class Engine {
   void RequireSlot(int64_t slot) const;
   // Throws the error for `actions[slot]` having this value.
   [[noreturn]] void RefuseAction(int slot, std::string_view value) const;
-  // Throws the error for stepping a slot that needs a reset.
-  [[noreturn]] void RefuseEnded(int slot) const;
 
   // Calls `work(begin, end)` over [0, count), on as many threads as the work is worth.
   void Share(int count, int64_t nanoseconds_each, const auto& work) {

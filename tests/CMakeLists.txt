@@ -74,7 +74,7 @@ target_link_libraries(example PRIVATE gridcade::gridcade)
 
 # So is all that this build leaves out, or compiles only as part of a larger unit.
 if(TARGET gridcade_render AND TARGET _native)
-  set(patterns bindings/web/*.cc bindings/native/*.cc bindings/jax/*.cc envs/cuda/*.cc)
+  set(patterns bindings/web/*.cc bindings/native/*.cc bindings/jax/*.cc)
   foreach(game ${GRIDCADE_OWN_GAMES})
     list(APPEND patterns envs/${game}/${game}.cc)
   endforeach()
@@ -84,5 +84,4 @@ if(TARGET gridcade_render AND TARGET _native)
   target_link_libraries(only_linted PRIVATE gridcade_cli nlohmann_json::nlohmann_json)
   target_include_directories(only_linted SYSTEM PRIVATE
                              $<TARGET_PROPERTY:_native,INCLUDE_DIRECTORIES>)
-  target_compile_definitions(only_linted PRIVATE GRIDCADE_HAS_CUDA)
 endif()

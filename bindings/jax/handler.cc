@@ -9,10 +9,6 @@
 
 #include "envs/pure/pure_game.h"
 
-#ifdef GRIDCADE_HAS_CUDA
-#include "envs/cuda/cuda_pure.h"
-#endif
-
 namespace gridcade::xla {
 namespace {
 
@@ -42,8 +38,10 @@ std::span<const int64_t> AttributeOf(const CallFrame& frame) {
   return {static_cast<const int64_t*>(array.data), array.type == kInt64 ? array.count : 0};
 }
 
-// `run(game, call)` returns null or an error, or throws.
-Error* Handle(const CallFrame& frame, const auto& run) {
+}  // namespace
+
+Error* RunOnCpu(const CallFrame* given) {
+  const CallFrame& frame = *given;
   if (Extension* asked = frame.head.extensions; asked && asked->type == kMetadataExtension) {
     Metadata& metadata = *reinterpret_cast<MetadataExtension*>(asked)->metadata;
     // Minor versions only add to the interface, and nothing that they add is used.
@@ -63,33 +61,13 @@ Error* Handle(const CallFrame& frame, const auto& run) {
       throw std::logic_error("XLA did not give the state in place");
     }
     pure::PureGame& game = pure::PureGame::WithId(attribute.front());
-    return run(game,
-               game.Bind(attribute.subspan(1), std::span(inputs).first(kInputs - 1), outputs));
+    game.Run(game.Bind(attribute.subspan(1), std::span(inputs).first(kInputs - 1), outputs));
+    return nullptr;
   } catch (const std::invalid_argument& error) {
     return Fail(frame, kInvalidArgument, error.what());
   } catch (const std::exception& error) {
     return Fail(frame, kInternal, error.what());
   }
 }
-
-}  // namespace
-
-Error* RunOnCpu(CallFrame* frame) {
-  return Handle(*frame, [](pure::PureGame& game, const pure::Call& call) -> Error* {
-    game.Run(call);
-    return nullptr;
-  });
-}
-
-#ifdef GRIDCADE_HAS_CUDA
-Error* RunOnCuda(CallFrame* frame) {
-  return Handle(*frame, [&](pure::PureGame& game, const pure::Call& call) {
-    GetStream arguments = {{sizeof(GetStream)}, frame->context};
-    Error* error = frame->api->get_stream(&arguments);
-    if (!error) cuda::RunPure(game, call, arguments.stream);
-    return error;
-  });
-}
-#endif
 
 }  // namespace gridcade::xla

@@ -6,9 +6,6 @@
 
 namespace gridcade::xla {
 
-Error* RunOnCpu(CallFrame* frame);
-#ifdef GRIDCADE_HAS_CUDA
-Error* RunOnCuda(CallFrame* frame);
-#endif
+Error* RunOnCpu(const CallFrame* given);
 
 }  // namespace gridcade::xla

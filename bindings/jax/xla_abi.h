@@ -83,19 +83,11 @@ struct NewError {
 inline constexpr int kInvalidArgument = 3;
 inline constexpr int kInternal = 13;
 
-struct GetStream {
-  Head head;
-  Context* context;
-  void* stream;
-};
-
 struct Api {
   Head head;
   Version version;
   const void* internal;
   Error* (*new_error)(NewError* arguments);
-  void* unused[3];
-  Error* (*get_stream)(GetStream* arguments);
 };
 
 struct CallFrame {

@@ -13,10 +13,6 @@
 #include "bindings/painter.h"
 #include "envs/engine.h"
 
-#ifdef GRIDCADE_HAS_CUDA
-#include "envs/cuda/cuda_batch.h"
-#endif
-
 namespace gridcade::python {
 
 // What closing frees.
@@ -32,9 +28,6 @@ struct Parts {
 #ifdef GRIDCADE_HAS_RENDERER
   std::map<const GameEntry*, std::unique_ptr<Renderer>> renderers;  // Made when first needed.
 #endif
-#ifdef GRIDCADE_HAS_CUDA
-  std::unique_ptr<cuda::CudaBatch> gpu;
-#endif
 };
 
 class Environment {
@@ -42,17 +35,11 @@ class Environment {
   // The sole use of the parts. It is taken and given back with the GIL held.
   class Turn {
    public:
-    // Unless the slots are to stay where they are, those on a GPU come back to the engine.
-    enum Slots : uint8_t { kFetch, kLeave };
-
-    explicit Turn(Environment& environment, [[maybe_unused]] Slots slots = kFetch)
-        : environment_(environment) {
+    explicit Turn(Environment& environment) : environment_(environment) {
       if (!environment.parts_) throw std::runtime_error("the environment is closed");
-      if (environment.busy_) throw std::runtime_error("another thread is using this environment");
-#ifdef GRIDCADE_HAS_CUDA
-      if (slots == kFetch && environment.parts_->gpu) environment.parts_->gpu->HandToEngine();
-#endif
-      environment.busy_ = true;
+      if (std::exchange(environment.busy_, true)) {
+        throw std::runtime_error("another thread is using this environment");
+      }
     }
     Turn(const Turn&) = delete;
     Turn& operator=(const Turn&) = delete;
@@ -69,7 +56,7 @@ class Environment {
 
   void Close() {
     if (!parts_) return;
-    const Turn turn(*this, Turn::kLeave);
+    const Turn turn(*this);
     parts_.reset();
   }
 
@@ -85,7 +72,6 @@ void BindStepping(EnvironmentClass& environment);
 void BindStates(EnvironmentClass& environment);
 void BindOptions(EnvironmentClass& environment);
 void BindDrawing(EnvironmentClass& environment);
-void BindCuda(EnvironmentClass& environment);
 void BindPure(py::module_& module);
 void BindAgents(py::module_& module);
 void BindEvaluation(py::module_& module);

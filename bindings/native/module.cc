@@ -21,7 +21,7 @@ py::tuple NamesOf(std::span<const Named> items) {
 }
 
 py::dict Describe(Environment& environment) {
-  const Turn turn(environment, Turn::kLeave);
+  const Turn turn(environment);
   const Engine& engine = turn->engine;
   const Description& spaces = engine.spaces();
   const ObsOptions& obs = engine.settings().obs;
@@ -145,15 +145,12 @@ PYBIND11_MODULE(_native, module) {
       }))
       .def("describe", Describe)
       .def("text", Text)
-      .def("started", [](Environment& self) { return Turn(self, Turn::kLeave)->engine.started(); })
+      .def("started", [](Environment& self) { return Turn(self)->engine.started(); })
       .def("close", &Environment::Close);
   BindStepping(environment);
   BindStates(environment);
   BindOptions(environment);
   BindDrawing(environment);
-#ifdef GRIDCADE_HAS_CUDA
-  BindCuda(environment);
-#endif
   BindPure(module);
   BindAgents(module);
   BindEvaluation(module);

@@ -1,4 +1,4 @@
-// What gridcade.jax needs: XLA's handlers, the same call on NumPy arrays, and snapshots.
+// What gridcade.jax needs: XLA's handler, the same call on NumPy arrays, and snapshots.
 #include <pybind11/stl.h>
 
 #include "agents/evaluation.h"
@@ -52,12 +52,7 @@ std::map<std::string_view, int> EventColumns(const PureGame& game) {
 void BindPure(py::module_& module) {
   module.attr("EVALUATION_STEP_LIMIT") = kEvaluationStepLimit;
   module.attr("MAX_PURE_CHOICES") = pure::kMaxChoices;
-  py::dict handlers;
-  handlers["cpu"] = py::capsule(reinterpret_cast<void*>(xla::RunOnCpu));
-#ifdef GRIDCADE_HAS_CUDA
-  handlers["cuda"] = py::capsule(reinterpret_cast<void*>(xla::RunOnCuda));
-#endif
-  module.attr("XLA_HANDLERS") = handlers;
+  module.attr("XLA_HANDLER") = py::capsule(reinterpret_cast<void*>(xla::RunOnCpu));
 
   py::class_<PureGame, std::unique_ptr<PureGame, py::nodelete>>(module, "PureGame")
       .def("id", &PureGame::id)

@@ -10,20 +10,10 @@
 
 // The compiler.
 
-// GRIDCADE_RULE goes before the definition of a function that a step or a reset calls, and that is
-// neither constexpr nor inline. It lets a GPU run the function too.
 // GRIDCADE_FLATTEN inlines all that a function calls; GRIDCADE_INLINE marks its larger parts.
 // GRIDCADE_UNROLL goes before a loop of up to 16 turns, known when compiling.
 // GRIDCADE_VECTORISE goes before a short loop that GCC would otherwise unroll into scalar code.
-#if defined(__CUDACC__)
-#define GRIDCADE_RULE __device__
-#define GRIDCADE_INLINE __device__ __forceinline__
-#define GRIDCADE_NOINLINE __device__
-#define GRIDCADE_FLATTEN
-#define GRIDCADE_UNROLL _Pragma("unroll")
-#define GRIDCADE_VECTORISE
-#elif defined(__GNUC__) || defined(__clang__)
-#define GRIDCADE_RULE
+#if defined(__GNUC__) || defined(__clang__)
 // Clang flattens only one level deep, and GCC stops at a function that is always_inline.
 #ifdef __clang__
 #define GRIDCADE_INLINE [[gnu::always_inline]] inline
@@ -36,7 +26,6 @@
 #define GRIDCADE_FLATTEN [[gnu::flatten]]
 #define GRIDCADE_UNROLL _Pragma("GCC unroll 16")
 #else
-#define GRIDCADE_RULE
 #define GRIDCADE_INLINE __forceinline
 #define GRIDCADE_NOINLINE __declspec(noinline)
 #define GRIDCADE_FLATTEN
@@ -55,7 +44,7 @@
 
 // Compiles a function, and all that it calls, for the CPUs on which UseAvx2 is true. GCC for
 // Windows can't keep wide vectors on the stack.
-#if defined(__x86_64__) && !defined(__CUDACC__) && (defined(__clang__) || !defined(_WIN32))
+#if defined(__x86_64__) && (defined(__clang__) || !defined(_WIN32))
 #define GRIDCADE_AVX2 [[gnu::target("avx2,bmi,bmi2,popcnt"), gnu::flatten]]
 #else
 #define GRIDCADE_AVX2 GRIDCADE_FLATTEN
@@ -74,28 +63,17 @@ namespace gridcade {
 
 inline constexpr size_t kCacheLineBytes = 64;
 
-#ifdef __CUDACC__
-inline constexpr bool kOnGpu = true;
-#else
-inline constexpr bool kOnGpu = false;
-#endif
-
 inline void Prefetch([[maybe_unused]] const void* start, [[maybe_unused]] size_t bytes) {
-#if defined(__GNUC__) && !defined(__CUDACC__)
+#if defined(__GNUC__)
   for (size_t at = 0; at < bytes; at += kCacheLineBytes) {
     __builtin_prefetch(static_cast<const char*>(start) + at);
   }
 #endif
 }
 
-// Like memcpy. A GPU, where that goes byte by byte, needs both places aligned for T.
 template <class T>
 GRIDCADE_INLINE void CopyItems(void* to, const void* from, int count) {
-#ifdef __CUDACC__
-  for (int i = 0; i < count; ++i) static_cast<T*>(to)[i] = static_cast<const T*>(from)[i];
-#else
   std::memcpy(to, from, count * sizeof(T));
-#endif
 }
 
 // Setting GRIDCADE_PORTABLE in the environment turns the vector paths off.

@@ -5,8 +5,7 @@
 
 namespace gridcade {
 
-#if (defined(__GNUC__) || defined(__clang__)) && !defined(__CUDACC__) && \
-    !defined(GRIDCADE_PLAIN_SIMD)
+#if (defined(__GNUC__) || defined(__clang__)) && !defined(GRIDCADE_PLAIN_SIMD)
 
 template <class T, size_t Bytes>
 using Simd [[gnu::vector_size(Bytes)]] = T;

@@ -7,13 +7,13 @@ namespace {
 
 constexpr int kServeRow = kFirstBrickRow + kBrickRows;
 
-constexpr Angle RandomAngle(Rng& rng) { return static_cast<Angle>(rng.Below(kAngles)); }
+Angle RandomAngle(Rng& rng) { return static_cast<Angle>(rng.Below(kAngles)); }
 
-constexpr void Note(State& state, EventKind kind) {
+void Note(State& state, EventKind kind) {
   state.events.Add(state.status, kind, state.ball.at.x, state.ball.at.y);
 }
 
-constexpr void Serve(State& state) {
+void Serve(State& state) {
   Paddle& paddle = state.paddle;
   paddle.x = static_cast<int8_t>((kFirstColumn + paddle.last_x()) / 2);
   paddle.previous_x = paddle.x;
@@ -25,19 +25,19 @@ constexpr void Serve(State& state) {
   Launch(state.ball, {side, RandomAngle(state.rng)}, 1, GearFor(state.status.stage, state.hits));
 }
 
-constexpr void StartStage(State& state) {
+void StartStage(State& state) {
   state.tiles = Tiles(state.level);
   Serve(state);
 }
 
-constexpr void MovePaddle(Paddle& paddle, Action action) {
+void MovePaddle(Paddle& paddle, Action action) {
   const int wanted = paddle.x + (action == kRight) - (action == kLeft);
   paddle.previous_x = paddle.x;
   paddle.x = static_cast<int8_t>(std::min(std::max(wanted, kFirstColumn), paddle.last_x()));
 }
 
 // The ball's step ends early if it reaches the paddle's row.
-constexpr Points MoveBallAndBreakBricks(State& state) {
+Points MoveBallAndBreakBricks(State& state) {
   const int moves = kGears[GearFor(state.status.stage, state.hits)].moves_per_step;
   Points points = 0;
   int move = 0;
@@ -53,7 +53,7 @@ constexpr Points MoveBallAndBreakBricks(State& state) {
   return points;
 }
 
-constexpr void HitBall(State& state) {
+void HitBall(State& state) {
   Note(state, EventKind::kPaddleHit);
   state.hits += state.hits < kMaxHits;
   Heading heading = Aim(state.paddle, state.ball);
@@ -61,13 +61,13 @@ constexpr void HitBall(State& state) {
   Rebound(state.ball, heading, GearFor(state.status.stage, state.hits));
 }
 
-constexpr void LoseBall(State& state) {
+void LoseBall(State& state) {
   Note(state, EventKind::kBallLost);
   --state.status.lives;
   if (!state.status.over()) Serve(state);
 }
 
-constexpr void ClearStage(State& state) {
+void ClearStage(State& state) {
   Note(state, EventKind::kWallCleared);
   state.status.NextStage();
   StartStage(state);
@@ -75,17 +75,15 @@ constexpr void ClearStage(State& state) {
 
 }  // namespace
 
-GRIDCADE_RULE Game::Config Game::Configure(const GameOptions& options) {
-  return {options.at("paddle_width")};
-}
+Game::Config Game::Configure(const GameOptions& options) { return {options.at("paddle_width")}; }
 
-GRIDCADE_RULE void Game::Reset(const Config& config, const Level& level, State& state) {
+void Game::Reset(const Config& config, const Level& level, State& state) {
   state.paddle.width = static_cast<int8_t>(config.paddle_width);
   state.level = level;
   StartStage(state);
 }
 
-GRIDCADE_RULE Points Game::Step(State& state, Action action) {
+Points Game::Step(State& state, Action action) {
   MovePaddle(state.paddle, action);
   const Points points = MoveBallAndBreakBricks(state);
   if (points > 0 && !state.tiles.HasBricks()) {

@@ -110,7 +110,7 @@ struct Game {
   static int ObjectRows(const FieldShape& field);
   static void ListObjects(const State& state, ObjectWriter& out);
 
-  static constexpr void Observe(const State& state, auto& out) {
+  static void Observe(const State& state, auto& out) {
     const Course course = CourseOf(state.ball);
     const std::array<BitRow, 1> paddle = {FirstBits(state.paddle.width) << state.paddle.x};
     out.Rows(kTilesChannel, state.tiles.rows);

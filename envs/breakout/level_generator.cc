@@ -33,7 +33,7 @@ constexpr Shape Draw(std::string_view picture) {
 constexpr Shape kWholeHalf = Draw("#######/#######/#######/#######/#######/#######/#######");
 
 // Cut from the top edge, or upside down from the bottom edge.
-inline constexpr std::array kEdges = {
+constexpr std::array kEdges = {
     Draw(""),
     Draw("#######"),
     Draw("##/#"),
@@ -53,7 +53,7 @@ inline constexpr std::array kEdges = {
 };
 
 // Cut across the whole width.
-inline constexpr std::array kBands = {
+constexpr std::array kBands = {
     Draw(""),
     Draw("#######"),
     Draw(".######"),
@@ -75,7 +75,7 @@ struct Window {
   int width;
   int height;
 };
-inline constexpr std::array<Window, 12> kWindows = {{
+constexpr std::array<Window, 12> kWindows = {{
     {Draw("##"), 2, 1},
     {Draw("###"), 3, 1},
     {Draw("#/#"), 1, 2},
@@ -108,7 +108,7 @@ constexpr Shape WithMargin(Shape shape) {
 }
 
 // Each row of the left half, as a row of the field together with its mirror image.
-inline constexpr auto kMirrored = [] {
+constexpr auto kMirrored = [] {
   std::array<uint16_t, 1 << kHalfColumns> rows{};
   for (size_t half = 0; half < rows.size(); ++half) {
     for (int x = 0; x < kHalfColumns; ++x) {
@@ -118,11 +118,9 @@ inline constexpr auto kMirrored = [] {
   return rows;
 }();
 
-constexpr auto Pick(const auto& choices, Rng& rng) {
-  return choices[rng.Below(std::ssize(choices))];
-}
+auto Pick(const auto& choices, Rng& rng) { return choices[rng.Below(std::ssize(choices))]; }
 
-constexpr Shape DesignHalf(Rng& rng) {
+Shape DesignHalf(Rng& rng) {
   Shape gaps = Pick(kEdges, rng);
   gaps |= UpsideDown(Pick(kEdges, rng));
   // A cut that would run into another is left out, so that each stays a shape of its own.
@@ -146,7 +144,7 @@ constexpr Shape DesignHalf(Rng& rng) {
 
 }  // namespace
 
-GRIDCADE_RULE Level Game::GenerateLevel(uint64_t number) {
+Level Game::GenerateLevel(uint64_t number) {
   Rng rng(number);
   Shape half = 0;
   int bricks = 0;

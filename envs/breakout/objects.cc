@@ -13,7 +13,7 @@ int Game::ObjectRows(const FieldShape& /*field*/) {
   return kFirstBrickObjectRow + kBrickRows * kColumns;
 }
 
-GRIDCADE_RULE void Game::ListObjects(const State& state, ObjectWriter& out) {
+void Game::ListObjects(const State& state, ObjectWriter& out) {
   const Paddle& paddle = state.paddle;
   out.Put(0, {.kind = kPaddleObject,
               .x = paddle.centre(),

@@ -4,14 +4,12 @@
 #include <algorithm>
 #include <concepts>
 #include <cstdint>
-#include <functional>
 #include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 #include <type_traits>
 
-#include "envs/base/platform.h"
 #include "envs/base/rng.h"
 #include "envs/core/description.h"
 #include "envs/obs/bit_planes.h"
@@ -53,12 +51,10 @@ class GameOptions {
   constexpr GameOptions(std::span<const IntOption> options, const int32_t* values)
       : options_(options), values_(values) {}
 
-  constexpr int at(std::string_view name) const {
+  int at(std::string_view name) const {
     const int32_t* value = values_;
     for (const IntOption& option : options_) {
-      if (std::equal(name.begin(), name.end(), option.name.begin(), option.name.end(),
-                     std::equal_to()))
-        return *value;
+      if (option.name == name) return *value;
       ++value;
     }
     misspelt_ = name;

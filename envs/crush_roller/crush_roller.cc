@@ -15,21 +15,21 @@ constexpr int kMaxStartWaitSteps = kWarningSteps;
 constexpr int kMinCrushedSteps = 20;
 constexpr int kMaxCrushedSteps = kMaxWaitSteps;
 
-inline Direction RandomExit(unsigned exits, Rng& rng) {
+Direction RandomExit(unsigned exits, Rng& rng) {
   for (int skip = rng.Below(std::popcount(exits)); skip > 0; --skip) exits &= exits - 1;
   return FirstExit(exits);
 }
 
-inline void Note(State& state, EventKind kind, Cell cell, Points points = 0) {
+void Note(State& state, EventKind kind, Cell cell, Points points = 0) {
   state.events.Add(state.status, kind, cell.x, cell.y, points);
 }
 
 // An enemy in a cell, as if it had just come in by a random exit.
-inline Mover Emerging(State& state, Cell cell) {
+Mover Emerging(State& state, Cell cell) {
   return Mover::Placed(cell, Reverse(RandomExit(state.level.maze.ExitsOf(cell), state.rng)));
 }
 
-inline void SendHome(State& state, int index, int min_wait_steps, int max_wait_steps) {
+void SendHome(State& state, int index, int min_wait_steps, int max_wait_steps) {
   Fish& fish = state.fish[index];
   fish.body = Emerging(state, state.level.homes[index]);
   fish.progress = static_cast<uint8_t>(state.rng.Below(kCellParts));
@@ -37,7 +37,7 @@ inline void SendHome(State& state, int index, int min_wait_steps, int max_wait_s
 }
 
 // Paints the road that the player is on.
-inline Points Paint(State& state) {
+Points Paint(State& state) {
   const Spot spot = state.level.SpotOf(state.player);
   const bool was_fresh = spot.IsIn(state.fresh);
   const bool had_tracks = spot.IsIn(state.tracks);
@@ -72,7 +72,7 @@ GRIDCADE_NOINLINE void StartStage(State& state) {
   Paint(state);  // The start itself pays nothing.
 }
 
-inline void BeginStep(State& state) {
+void BeginStep(State& state) {
   state.player.BeginStep();
   state.intruder.body.BeginStep();
   for (Mover& roller : state.rollers) roller.BeginStep();
@@ -81,14 +81,14 @@ inline void BeginStep(State& state) {
 }
 
 // Catches the intruder, if it touches `catcher`.
-inline Points CatchIntruder(State& state, const Mover& catcher) {
+Points CatchIntruder(State& state, const Mover& catcher) {
   if (!state.intruder.present() || !state.level.Touch(catcher, state.intruder.body)) return 0;
   Note(state, EventKind::kIntruderCaught, catcher.at, kIntruderPoints);
   state.intruder.steps_left = 0;
   return kIntruderPoints;
 }
 
-inline Mover& RollerAhead(State& state) { return state.rollers[AxisOf(state.player.heading)]; }
+Mover& RollerAhead(State& state) { return state.rollers[AxisOf(state.player.heading)]; }
 
 // Crushes whatever touches the roller that the player is pushing.
 GRIDCADE_NOINLINE Points Crush(State& state) {
@@ -121,7 +121,7 @@ GRIDCADE_NOINLINE Points PushRoller(State& state) {
   return points;
 }
 
-inline Points MovePlayerAndPaint(State& state, Action action) {
+Points MovePlayerAndPaint(State& state, Action action) {
   Mover& player = state.player;
   const unsigned exits = state.level.ExitsFor(player);
   if (!state.pushing) Steer(player, exits, action);
@@ -145,7 +145,7 @@ GRIDCADE_NOINLINE Direction ChooseAtJunction(State& state, int index, unsigned e
 }
 
 // Moves a fish one cell if `moves`, which is too unpredictable to branch on.
-inline void Swim(State& state, int index, bool moves) {
+void Swim(State& state, int index, bool moves) {
   Mover& body = state.fish[index].body;
   const unsigned exits = maze::Select(moves, state.level.ExitsAhead(body), 0);
   body.heading = HasSeveral(exits) ? ChooseAtJunction(state, index, exits)
@@ -154,12 +154,12 @@ inline void Swim(State& state, int index, bool moves) {
 }
 
 // Whether a fish has run into the player or a rolling roller, and so goes no further.
-inline bool IsStopped(State& state, const Mover& fish) {
+bool IsStopped(State& state, const Mover& fish) {
   return state.level.Touch(fish, state.player) ||
          (state.pushing && state.level.Touch(fish, RollerAhead(state)));
 }
 
-inline void MoveFish(State& state) {
+void MoveFish(State& state) {
   const int speed = FishSpeed(state);
   for (int index = 0; index < kFish; ++index) {
     Fish& fish = state.fish[index];
@@ -176,14 +176,14 @@ GRIDCADE_NOINLINE void ReleaseIntruder(State& state) {
   state.intruder = {Emerging(state, home), kIntruderSteps, /*has_come=*/true};
 }
 
-inline void LeaveTracks(State& state) {
+void LeaveTracks(State& state) {
   const Spot spot = state.level.SpotOf(state.intruder.body);
   if (spot.IsIn(state.fresh) || spot.IsIn(state.tracks)) return;
   spot.RowIn(state.tracks) |= spot.bit();
   ++state.roads_left;
 }
 
-inline Points MoveIntruder(State& state) {
+Points MoveIntruder(State& state) {
   Intruder& intruder = state.intruder;
   if (!intruder.has_come && 2 * state.roads_left <= state.roads) {
     ReleaseIntruder(state);
@@ -196,20 +196,20 @@ inline Points MoveIntruder(State& state) {
   return CatchIntruder(state, state.player);
 }
 
-inline bool IsCaught(const State& state) {
+bool IsCaught(const State& state) {
   for (const Fish& fish : state.fish) {
     if (state.level.Touch(fish.body, state.player) && fish.swims()) return true;
   }
   return false;
 }
 
-inline void LoseLife(State& state) {
+void LoseLife(State& state) {
   Note(state, EventKind::kPlayerCaught, state.player.at);
   --state.status.lives;
   if (!state.status.over()) StartLife(state);
 }
 
-inline void ClearStage(State& state) {
+void ClearStage(State& state) {
   Note(state, EventKind::kStageCleared, state.player.at);
   state.status.NextStage();
   StartStage(state);
@@ -217,13 +217,13 @@ inline void ClearStage(State& state) {
 
 }  // namespace
 
-GRIDCADE_RULE void Game::Reset(const Config& /*config*/, const Level& level, State& state) {
+void Game::Reset(const Config& /*config*/, const Level& level, State& state) {
   state.level = level;
   StartStage(state);
 }
 
 // Contact is checked after each side moves, so nobody swaps through.
-GRIDCADE_RULE GRIDCADE_FLATTEN Points Game::Step(State& state, Action action) {
+GRIDCADE_FLATTEN Points Game::Step(State& state, Action action) {
   BeginStep(state);
   Points points = MovePlayerAndPaint(state, action);
   if (state.roads_left == 0) {

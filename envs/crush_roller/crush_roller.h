@@ -140,7 +140,7 @@ struct Game {
   };
   static constexpr FieldShape kStandardField = {kStandardSide, kStandardSide};
 
-  static constexpr Config Configure(const GameOptions& /*options*/) { return {}; }
+  static Config Configure(const GameOptions& /*options*/) { return {}; }
   static void Reset(const Config& config, const Level& level, State& state);
   static Points Step(State& state, Action action);
   static void Check(const State& state);
@@ -157,7 +157,7 @@ struct Game {
   static int ObjectRows(const FieldShape& field);
   static void ListObjects(const State& state, ObjectWriter& out);
 
-  static constexpr void Observe(const State& state, auto& out) {
+  static void Observe(const State& state, auto& out) {
     ObserveRoads(state, out);
     ObserveMovers(state, out);
     out.Gauge(kLivesGauge, state.status.lives, kMaxLives);
@@ -169,7 +169,7 @@ struct Game {
   }
 
  private:
-  static constexpr void ObserveRoads(const State& state, auto& out) {
+  static void ObserveRoads(const State& state, auto& out) {
     ObserveExits(state.level.maze, kExitChannels, out);
     out.Rows(kBridgesChannel, state.level.decks.rows);
     out.Rows(kFreshChannel, state.fresh.top.rows);
@@ -183,7 +183,7 @@ struct Game {
     }
   }
 
-  static constexpr void ObserveMovers(const State& state, auto& out) {
+  static void ObserveMovers(const State& state, auto& out) {
     const Level& level = state.level;
     // Each kind of mover has three channels in a row: above, under and tail.
     const auto show = [&](int channel, const Mover& mover) {

@@ -9,7 +9,7 @@
 namespace gridcade::crush_roller {
 namespace {
 
-constexpr std::optional<Cell> FirstCell(const Cells& cells) {
+std::optional<Cell> FirstCell(const Cells& cells) {
   for (int8_t y = 0; y < kMaxSide; ++y) {
     if (cells.rows[y] != 0) return Cell{static_cast<int8_t>(std::countr_zero(cells.rows[y])), y};
   }
@@ -17,7 +17,7 @@ constexpr std::optional<Cell> FirstCell(const Cells& cells) {
 }
 
 // Takes from `cells` the one nearest to (x, y). Ties go to the first in reading order.
-inline Cell TakeNearest(Cells& cells, int x, int y) {
+Cell TakeNearest(Cells& cells, int x, int y) {
   Cell nearest;
   int least = INT_MAX;
   cells.ForEach([&](Cell cell) {
@@ -29,7 +29,7 @@ inline Cell TakeNearest(Cells& cells, int x, int y) {
   return nearest;
 }
 
-constexpr std::optional<Fault> FindDeckFault(const Maze& maze, Axis axis, const Bridge& bridge) {
+std::optional<Fault> FindDeckFault(const Maze& maze, Axis axis, const Bridge& bridge) {
   const int cells = Along(axis, bridge.last) - Along(axis, bridge.first) + 1;
   if (cells < kMinDeckCells) {
     return Fault{bridge.first, "a bridge needs two cells between its ends, for its roller"};
@@ -51,7 +51,7 @@ constexpr std::optional<Fault> FindDeckFault(const Maze& maze, Axis axis, const 
   return std::nullopt;
 }
 
-constexpr Cells DeadEnds(const Maze& maze) {
+Cells DeadEnds(const Maze& maze) {
   Cells ends;
   for (int y = 0; y < kMaxSide; ++y) {
     BitRow once = 0;
@@ -66,7 +66,7 @@ constexpr Cells DeadEnds(const Maze& maze) {
 }
 
 // The cells with a road, on either layer, to which no path leads from the player's start.
-inline Cells Unreachable(const Level& level) {
+Cells Unreachable(const Level& level) {
   LargeFlood flood(level);
   flood.Start(flood.PlaceOf(level.start), kAllExits);
   std::array<Cells, 2> reached{};
@@ -95,7 +95,7 @@ void RequireNo(const std::optional<Fault>& fault) {
 
 }  // namespace
 
-GRIDCADE_RULE Level MakeLevel(const Maze& maze, const std::array<Bridge, 2>& bridges) {
+Level MakeLevel(const Maze& maze, const std::array<Bridge, 2>& bridges) {
   Level level;
   level.maze = maze;
   level.bridges = bridges;
@@ -114,8 +114,7 @@ GRIDCADE_RULE Level MakeLevel(const Maze& maze, const std::array<Bridge, 2>& bri
   return level;
 }
 
-GRIDCADE_RULE std::optional<Fault> FindBridgeFault(const Maze& maze,
-                                                   const std::array<Bridge, 2>& bridges) {
+std::optional<Fault> FindBridgeFault(const Maze& maze, const std::array<Bridge, 2>& bridges) {
   for (const Axis axis : kAxes) {
     if (const auto fault = FindDeckFault(maze, axis, bridges[axis])) return fault;
   }
@@ -130,7 +129,7 @@ GRIDCADE_RULE std::optional<Fault> FindBridgeFault(const Maze& maze,
   return std::nullopt;
 }
 
-GRIDCADE_RULE std::optional<Fault> FindRoadFault(const Level& level) {
+std::optional<Fault> FindRoadFault(const Level& level) {
   if (const auto cell = FirstCell(DeadEnds(level.maze))) {
     return Fault{*cell, "this road is a dead end, and fish never turn back"};
   }

@@ -19,7 +19,7 @@ constexpr int kMaxWallBlocks = 3;
 // The places Along one axis at which the lattice's roads cross it.
 using Lines = std::array<int8_t, kLines>;
 
-constexpr Lines DrawLines(Rng& rng) {
+Lines DrawLines(Rng& rng) {
   Lines lines;
   for (int line = 0; line < kLines; ++line) lines[line] = static_cast<int8_t>(line * kEvenGap);
   for (int line = 1; line < kLines - 1; ++line) {
@@ -30,13 +30,13 @@ constexpr Lines DrawLines(Rng& rng) {
   return lines;
 }
 
-constexpr int InnerLine(Rng& rng) { return rng.Between(1, kLines - 2); }
+int InnerLine(Rng& rng) { return rng.Between(1, kLines - 2); }
 
 constexpr Direction Forward(Axis axis) { return axis == kEastWest ? maze::kRight : maze::kDown; }
 
 class Sketch {
  public:
-  constexpr explicit Sketch(Rng& rng) : rng_(rng) {
+  explicit Sketch(Rng& rng) : rng_(rng) {
     plan_.laid.width = plan_.laid.height = kStandardSide;
     plan_.road_spacing = kMaxGap;  // Leaves no room for more lines.
     plan_.max_wall_blocks = kMaxWallBlocks;
@@ -53,7 +53,7 @@ class Sketch {
   }
 
   // Empty if the bridges get in each other's way or cut off a road.
-  GRIDCADE_RULE std::optional<Level> Finish() {
+  std::optional<Level> Finish() {
     if (FindBridgeFault(plan_.laid, bridges_)) return std::nullopt;
     const Level level = MakeLevel(Generate(plan_, rng_), bridges_);
     if (FindRoadFault(level)) return std::nullopt;
@@ -62,11 +62,11 @@ class Sketch {
 
  private:
   // Where line `along` of an axis meets line `across` of the other.
-  constexpr Cell Crossing(Axis axis, int along, int across) const {
+  Cell Crossing(Axis axis, int along, int across) const {
     return Slid(Slid({}, axis, lines_[axis][along]), Across(axis), lines_[Across(axis)][across]);
   }
 
-  constexpr void LayBridge(Axis axis) {
+  void LayBridge(Axis axis) {
     const int across = InnerLine(rng_);
     const int first = rng_.Below(kLines - kBridgeBlocks);
     const Cell from = Crossing(axis, first, across);
@@ -81,7 +81,7 @@ class Sketch {
   }
 
   // Two may fall on the same line.
-  constexpr void LayTunnels(Axis axis) {
+  void LayTunnels(Axis axis) {
     for (int tunnel = 0; tunnel < kTunnelsPerAxis; ++tunnel) {
       plan_.laid.Join(Crossing(axis, kLines - 1, InnerLine(rng_)), Forward(axis));
     }
@@ -95,7 +95,7 @@ class Sketch {
 
 }  // namespace
 
-GRIDCADE_RULE Level Game::GenerateLevel(uint64_t number) {
+Level Game::GenerateLevel(uint64_t number) {
   Rng rng(number);
   while (true) {
     if (const std::optional<Level> level = Sketch(rng).Finish()) return *level;

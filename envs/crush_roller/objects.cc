@@ -12,7 +12,7 @@ constexpr int kFirstFishRow = kFirstRollerRow + kAxes.size();
 constexpr int kIntruderRow = kFirstFishRow + kFish;
 constexpr int kFirstCellRow = kIntruderRow + 1;
 
-constexpr void ListRoads(const Level& level, const Roads& roads, int kind, ObjectWriter& out) {
+void ListRoads(const Level& level, const Roads& roads, int kind, ObjectWriter& out) {
   const int width = level.maze.width;
   const int height = level.maze.height;
   roads.top.ForEach(
@@ -33,7 +33,7 @@ int Game::ObjectRows(const FieldShape& field) {
   return kFirstCellRow + field.width * field.height + field.height + field.width;
 }
 
-GRIDCADE_RULE void Game::ListObjects(const State& state, ObjectWriter& out) {
+void Game::ListObjects(const State& state, ObjectWriter& out) {
   const Level& level = state.level;
   const Mover& player = state.player;
   const int push_speed = kPushCellsPerStep * kCellParts;

@@ -13,8 +13,7 @@ namespace {
 constexpr int MostMoves(const Maze& maze) { return (maze.width + 1) * (maze.height + 1); }
 
 // Both flood from `to` until the wave lies next to `from`.
-GRIDCADE_RULE GRIDCADE_FLATTEN unsigned FloodSmall(const Level& level, const PathEnd& from,
-                                                   const PathEnd& to) {
+GRIDCADE_FLATTEN unsigned FloodSmall(const Level& level, const PathEnd& from, const PathEnd& to) {
   const SmallBoard source(to.mover.at);
   const SmallBoard target(from.mover.at);
   Network network(level);
@@ -54,16 +53,16 @@ GRIDCADE_NOINLINE GRIDCADE_FLATTEN unsigned FloodLarge(const Level& level, const
 
 }  // namespace
 
-GRIDCADE_RULE unsigned ShortestExits(const Level& level, const PathEnd& from, const PathEnd& to) {
+unsigned ShortestExits(const Level& level, const PathEnd& from, const PathEnd& to) {
   return SmallBoard::Fits(level) ? FloodSmall(level, from, to) : FloodLarge(level, from, to);
 }
 
-GRIDCADE_RULE unsigned ChasingExits(const Level& level, const Mover& fish, const Mover& player) {
+unsigned ChasingExits(const Level& level, const Mover& fish, const Mover& player) {
   return ShortestExits(level, {fish, level.ExitsAhead(fish)}, {player, kAllExits});
 }
 
-GRIDCADE_RULE unsigned FlankingExits(const Level& level, const Mover& fish, const Mover& player,
-                                     const Mover& leader) {
+unsigned FlankingExits(const Level& level, const Mover& fish, const Mover& player,
+                       const Mover& leader) {
   const unsigned sides = level.ExitsFor(player);
   const unsigned leaders =
       ShortestExits(level, {player, sides}, {leader, level.ExitsAhead(leader)});

@@ -24,7 +24,7 @@ class SmallBoard {
   }
 
   SmallBoard() = default;
-  GRIDCADE_RULE explicit SmallBoard(const Cells& cells) {
+  explicit SmallBoard(const Cells& cells) {
     const auto four_rows = [&](int y) {
       Pairs rows;
       std::memcpy(&rows, &cells.rows[y], sizeof(rows));
@@ -35,35 +35,35 @@ class SmallBoard {
     even_ = std::bit_cast<Rows>(Pairs{first[0], first[2], second[0], second[2]});
     odd_ = std::bit_cast<Rows>(Pairs{first[1], first[3], second[1], second[3]});
   }
-  GRIDCADE_RULE explicit SmallBoard(Cell cell) {
+  explicit SmallBoard(Cell cell) {
     const auto y = static_cast<uint16_t>(cell.y);
     const auto bit = static_cast<uint16_t>(1 << cell.x);
     even_ = std::bit_cast<Rows>(Rows{0, 8, 2, 10, 4, 12, 6, 14} == y) & bit;
     odd_ = std::bit_cast<Rows>(Rows{1, 9, 3, 11, 5, 13, 7, 15} == y) & bit;
   }
 
-  GRIDCADE_RULE bool Any() const {
+  bool Any() const {
     const auto halves = std::bit_cast<Halves>(even_ | odd_);
     return (halves[0] | halves[1]) != 0;
   }
 
-  GRIDCADE_RULE SmallBoard If(bool condition) const {
+  SmallBoard If(bool condition) const {
     const auto mask = std::bit_cast<Rows>(Pairs{} - uint32_t{condition});
     return {even_ & mask, odd_ & mask};
   }
-  GRIDCADE_RULE SmallBoard operator|(const SmallBoard& other) const {
+  SmallBoard operator|(const SmallBoard& other) const {
     return {even_ | other.even_, odd_ | other.odd_};
   }
-  GRIDCADE_RULE SmallBoard operator&(const SmallBoard& other) const {
+  SmallBoard operator&(const SmallBoard& other) const {
     return {even_ & other.even_, odd_ & other.odd_};
   }
-  GRIDCADE_RULE SmallBoard Without(const SmallBoard& other) const {
+  SmallBoard Without(const SmallBoard& other) const {
     return {even_ & ~other.even_, odd_ & ~other.odd_};
   }
 
   // Every cell moved one step, around the board's edges.
   template <Direction kDirection>
-  GRIDCADE_RULE SmallBoard Moved() const {
+  SmallBoard Moved() const {
     if constexpr (kDirection == maze::kLeft) {
       return {RotateRight(even_, 1), RotateRight(odd_, 1)};
     } else if constexpr (kDirection == maze::kRight) {
@@ -84,12 +84,10 @@ class SmallBoard {
   using Pairs = Simd<uint32_t, 16>;  // Rows y and y + 8.
   using Halves = Simd<uint64_t, 16>;
 
-  GRIDCADE_RULE SmallBoard(Rows even, Rows odd) : even_(even), odd_(odd) {}
+  SmallBoard(Rows even, Rows odd) : even_(even), odd_(odd) {}
 
-  GRIDCADE_RULE static Rows RotateRight(Rows rows, int count) {
-    return rows >> count | rows << (kSide - count);
-  }
-  GRIDCADE_RULE static Rows SwapFirstPair(Rows rows) {
+  static Rows RotateRight(Rows rows, int count) { return rows >> count | rows << (kSide - count); }
+  static Rows SwapFirstPair(Rows rows) {
     return Rows{rows[1], rows[0], rows[2], rows[3], rows[4], rows[5], rows[6], rows[7]};
   }
 

@@ -12,8 +12,8 @@ struct Wave {
   SmallBoard north_south;
   SmallBoard east_west;
 
-  GRIDCADE_RULE bool Any() const { return (north_south | east_west).Any(); }
-  GRIDCADE_RULE Wave operator&(const Wave& other) const {
+  bool Any() const { return (north_south | east_west).Any(); }
+  Wave operator&(const Wave& other) const {
     return {north_south & other.north_south, east_west & other.east_west};
   }
 };
@@ -21,7 +21,7 @@ struct Wave {
 // A level's roads as boards.
 class Network {
  public:
-  GRIDCADE_RULE explicit Network(const Level& level)
+  explicit Network(const Level& level)
       : up_(level.maze.exits[maze::kUp]),
         left_(level.maze.exits[maze::kLeft]),
         down_(level.maze.exits[maze::kDown]),
@@ -29,7 +29,7 @@ class Network {
         decks_(level.decks) {}
 
   // Stops waves from leaving a cell by some of its exits. They can still come in there.
-  GRIDCADE_RULE void Close(const SmallBoard& cell, unsigned exits) {
+  void Close(const SmallBoard& cell, unsigned exits) {
     up_ = up_.Without(cell.If(exits & ExitMask(maze::kUp)));
     left_ = left_.Without(cell.If(exits & ExitMask(maze::kLeft)));
     down_ = down_.Without(cell.If(exits & ExitMask(maze::kDown)));
@@ -37,7 +37,7 @@ class Network {
   }
 
   // The places that are one move from a place in `wave`.
-  GRIDCADE_RULE Wave Next(const Wave& wave) const {
+  Wave Next(const Wave& wave) const {
     const SmallBoard north_south =
         Moved<maze::kUp>(wave.north_south & up_) | Moved<maze::kDown>(wave.north_south & down_);
     const SmallBoard east_west =
@@ -46,7 +46,7 @@ class Network {
   }
 
   // The places to which some of a cell's exits lead.
-  GRIDCADE_RULE static Wave Beyond(const SmallBoard& cell, unsigned exits) {
+  static Wave Beyond(const SmallBoard& cell, unsigned exits) {
     return {Moved<maze::kUp>(cell.If(exits & ExitMask(maze::kUp))) |
                 Moved<maze::kDown>(cell.If(exits & ExitMask(maze::kDown))),
             Moved<maze::kLeft>(cell.If(exits & ExitMask(maze::kLeft))) |
@@ -54,7 +54,7 @@ class Network {
   }
 
   // The mask of the directions in which `wave` lies next to a cell.
-  GRIDCADE_RULE static unsigned Towards(const SmallBoard& cell, const Wave& wave) {
+  static unsigned Towards(const SmallBoard& cell, const Wave& wave) {
     return unsigned{(Moved<maze::kUp>(cell) & wave.north_south).Any()} << maze::kUp |
            unsigned{(Moved<maze::kLeft>(cell) & wave.east_west).Any()} << maze::kLeft |
            unsigned{(Moved<maze::kDown>(cell) & wave.north_south).Any()} << maze::kDown |
@@ -63,7 +63,7 @@ class Network {
 
  private:
   template <Direction kDirection>
-  GRIDCADE_RULE static SmallBoard Moved(const SmallBoard& board) {
+  static SmallBoard Moved(const SmallBoard& board) {
     return board.Moved<kDirection>();
   }
 

@@ -20,7 +20,7 @@ struct Lines {
 };
 
 // Takes both borders and `lines`, and adds more at random until no other fits.
-constexpr Lines ChooseLines(BitRow lines, int size, int spacing, bool mirrored, Rng& rng) {
+Lines ChooseLines(BitRow lines, int size, int spacing, bool mirrored, Rng& rng) {
   lines |= BitRow{1} | BitRow{1} << (size - 1);
   BitRow open = FirstBits(size);
   for (int place = 0; mirrored && place < size; ++place) {
@@ -53,7 +53,7 @@ struct Road {
 // out a road between two different walls never disconnects a maze, so no search is needed.
 class Lattice {
  public:
-  constexpr Lattice(const Plan& plan, Rng& rng) : plan_(plan) {
+  Lattice(const Plan& plan, Rng& rng) : plan_(plan) {
     PlaceLines(rng);
     std::iota(parent_.begin(), parent_.begin() + outside() + 1, int16_t{0});
     std::copy_n(parent_.begin(), outside() + 1, next_block_.begin());
@@ -66,7 +66,7 @@ class Lattice {
   }
 
   // Tries once to take out each road, in random order.
-  constexpr void Thin(Rng& rng) {
+  void Thin(Rng& rng) {
     for (int left = num_optional_; left > 0; --left) {
       std::swap(optional_[rng.Below(left)], optional_[left - 1]);
       const Road road = optional_[left - 1];
@@ -82,7 +82,7 @@ class Lattice {
     }
   }
 
-  constexpr Maze Carve() const {
+  Maze Carve() const {
     Maze maze = plan_.laid;
     ForEachRoad([&](Road road) {
       if (IsOpen(road)) LayCorridor(maze, FirstCell(road), road.direction, Length(road));
@@ -98,7 +98,7 @@ class Lattice {
     int into;
   };
 
-  constexpr void PlaceLines(Rng& rng) {
+  void PlaceLines(Rng& rng) {
     const Maze& laid = plan_.laid;
     BitRow columns = plan_.columns;
     BitRow rows = plan_.rows;
@@ -114,7 +114,7 @@ class Lattice {
     roads_.height = rows_.count;
   }
 
-  constexpr void KeepWraps() {
+  void KeepWraps() {
     for (int x = 0; x < roads_.width; ++x) {
       if (plan_.laid.HasExit(At(columns_.at[x], 0), kUp)) roads_.Join(At(x, 0), kUp);
     }
@@ -123,7 +123,7 @@ class Lattice {
     }
   }
 
-  constexpr void ForEachRoad(auto visit) const {
+  void ForEachRoad(auto visit) const {
     for (int y = 0; y < roads_.height; ++y) {
       for (int x = 0; x < roads_.width; ++x) {
         if (x + 1 < roads_.width) visit(Road{At(x, y), kRight});
@@ -133,7 +133,7 @@ class Lattice {
   }
 
   // Opens a road unless it would give a reserved cell a new exit.
-  constexpr void Survey(Road road) {
+  void Survey(Road road) {
     bool laid = false;
     Cell cell = FirstCell(road);
     for (int left = Length(road); left > 0; --left) {
@@ -152,7 +152,7 @@ class Lattice {
   }
 
   // Reserved cells can leave a road that leads nowhere.
-  constexpr void PruneDeadEnds() {
+  void PruneDeadEnds() {
     for (bool pruned = true; pruned;) {
       pruned = false;
       for (int index = 0; index < num_optional_; ++index) {
@@ -165,7 +165,7 @@ class Lattice {
     }
   }
 
-  constexpr bool CanTakeOut(Road road) const {
+  bool CanTakeOut(Road road) const {
     if (!IsOpen(road) || FewestExits(road) <= 2) return false;
     const auto [one, other] = WallsBeside(road);
     return one != other && blocks_[one] + blocks_[other] <= plan_.max_wall_blocks &&
@@ -173,7 +173,7 @@ class Lattice {
   }
 
   // If two walls merge, any other road between them becomes the only way into a pocket.
-  constexpr int RoadsBetween(int inner_wall, int other_wall) const {
+  int RoadsBetween(int inner_wall, int other_wall) const {
     int roads = 0;
     int block = inner_wall;
     do {
@@ -186,7 +186,7 @@ class Lattice {
     return roads;
   }
 
-  constexpr Merger TakeOut(Road road) {
+  Merger TakeOut(Road road) {
     roads_.exits[road.direction].Remove(road.from);
     roads_.exits[Reverse(road.direction)].Remove(End(road));
     const auto [one, other] = WallsBeside(road);
@@ -199,7 +199,7 @@ class Lattice {
   }
 
   // Undoes the last TakeOut, which merged two different walls.
-  constexpr void PutBack(Road road, Merger merger) {
+  void PutBack(Road road, Merger merger) {
     roads_.Join(road.from, road.direction);
     parent_[merger.absorbed] = static_cast<int16_t>(merger.absorbed);
     std::swap(next_block_[merger.absorbed], next_block_[merger.into]);
@@ -207,19 +207,19 @@ class Lattice {
   }
 
   // The wall that holds the block below and to the right of a crossing.
-  constexpr int WallAt(int x, int y) const {
+  int WallAt(int x, int y) const {
     if (x < 0 || y < 0 || x + 1 == roads_.width || y + 1 == roads_.height) return outside();
     int wall = y * roads_.width + x;
     while (parent_[wall] != wall) wall = parent_[wall];
     return wall;
   }
 
-  constexpr std::pair<int, int> WallsBeside(Road road) const {
+  std::pair<int, int> WallsBeside(Road road) const {
     const auto [x, y] = road.from;
     return {WallAt(x, y), road.direction == kRight ? WallAt(x, y - 1) : WallAt(x - 1, y)};
   }
 
-  constexpr int FewestExits(Road road) const {
+  int FewestExits(Road road) const {
     const auto count = [&](Cell crossing) {
       int exits = 0;
       for (const Direction direction : kDirections) exits += roads_.HasExit(crossing, direction);
@@ -228,24 +228,22 @@ class Lattice {
     return std::min(count(road.from), count(End(road)));
   }
 
-  constexpr Road Mirror(Road road) const {
+  Road Mirror(Road road) const {
     return {At(roads_.width - 1 - End(road).x, road.from.y), road.direction};
   }
 
-  constexpr int Length(Road road) const {
+  int Length(Road road) const {
     const auto [x, y] = road.from;
     return road.direction == kRight ? columns_.at[x + 1] - columns_.at[x]
                                     : rows_.at[y + 1] - rows_.at[y];
   }
 
-  static constexpr Cell End(Road road) {
+  static Cell End(Road road) {
     return At(road.from.x + StepX(road.direction), road.from.y + StepY(road.direction));
   }
-  constexpr Cell FirstCell(Road road) const {
-    return {columns_.at[road.from.x], rows_.at[road.from.y]};
-  }
-  constexpr bool IsOpen(Road road) const { return roads_.HasExit(road.from, road.direction); }
-  constexpr int outside() const { return roads_.width * roads_.height; }
+  Cell FirstCell(Road road) const { return {columns_.at[road.from.x], rows_.at[road.from.y]}; }
+  bool IsOpen(Road road) const { return roads_.HasExit(road.from, road.direction); }
+  int outside() const { return roads_.width * roads_.height; }
 
   const Plan& plan_;
   Lines columns_;
@@ -263,7 +261,7 @@ class Lattice {
 
 }  // namespace
 
-GRIDCADE_RULE Maze Generate(const Plan& plan, Rng& rng) {
+Maze Generate(const Plan& plan, Rng& rng) {
   Lattice lattice(plan, rng);
   lattice.Thin(rng);
   return lattice.Carve();

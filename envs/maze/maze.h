@@ -154,7 +154,7 @@ struct Maze {
 };
 
 // Gives a plane writer four channels of exits, from `first_channel` on, in the order of Direction.
-constexpr void ObserveExits(const Maze& maze, int first_channel, auto& out) {
+void ObserveExits(const Maze& maze, int first_channel, auto& out) {
   for (int direction = kUp; direction <= kRight; ++direction) {
     out.Rows(first_channel + direction, maze.exits[direction].rows);
   }

@@ -3,11 +3,9 @@
 #include <algorithm>
 #include <span>
 
-#include "envs/base/platform.h"
-
 namespace gridcade {
 
-GRIDCADE_RULE void ObjectWriter::Follow(SharedRows rows, uint32_t key, const Object& object) {
+void ObjectWriter::Follow(SharedRows rows, uint32_t key, const Object& object) {
   key = key << 1 | 1;  // Never 0.
   for (int row = rows.first; row < rows.end(); ++row) {
     if (rows_.keys[row] != key || kept_.keys[row] != 0) continue;
@@ -19,7 +17,7 @@ GRIDCADE_RULE void ObjectWriter::Follow(SharedRows rows, uint32_t key, const Obj
                                   static_cast<int16_t>(rows.end()), key};
 }
 
-GRIDCADE_RULE RowKeys ObjectWriter::NextKeys() const {
+RowKeys ObjectWriter::NextKeys() const {
   RowKeys next = kept_;
   for (const Newcomer& newcomer : std::span(newcomers_).first(num_newcomers_)) {
     uint32_t* end = next.keys.data() + newcomer.end_row;

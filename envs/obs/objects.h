@@ -44,12 +44,12 @@ struct RowKeys {
 class ObjectWriter {
  public:
   // `out` is a cleared table, or null if only NextKeys is wanted.
-  constexpr ObjectWriter(const RowKeys& rows, int16_t* out) : rows_(rows), out_(out) {}
+  ObjectWriter(const RowKeys& rows, int16_t* out) : rows_(rows), out_(out) {}
 
   // What a game's ListObjects may use.
 
   // For a thing that always has the same row.
-  constexpr void Put(int row, const Object& object) {
+  void Put(int row, const Object& object) {
     if (!out_) return;
     int16_t* cell = out_ + row * kObjectColumns;
     const auto [kind, x, y, dx, dy, state, fine_x, fine_y] = object;

@@ -62,7 +62,7 @@ class PackedWriter {
     return out_ + (channel * field_.height + y) * row_bytes();
   }
 
-  GRIDCADE_RULE void GaugeInSharedRows(int gauge, int value, int max) {
+  void GaugeInSharedRows(int gauge, int value, int max) {
     const int room = GaugeRoom(field_, counts_.gauges);
     for (int cell = gauge * room; cell < gauge * room + GaugeCells(value, max, room); ++cell) {
       Cell(counts_.channels - 1, cell % field_.width, cell / field_.width);

@@ -20,7 +20,7 @@ constexpr std::array<int, 4> kBinEnds = {0, 2, 5, 10};
 constexpr int kBins = 2 * kBinEnds.size() + 1;  // On each axis.
 
 // These two count from offset -kMaxSide.
-inline constexpr auto kBinOf = [] {
+constexpr auto kBinOf = [] {
   std::array<uint8_t, 2 * kMaxSide> bins{};
   for (int offset = -kMaxSide; offset < kMaxSide; ++offset) {
     int ring = 0;
@@ -29,61 +29,41 @@ inline constexpr auto kBinOf = [] {
   }
   return bins;
 }();
-inline constexpr auto kBitsOfBin = [] {
+constexpr auto kBitsOfBin = [] {
   std::array<uint64_t, kBins> bits{};
   for (int bit = 0; bit < 2 * kMaxSide; ++bit) bits[kBinOf[bit]] |= uint64_t{1} << bit;
   return bits;
 }();
 
-inline constexpr auto kBit = [] {
-  std::array<BitRow, kMaxSide> bits{};
-  for (int y = 0; y < kMaxSide; ++y) bits[y] = BitRow{1} << y;
-  return bits;
-}();
-
 // Bit y says whether row y has a cell.
-constexpr BitRow RowsInUse(Rows rows) {
+BitRow RowsInUse(Rows rows) {
+  static constexpr auto kBit = [] {
+    std::array<BitRow, kMaxSide> bits{};
+    for (int y = 0; y < kMaxSide; ++y) bits[y] = BitRow{1} << y;
+    return bits;
+  }();
   BitRow used = 0;
   for (int y = 0; y < kMaxSide; ++y) used |= kBit[y] & -BitRow{rows[y] != 0};
   return used;
 }
 
-// The place of the middle cell in reading order, or `fallback` if there is none.
-constexpr int MiddleCell(Rows rows, int fallback) {
-  const BitRow used = RowsInUse(rows);
-  int count = 0;
-  for (BitRow rest = used; rest != 0; rest &= rest - 1) {
-    count += std::popcount(rows[std::countr_zero(rest)]);
-  }
-  int skip = count / 2;
-  for (BitRow rest = used; rest != 0; rest &= rest - 1) {
-    const int y = std::countr_zero(rest);
-    for (BitRow row = rows[y]; row != 0; row &= row - 1) {
-      if (skip-- == 0) return y * kMaxSide + std::countr_zero(row);
-    }
-  }
-  return fallback;
-}
-
 // One axis of the field, as seen from the centre.
 class Axis {
  public:
-  constexpr Axis(int centre_cell, int size, bool wraps)
+  Axis(int centre_cell, int size, bool wraps)
       : centre(centre_cell),
         size_(size),
         before_(wraps ? size / 2 : centre),
         first_(centre - before_ + (centre < before_ ? size : 0)) {}
 
-  constexpr int OffsetOf(int cell) const {
-    return cell - first_ + (cell < first_ ? size_ : 0) - before_;
-  }
-  constexpr bool Has(int offset) const { return offset >= -before_ && offset < size_ - before_; }
-  constexpr int CellAt(int offset) const {
+  int OffsetOf(int cell) const { return cell - first_ + (cell < first_ ? size_ : 0) - before_; }
+  bool Has(int offset) const { return offset >= -before_ && offset < size_ - before_; }
+  int CellAt(int offset) const {
     const int cell = first_ + before_ + offset;
     return cell - (cell >= size_ ? size_ : 0);
   }
   // Moves each cell's bit to its offset + kMaxSide.
-  constexpr uint64_t Centred(BitRow cells) const {
+  uint64_t Centred(BitRow cells) const {
     const uint64_t twice = cells | uint64_t{cells} << size_;
     return (twice >> first_ & FirstBits(size_)) << (kMaxSide - before_);
   }
@@ -100,7 +80,7 @@ class Axis {
 struct Bins {
   static constexpr int kRowsInWord = 64 / kBins;
 
-  constexpr void Set(int row, uint64_t columns) {
+  void Set(int row, uint64_t columns) {
     words[row / kRowsInWord] |= columns << (row % kRowsInWord * kBins);
   }
 
@@ -109,30 +89,28 @@ struct Bins {
 
 }  // namespace
 
-// The list as it is made. It has room for one more plane than fits, whatever that holds, so adding
-// needs no test. A GPU's threads have no memory to spare for that.
+// The list as it is made. It has room for one more plane than fits, whatever that holds.
 class SparseWriter::List {
  public:
-  constexpr int size() const { return static_cast<int>(end_ - features_.data()); }
-  constexpr const Feature* data() const { return features_.data(); }
+  int size() const { return static_cast<int>(end_ - features_.data()); }
+  const Feature* data() const { return features_.data(); }
 
-  constexpr void Add(Feature feature, bool present = true) {
+  void Add(Feature feature, bool present = true) {
     *end_ = feature;
-    end_ += present && !(kOnGpu && size() == kSparseLength);
+    end_ += present;
   }
 
-  constexpr void AddBits(Feature first, uint64_t bits) {
+  void AddBits(Feature first, uint64_t bits) {
     for (; bits != 0; bits &= bits - 1) Add(first + std::countr_zero(bits));
   }
 
-  constexpr void AddBins(Feature first, const Bins& bins) {
+  void AddBins(Feature first, const Bins& bins) {
     AddBits(first, bins.words[0]);
     AddBits(first + Bins::kRowsInWord * kBins, bins.words[1]);
   }
 
   template <bool BinsOrPlaces>
-  constexpr void AddCellByCell(const Plane& plane, Rows rows, const Axis& across,
-                               const Axis& down) {
+  void AddCellByCell(const Plane& plane, Rows rows, const Axis& across, const Axis& down) {
     BitRow used = RowsInUse(rows);
     if (used == 0) return;
     const auto [kind, reach, has_bins, has_places] = plane.detail;
@@ -157,7 +135,7 @@ class SparseWriter::List {
   }
 
   // The same result for a short reach and no places, in a time that doesn't grow with the cells.
-  constexpr void AddRowByRow(const Plane& plane, Rows rows, const Axis& across, const Axis& down) {
+  void AddRowByRow(const Plane& plane, Rows rows, const Axis& across, const Axis& down) {
     const int reach = plane.detail.reach;
     const int side = 2 * reach + 1;
     uint64_t window = 0;
@@ -190,7 +168,7 @@ class SparseWriter::List {
   }
 
  private:
-  std::array<Feature, kSparseLength + 1 + (kOnGpu ? 0 : 2 * kPlaces + kBins * kBins)> features_;
+  std::array<Feature, kSparseLength + 2 * kPlaces + kBins * kBins + 1> features_;
   Feature* end_ = features_.data();
 };
 
@@ -216,8 +194,8 @@ SparseWriter::SparseWriter(const Description& game)
     const int places = player ? kPlaces + 2 * kMaxSide : detail.places * kPlaces;
     for (int channel = 0; channel < game.gauge_channel(); ++channel) {
       if (game.channels[channel].kind != detail.kind) continue;
-      planes_[num_planes_++] = {channel, detail, take(offsets), take(detail.bins * kBins * kBins),
-                                take(places)};
+      planes_.push_back(
+          {channel, detail, take(offsets), take(detail.bins * kBins * kBins), take(places)});
       num_players_ += player;
     }
   }
@@ -231,7 +209,7 @@ GRIDCADE_AVX2 void SparseWriter::WriteWithAvx2(const BitPlanes& planes, Feature*
   WritePortably(planes, out);
 }
 
-GRIDCADE_RULE void SparseWriter::WritePortably(const BitPlanes& planes, Feature* out) const {
+void SparseWriter::WritePortably(const BitPlanes& planes, Feature* out) const {
   List list;
   for (int gauge = 0; gauge < num_gauges_; ++gauge) {
     const int cells = planes.GaugeLength(gauge);
@@ -245,7 +223,15 @@ GRIDCADE_RULE void SparseWriter::WritePortably(const BitPlanes& planes, Feature*
   for (const Plane& plane : players) {
     for (int y = 0; y < kMaxSide; ++y) player[y] |= planes.padded_plane(plane.channel)[y];
   }
-  const int centre = MiddleCell(player, field.height / 2 * kMaxSide + field.width / 2);
+  std::array<uint16_t, kPlaces> cells;
+  int count = 0;
+  for (BitRow used = RowsInUse(player); used != 0; used &= used - 1) {
+    const int y = std::countr_zero(used);
+    for (BitRow row = player[y]; row != 0; row &= row - 1) {
+      cells[count++] = y * kMaxSide + std::countr_zero(row);
+    }
+  }
+  const int centre = count > 0 ? cells[count / 2] : field.height / 2 * kMaxSide + field.width / 2;
   const Axis across(centre % kMaxSide, field.width, field.wraps_x);
   const Axis down(centre / kMaxSide, field.height, field.wraps_y);
   for (const Plane& plane : players) {
@@ -255,7 +241,7 @@ GRIDCADE_RULE void SparseWriter::WritePortably(const BitPlanes& planes, Feature*
     list.Add(plane.places + kPlaces + kMaxSide + down.centre);
   }
 
-  for (const Plane& plane : std::span(planes_).first(num_planes_).subspan(num_players_)) {
+  for (const Plane& plane : std::span(planes_).subspan(num_players_)) {
     if (list.size() >= kSparseLength) break;
     const Rows rows = planes.padded_plane(plane.channel);
     if (plane.detail.reach <= kMaxWindowReach && !plane.detail.places) {

@@ -21,6 +21,7 @@
 #include <array>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "envs/base/platform.h"
 #include "envs/obs/bit_planes.h"
@@ -53,7 +54,6 @@ std::span<const Feature> WithoutPadding(const Feature* obs);
 
 class SparseWriter {
  public:
-  SparseWriter() = default;
   explicit SparseWriter(const Description& game);
 
   // Every feature is below this, 0 included.
@@ -61,8 +61,6 @@ class SparseWriter {
 
   // Writes kSparseLength features.
   void Write(const BitPlanes& planes, Feature* out) const;
-  // The same without choosing code for the CPU.
-  void WritePortably(const BitPlanes& planes, Feature* out) const;
 
  private:
   // A plane, and the first number of each sort of feature that it has.
@@ -76,13 +74,13 @@ class SparseWriter {
   class List;
 
   GRIDCADE_AVX2 void WriteWithAvx2(const BitPlanes& planes, Feature* out) const;
+  void WritePortably(const BitPlanes& planes, Feature* out) const;
 
   bool use_avx2_ = UseAvx2();
-  int num_gauges_ = 0;
+  int num_gauges_;
   int num_players_ = 0;
-  int num_planes_ = 0;
-  int num_features_ = 0;
-  std::array<Plane, kMaxChannels> planes_{};  // In the order of the list: the player's come first.
+  std::vector<Plane> planes_;  // In the order of the list, so the player's come first.
+  int num_features_;
 };
 
 }  // namespace gridcade

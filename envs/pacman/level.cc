@@ -7,10 +7,10 @@
 namespace gridcade::pacman {
 namespace {
 
-constexpr bool HasHouse(const Level& level) {
+bool HasHouse(const Level& level) {
   const Cell door = level.doors.front();
   const int left = door.x - kHouseWidth / 2;
-  if (std::count(level.doors.begin(), level.doors.end(), door) != kMaxGhosts || left < 0 ||
+  if (std::ranges::count(level.doors, door) != kMaxGhosts || left < 0 ||
       left + kHouseWidth > level.maze.width || door.y + kHouseHeight >= level.maze.height) {
     return false;
   }
@@ -21,7 +21,7 @@ constexpr bool HasHouse(const Level& level) {
 }
 
 // A breadth-first search from the goal: each cell points back along the exit that found it.
-constexpr Signposts SignpostsTo(const Maze& maze, Cell goal) {
+Signposts SignpostsTo(const Maze& maze, Cell goal) {
   Signposts signposts;
   Cells seen;
   std::array<Cell, kMaxSide * kMaxSide> queue;
@@ -42,7 +42,7 @@ constexpr Signposts SignpostsTo(const Maze& maze, Cell goal) {
 
 }  // namespace
 
-GRIDCADE_RULE void Survey(Level& level) {
+void Survey(Level& level) {
   level.has_house = HasHouse(level);
   level.wraps_x = level.maze.WrapsX();
   level.wraps_y = level.maze.WrapsY();

@@ -29,7 +29,7 @@ constexpr int kCornerRows = 6;  // An energizer is among this many rows at the t
 constexpr Cell At(int x, int y) { return {static_cast<int8_t>(x), static_cast<int8_t>(y)}; }
 constexpr Cell Mirror(Cell cell) { return At(kWidth - 1 - cell.x, cell.y); }
 
-constexpr void LayHouse(maze::Plan& plan, int door_row) {
+void LayHouse(maze::Plan& plan, int door_row) {
   for (const int y : {door_row, door_row + kRingHeight}) {
     maze::LayCorridor(plan.laid, At(kRingLeft, y), maze::kRight, kRingWidth);
   }
@@ -42,7 +42,7 @@ constexpr void LayHouse(maze::Plan& plan, int door_row) {
 }
 
 // The tunnel runs level with the top, the middle or the bottom of the house.
-constexpr int LayTunnel(maze::Plan& plan, int door_row, Rng& rng) {
+int LayTunnel(maze::Plan& plan, int door_row, Rng& rng) {
   const int y = door_row + kHouseDepth * rng.Below(3);
   maze::LayCorridor(plan.laid, At(kWidth - 1 - kTunnelCells, y), maze::kRight,
                     2 * kTunnelCells + 1);
@@ -53,7 +53,7 @@ constexpr int LayTunnel(maze::Plan& plan, int door_row, Rng& rng) {
   return y;
 }
 
-constexpr void PlaceDots(Level& level, int tunnel_row) {
+void PlaceDots(Level& level, int tunnel_row) {
   level.dots = level.maze.Corridors();
   level.dots.Remove(level.start);
   for (int depth = 0; depth <= kRingHeight; ++depth) {
@@ -63,7 +63,7 @@ constexpr void PlaceDots(Level& level, int tunnel_row) {
 }
 
 // A pair on the outermost dots of one row near the top, and another near the bottom.
-constexpr void PlaceEnergizers(Level& level, Rng& rng) {
+void PlaceEnergizers(Level& level, Rng& rng) {
   for (const int first_row : {0, kHeight - kCornerRows}) {
     const int y = first_row + rng.Below(kCornerRows);
     const Cell cell = At(std::countr_zero(level.dots.rows[y]), y);
@@ -74,7 +74,7 @@ constexpr void PlaceEnergizers(Level& level, Rng& rng) {
 
 }  // namespace
 
-GRIDCADE_RULE Level Game::GenerateLevel(uint64_t number) {
+Level Game::GenerateLevel(uint64_t number) {
   Rng rng(number);
   maze::Plan plan = {.laid = {.width = kWidth, .height = kHeight},
                      .mirrored = true,

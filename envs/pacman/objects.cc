@@ -11,7 +11,7 @@ constexpr int kFirstGhostRow = 1;
 constexpr int kFruitRow = kFirstGhostRow + kMaxGhosts;
 constexpr int kFirstCellRow = kFruitRow + 1;
 
-constexpr Object GhostObject(const State& state, Role role) {
+Object GhostObject(const State& state, Role role) {
   const Ghost& ghost = state.ghosts[role];
   const auto going = [&](Direction heading, int speed) {
     return maze::Walking(int{kChaserObject} + role, ghost.body.at, heading, speed,
@@ -26,7 +26,7 @@ constexpr Object GhostObject(const State& state, Role role) {
 
 int Game::ObjectRows(const FieldShape& field) { return kFirstCellRow + field.width * field.height; }
 
-GRIDCADE_RULE void Game::ListObjects(const State& state, ObjectWriter& out) {
+void Game::ListObjects(const State& state, ObjectWriter& out) {
   const Level& level = state.level;
   const Mover& player = state.player;
   const int speed = level.maze.HasExit(player.at, player.heading) ? kCellParts : 0;

@@ -9,11 +9,11 @@
 namespace gridcade::pacman {
 namespace {
 
-constexpr void Note(State& state, EventKind kind, Points points = 0) {
+void Note(State& state, EventKind kind, Points points = 0) {
   state.events.Add(state.status, kind, state.player.at.x, state.player.at.y, points);
 }
 
-constexpr void StartLife(State& state) {
+void StartLife(State& state) {
   const Level& level = state.level;
   state.player = Mover::Placed(level.start, maze::kLeft);
   for (int role = 0; role < kMaxGhosts; ++role) {
@@ -28,7 +28,7 @@ constexpr void StartLife(State& state) {
   state.fruit_steps = 0;
 }
 
-constexpr void StartStage(State& state) {
+void StartStage(State& state) {
   state.dots = state.level.dots;
   state.dots_left = state.level.num_dots;
   state.energizers_left = static_cast<uint16_t>(FirstBits(state.level.num_energizers));
@@ -36,20 +36,20 @@ constexpr void StartStage(State& state) {
 }
 
 // A ghost that has only just come out of the house has no way back, and keeps its course.
-constexpr void TurnGhostsBack(State& state) {
+void TurnGhostsBack(State& state) {
   for (Ghost& ghost : state.ghosts) {
     const Direction back = maze::Reverse(ghost.body.heading);
     if (ghost.roams() && state.level.maze.HasExit(ghost.body.at, back)) ghost.next = back;
   }
 }
 
-constexpr void ChangeModes(State& state, Mode from, Mode to) {
+void ChangeModes(State& state, Mode from, Mode to) {
   for (Ghost& ghost : state.ghosts) {
     if (ghost.mode == from) ghost.mode = to;
   }
 }
 
-constexpr void Energize(State& state) {
+void Energize(State& state) {
   Note(state, EventKind::kEnergizerEaten, kEnergizerPoints);
   state.fright_steps = static_cast<uint8_t>(FrightSteps(state.status.stage));
   state.ghosts_eaten = 0;
@@ -57,7 +57,7 @@ constexpr void Energize(State& state) {
   TurnGhostsBack(state);
 }
 
-constexpr Points EatDot(State& state) {
+Points EatDot(State& state) {
   const Cell at = state.player.at;
   if (!state.dots.Has(at)) return 0;
   state.dots.Remove(at);
@@ -74,7 +74,7 @@ constexpr Points EatDot(State& state) {
   return kDotPoints;
 }
 
-constexpr Points EatFruit(State& state) {
+Points EatFruit(State& state) {
   if (state.fruit_steps == 0 || state.player.at != state.level.fruit) return 0;
   const Points points = FruitPoints(state.status.stage);
   Note(state, EventKind::kFruitEaten, points);
@@ -94,7 +94,7 @@ GRIDCADE_INLINE void ChooseExit(State& state, Role role) {
                    NearestExit(exits, ghost.body.at, TargetOf(state, role))));
 }
 
-constexpr void MoveOneCell(const Maze& maze, Mover& body, Direction direction) {
+void MoveOneCell(const Maze& maze, Mover& body, Direction direction) {
   body.heading = direction;
   body.at = maze.Neighbour(body.at, direction);
 }
@@ -110,7 +110,7 @@ GRIDCADE_INLINE void Roam(State& state, Role role) {
   ghost.progress = static_cast<uint8_t>(parts % kCellParts);
 }
 
-constexpr void GoHome(const Level& level, Ghost& ghost) {
+void GoHome(const Level& level, Ghost& ghost) {
   const Cell den = level.Den(level.doors.front());
   for (int parts = kEatenSpeed; parts >= kCellParts && ghost.body.at != den; parts -= kCellParts) {
     MoveOneCell(level.maze, ghost.body, level.homeward.At(ghost.body.at));
@@ -121,7 +121,7 @@ constexpr void GoHome(const Level& level, Ghost& ghost) {
   }
 }
 
-constexpr void Leave(State& state, Role role) {
+void Leave(State& state, Role role) {
   Ghost& ghost = state.ghosts[role];
   if (state.level.has_house) MoveOneCell(state.level.maze, ghost.body, maze::kUp);
   if (--ghost.wait > 0) return;
@@ -131,7 +131,7 @@ constexpr void Leave(State& state, Role role) {
 
 // A template, so that the rules of each role are compiled with no test of which it is.
 template <Role kRole>
-constexpr void MoveGhost(State& state) {
+void MoveGhost(State& state) {
   if (kRole >= state.num_ghosts) return;
   Ghost& ghost = state.ghosts[kRole];
   ghost.body.BeginStep();
@@ -146,18 +146,18 @@ constexpr void MoveGhost(State& state) {
   }
 }
 
-constexpr void MoveGhosts(State& state) {
+void MoveGhosts(State& state) {
   MoveGhost<kChaser>(state);
   MoveGhost<kAmbusher>(state);
   MoveGhost<kFlanker>(state);
   MoveGhost<kShy>(state);
 }
 
-constexpr bool Touches(const State& state, const Ghost& ghost, Mode mode) {
+bool Touches(const State& state, const Ghost& ghost, Mode mode) {
   return ghost.body.at == state.player.at && ghost.mode == mode;
 }
 
-constexpr Points EatGhosts(State& state) {
+Points EatGhosts(State& state) {
   if (state.fright_steps == 0) return 0;
   Points points = 0;
   for (Ghost& ghost : state.ghosts) {
@@ -170,12 +170,12 @@ constexpr Points EatGhosts(State& state) {
   return points;
 }
 
-constexpr bool IsCaught(const State& state) {
-  return std::any_of(state.ghosts.begin(), state.ghosts.end(),
-                     [&](const Ghost& ghost) { return Touches(state, ghost, Mode::kHunting); });
+bool IsCaught(const State& state) {
+  return std::ranges::any_of(
+      state.ghosts, [&](const Ghost& ghost) { return Touches(state, ghost, Mode::kHunting); });
 }
 
-constexpr void AdvanceClocks(State& state) {
+void AdvanceClocks(State& state) {
   state.fruit_steps -= state.fruit_steps > 0;
   if (state.fright_steps > 0) {
     if (--state.fright_steps == 0) ChangeModes(state, Mode::kFrightened, Mode::kHunting);
@@ -185,13 +185,13 @@ constexpr void AdvanceClocks(State& state) {
   }
 }
 
-constexpr void LoseLife(State& state) {
+void LoseLife(State& state) {
   Note(state, EventKind::kDeath);
   --state.status.lives;
   if (!state.status.over()) StartLife(state);
 }
 
-constexpr void ClearStage(State& state) {
+void ClearStage(State& state) {
   Note(state, EventKind::kStageCleared);
   state.status.NextStage();
   StartStage(state);
@@ -199,17 +199,15 @@ constexpr void ClearStage(State& state) {
 
 }  // namespace
 
-GRIDCADE_RULE Game::Config Game::Configure(const GameOptions& options) {
-  return {options.at("ghosts")};
-}
+Game::Config Game::Configure(const GameOptions& options) { return {options.at("ghosts")}; }
 
-GRIDCADE_RULE void Game::Reset(const Config& config, const Level& level, State& state) {
+void Game::Reset(const Config& config, const Level& level, State& state) {
   state.num_ghosts = static_cast<uint8_t>(config.ghosts);
   state.level = level;
   StartStage(state);
 }
 
-GRIDCADE_RULE Points Game::Step(State& state, Action action) {
+Points Game::Step(State& state, Action action) {
   maze::SteerAndWalk(state.level.maze, state.player, action);
   Points points = EatDot(state);
   points += EatFruit(state);

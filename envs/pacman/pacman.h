@@ -166,7 +166,7 @@ struct Game {
   static int ObjectRows(const FieldShape& field);
   static void ListObjects(const State& state, ObjectWriter& out);
 
-  static constexpr void Observe(const State& state, auto& out) {
+  static void Observe(const State& state, auto& out) {
     const Level& level = state.level;
     const auto show = [&](Channel channel, Cell cell) { out.Cell(channel, cell.x, cell.y); };
     // What is absent is shown as the player once more, which costs less than a branch.

@@ -1,5 +1,4 @@
-// A call on environments whose states the caller owns. All of it is plain data, which a GPU reads
-// too.
+// A call on environments whose states the caller owns.
 #pragma once
 
 #include <array>
@@ -83,7 +82,6 @@ struct Rules {
 struct Fault {
   enum Kind : uint8_t {
     kAction,
-    kEnded,
     kZeros,
     kForeign,
     kDamaged,
@@ -92,8 +90,7 @@ struct Fault {
     kNumLevels,
     kFirstLevel,
     kUnusedFirstLevel,
-    kNeedsGenerator,  // Not the caller's fault: a GPU then tries again.
-    kFirstOption,     // And on, ByOption.
+    kFirstOption,  // And on, ByOption.
   };
   static constexpr uint64_t kNone = UINT64_MAX;
 

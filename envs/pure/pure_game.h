@@ -33,14 +33,12 @@ class PureGame {
   const Rules& rules() const { return rules_; }
   const Description& description() const { return engine_.game(); }
   const EnvSettings& settings() const { return engine_.settings(); }
-  const SlotMemory& layout() const { return memory_; }
 
   // `header` has the operation, the number of first levels, and each option's number of choices.
   // The arrays are in the order of Call's, with `states` as the first of the outputs.
   Call Bind(std::span<const int64_t> header, std::span<const Array> inputs,
             std::span<const Array> outputs) const;
   void Run(const Call& call);
-  [[noreturn]] void Refuse(const Call& call, Fault fault) const;
 
   std::string Save(std::span<const uint32_t> state);
   void Load(std::string_view snapshot, std::span<uint32_t> state);
@@ -50,6 +48,7 @@ class PureGame {
 
   template <AnyGame G>
   void Adopt();
+  [[noreturn]] void Refuse(const Call& call, Fault fault) const;
 
   int64_t id_;
   std::mutex engine_mutex_;

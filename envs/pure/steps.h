@@ -1,5 +1,5 @@
-// What a call does to one environment, on a CPU or a GPU. A host checks, advances, writes the final
-// observation and restarts where that is due, and then finishes and observes.
+// What a call does to one environment: it checks, advances, writes the final observation and
+// restarts where that is due, and then observes and finishes.
 #pragma once
 
 #include <cstdint>
@@ -62,8 +62,7 @@ class Params {
   const int32_t* row_;
 };
 
-// Without `WithObjects`, it leaves out the code for obs=objects.
-template <AnyGame G, bool WithObjects = true>
+template <AnyGame G>
 class Environment {
  public:
   constexpr Environment(const Rules& rules, const Call& call, int at)
@@ -123,7 +122,7 @@ class Environment {
   GRIDCADE_NOINLINE void Restart(auto& setup) const {
     if (JustEnded() && !OutOfSteps() && CarryOn(rules_.episode, slot())) return;
     StartEpisode(Params(call_, at_), setup, slot());
-    if (WithObjects && rules_.follows_objects) FollowObjects<G>(slot().state, rows() = {});
+    if (rules_.follows_objects) FollowObjects<G>(slot().state, rows() = {});
   }
 
   GRIDCADE_INLINE void Finish() const {
@@ -146,7 +145,7 @@ class Environment {
     for (int column = kFirstEventInfo; column < rules_.info_columns; ++column) {
       info[column] = events[column - kFirstEventInfo];
     }
-    if (WithObjects && rules_.follows_objects) FollowObjects<G>(slot().state, rows());
+    if (rules_.follows_objects) FollowObjects<G>(slot().state, rows());
     return reward;
   }
 

@@ -51,7 +51,7 @@ constexpr bool MoveBullets(List<Mover, Capacity>& bullets, const FieldShape& fie
 
 // Shows where something is, and where it is heading, in `Count` channels from `first` on.
 template <int Count>
-constexpr void ObserveCourse(Mover mover, int first, auto& out) {
+void ObserveCourse(Mover mover, int first, auto& out) {
   for (int steps = 0; steps < Count; ++steps) {
     // Unsigned, so that what lies before the first column or row is outside the field too.
     const unsigned x = mover.x + steps * mover.dx;
@@ -60,7 +60,7 @@ constexpr void ObserveCourse(Mover mover, int first, auto& out) {
   }
 }
 
-constexpr void RequireShipInField(const FieldShape& field, Cell ship) {
+inline void RequireShipInField(const FieldShape& field, Cell ship) {
   Require(Contains(field, ship) && ship.y >= kShipTopRow, "the ship is where it can fly");
 }
 

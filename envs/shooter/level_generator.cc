@@ -20,7 +20,7 @@ enum Shape : uint8_t {
 
 }  // namespace
 
-GRIDCADE_RULE Level Game::GenerateLevel(uint64_t number) {
+Level Game::GenerateLevel(uint64_t number) {
   Rng rng(number);
   Level level = {.scripted = true};
   for (int first = 0; first < kRound; first += kSquadronSize) {

@@ -10,7 +10,7 @@ constexpr SharedRows kShotRows = {1, 3 * kMaxSpreads};
 constexpr SharedRows kBulletRows = {kShotRows.end(), kMaxBullets};
 constexpr SharedRows kEnemyRows = {kBulletRows.end(), kMaxSharedRows - kBulletRows.end()};
 
-constexpr void ListShots(const State& state, ObjectWriter& out) {
+void ListShots(const State& state, ObjectWriter& out) {
   for (const Spread& spread : state.shots.spreads) {
     const auto fired = static_cast<uint8_t>(shmup::ShotSteps(state.status) - spread.age);
     for (const int side : {-1, 0, 1}) {
@@ -26,7 +26,7 @@ constexpr void ListShots(const State& state, ObjectWriter& out) {
 
 // All enemies move alike, round a lap of there and back, so the place that one would have had at
 // step 0 never changes. From the lowest row up, so that a full table leaves out the farthest.
-constexpr void ListEnemies(const State& state, ObjectWriter& out) {
+void ListEnemies(const State& state, ObjectWriter& out) {
   constexpr int kLap = 2 * kWidth;
   const int64_t sinks = state.status.steps / kBeats;
   const auto across = static_cast<int>((state.status.steps - sinks) % kLap);
@@ -50,7 +50,7 @@ constexpr void ListEnemies(const State& state, ObjectWriter& out) {
 
 int Game::ObjectRows(const FieldShape& /*field*/) { return kEnemyRows.end(); }
 
-GRIDCADE_RULE void Game::ListObjects(const State& state, ObjectWriter& out) {
+void Game::ListObjects(const State& state, ObjectWriter& out) {
   out.Put(0, shmup::Hopping(kShipObject, state.ship, state.shields));
   ListShots(state, out);
   for (const Mover bullet : state.bullets) {

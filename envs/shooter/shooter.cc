@@ -8,7 +8,7 @@ namespace {
 
 constexpr int kEntrySteps = 3;
 constexpr int kVolleySteps = 6;
-inline constexpr int kHardestStage = 40;
+constexpr int kHardestStage = 40;
 
 // Enemies that enter every kEntrySteps, in eighths: 1/2 at stage 1, 3/4 at stage 3, 2 at stage 8.
 constexpr int kEighths = 8;
@@ -21,18 +21,18 @@ constexpr int EntryEighths(int stage) {
 constexpr int kTwelfths = 12;
 constexpr int FireTwelfths(int stage) { return std::min(stage + 1, kTwelfths / 2); }
 
-constexpr void Note(State& state, EventKind kind, Cell cell, Points points = 0) {
+void Note(State& state, EventKind kind, Cell cell, Points points = 0) {
   state.events.Add(state.status, kind, cell.x, cell.y, points);
 }
 
-constexpr void AdvanceClock(State& state) {
+void AdvanceClock(State& state) {
   if (++state.clock < kStageSteps) return;
   state.clock = 0;
   state.status.NextStage();
 }
 
 // The enemy in a cell, or the two that are passing there. Returns the points paid.
-constexpr Points Destroy(State& state, Cell cell, Points each) {
+Points Destroy(State& state, Cell cell, Points each) {
   const int count = state.enemies.Remove(cell);
   Note(state, EventKind::kEnemyKilled, cell, count * each);
   if (count > 1) state.events.Tally(EventKind::kEnemyKilled);
@@ -40,14 +40,14 @@ constexpr Points Destroy(State& state, Cell cell, Points each) {
 }
 
 // Destroys any enemy in the ship's cell, for no points. Returns whether there was one.
-constexpr bool Ram(State& state) {
+bool Ram(State& state) {
   if (!state.enemies.Has(state.ship.to)) return false;
   Destroy(state, state.ship.to, 0);
   return true;
 }
 
 // From the lowest row up, so that it is the farthest enemies that a full list leaves out.
-constexpr void FireVolley(State& state) {
+void FireVolley(State& state) {
   const int chance = FireTwelfths(state.status.stage);
   uint32_t rows = 0;
   for (int y = 0; y < kHeight; ++y) rows = rows << 1 | (state.enemies.Row(y) != 0);
@@ -61,7 +61,7 @@ constexpr void FireVolley(State& state) {
 }
 
 // Returns whether the ship was hit.
-constexpr bool MoveEnemiesAndBullets(State& state) {
+bool MoveEnemiesAndBullets(State& state) {
   bool hit = Ram(state);
   state.enemies.Move(state.beat());
   hit |= Ram(state);
@@ -69,13 +69,13 @@ constexpr bool MoveEnemiesAndBullets(State& state) {
   return shmup::MoveBullets(state.bullets, kField, state.ship) || hit;
 }
 
-constexpr void LoseShield(State& state) {
+void LoseShield(State& state) {
   Note(state, EventKind::kShieldLost, state.ship.to);
   --state.shields;
   state.bullets.Clear();
 }
 
-constexpr void LoseLife(State& state) {
+void LoseLife(State& state) {
   Note(state, EventKind::kShipLost, state.ship.to);
   --state.status.lives;
   if (state.status.over()) return;
@@ -87,13 +87,13 @@ constexpr void LoseLife(State& state) {
   state.bullets.Clear();
 }
 
-constexpr Points MoveShotsAndKill(State& state) {
+Points MoveShotsAndKill(State& state) {
   Points points = 0;
   state.shots.Move(state.enemies, [&](Cell cell) { points += Destroy(state, cell, kKillPoints); });
   return points;
 }
 
-constexpr int NextPlace(State& state) {
+int NextPlace(State& state) {
   if (!state.level.scripted) return state.rng.Below(kPlaces);
   const int place = state.level.wave[state.next_in_wave];
   state.next_in_wave = (state.next_in_wave + 1) % kWaveSize;
@@ -101,7 +101,7 @@ constexpr int NextPlace(State& state) {
 }
 
 // One that has the place and the heading of another adds nothing.
-constexpr void SendEnemies(State& state) {
+void SendEnemies(State& state) {
   const int eighths = EntryEighths(state.status.stage);
   // A script rounds up on a schedule, as often as chance does.
   const int rounding = state.level.scripted ? state.clock / kEntrySteps * eighths % kEighths
@@ -115,17 +115,15 @@ constexpr void SendEnemies(State& state) {
 
 }  // namespace
 
-GRIDCADE_RULE Game::Config Game::Configure(const GameOptions& options) {
-  return {options.at("shields")};
-}
+Game::Config Game::Configure(const GameOptions& options) { return {options.at("shields")}; }
 
-GRIDCADE_RULE void Game::Reset(const Config& config, const Level& level, State& state) {
+void Game::Reset(const Config& config, const Level& level, State& state) {
   state.level = level;
   state.shields_per_life = static_cast<uint8_t>(config.shields);
   state.shields = state.shields_per_life;
 }
 
-GRIDCADE_RULE Points Game::Step(State& state, Action action) {
+Points Game::Step(State& state, Action action) {
   AdvanceClock(state);
   state.ship = shmup::Fly(kField, state.ship.to, shmup::DirectionOf(action));
   if (MoveEnemiesAndBullets(state)) {

@@ -129,7 +129,7 @@ struct Game {
   static int ObjectRows(const FieldShape& field);
   static void ListObjects(const State& state, ObjectWriter& out);
 
-  static constexpr void Observe(const State& state, auto& out) {
+  static void Observe(const State& state, auto& out) {
     const Cell ship = state.ship.to;
     out.Rows(kEnemiesLeftChannel, state.enemies.left.rows);
     out.Rows(kEnemiesRightChannel, state.enemies.right.rows);

@@ -9,7 +9,7 @@ namespace {
 
 constexpr int kLaneReach = 1;
 
-inline void FillLane(std::span<uint8_t> columns, int reach, Rng& rng) {
+void FillLane(std::span<uint8_t> columns, int reach, Rng& rng) {
   const int middle = DrawColumn(rng, reach + kLaneReach);
   for (uint8_t& column : columns) {
     column = static_cast<uint8_t>(rng.Between(middle - kLaneReach, middle + kLaneReach));
@@ -18,7 +18,7 @@ inline void FillLane(std::span<uint8_t> columns, int reach, Rng& rng) {
 
 }  // namespace
 
-GRIDCADE_RULE Level Game::GenerateLevel(uint64_t number) {
+Level Game::GenerateLevel(uint64_t number) {
   Rng rng(number);
   Level level = {.scripted = true};
   for (Formation& formation : level.formations) formation = DrawFormation(rng);

@@ -21,11 +21,11 @@ constexpr SharedRows kBulletRows = {kEnemyRows.end(), kMaxBullets};
 constexpr SharedRows kShotRows = {kBulletRows.end(), kMaxShots};
 
 // For things that all keep their column and have moved down `rows` rows since step 0.
-constexpr uint32_t KeyOf(Cell cell, int64_t rows) {
+uint32_t KeyOf(Cell cell, int64_t rows) {
   return static_cast<uint8_t>(cell.y - rows) * kWidth + cell.x;
 }
 
-constexpr void ListScenery(const State& state, ObjectWriter& out) {
+void ListScenery(const State& state, ObjectWriter& out) {
   const int dy = state.beat == kBeats - 1 ? kObjectParts : 0;
   const int64_t sinks = state.status.steps / kBeats;
   for (const Cell cloud : state.clouds) {
@@ -38,7 +38,7 @@ constexpr void ListScenery(const State& state, ObjectWriter& out) {
   if (bomb.steps > 0) out.Put(kBombRow, {kBombObject, bomb.mark.x, bomb.mark.y, 0, dy, bomb.steps});
 }
 
-constexpr void ListFliers(const State& state, ObjectWriter& out) {
+void ListFliers(const State& state, ObjectWriter& out) {
   if (state.boss.present()) {
     out.Put(kBossObjectRow, Flying(kBossObject, BossCourse(state.boss.body), state.boss.health));
   }
@@ -63,7 +63,7 @@ constexpr void ListFliers(const State& state, ObjectWriter& out) {
 
 int Game::ObjectRows(const FieldShape& /*field*/) { return kShotRows.end(); }
 
-GRIDCADE_RULE void Game::ListObjects(const State& state, ObjectWriter& out) {
+void Game::ListObjects(const State& state, ObjectWriter& out) {
   out.Put(0, shmup::Hopping(kShipObject, state.history.Ship(), state.twin_gun + 2 * state.shield));
   for (int k = 1; k <= state.options; ++k) {
     out.Put(k, shmup::Hopping(kOptionObject, state.history.Option(k), k));

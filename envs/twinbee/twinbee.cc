@@ -8,11 +8,11 @@
 namespace gridcade::twinbee {
 namespace {
 
-constexpr void Note(State& state, EventKind kind, Cell cell, int value = 0) {
+void Note(State& state, EventKind kind, Cell cell, int value = 0) {
   state.events.Add(state.status, kind, cell.x, cell.y, value);
 }
 
-constexpr void Scroll(State& state) {
+void Scroll(State& state) {
   state.beat = (state.beat + 1) % kBeats;
   if (state.beat != 0) return;
   const auto sink = [](Cell& cell) { return ++cell.y < kHeight; };
@@ -21,7 +21,7 @@ constexpr void Scroll(State& state) {
   state.bomb.mark.y += state.bomb.mark.y < kHeight - 1;
 }
 
-constexpr void FireAtShip(State& state, Cell ship) {
+void FireAtShip(State& state, Cell ship) {
   for (int chances = FireChances(state.status.stage); chances > 0; --chances) {
     const int enemy = state.rng.Below(kFireOdds);
     const int turret = enemy - state.enemies.size();
@@ -32,7 +32,7 @@ constexpr void FireAtShip(State& state, Cell ship) {
 }
 
 // Returns whether the ship was hit. An enemy that it touches is destroyed, for no points.
-constexpr bool MoveEnemiesAndBullets(State& state, Hop ship) {
+bool MoveEnemiesAndBullets(State& state, Hop ship) {
   bool hit = false;
   state.enemies.Update([&](Enemy& enemy) {
     enemy.body = enemy.course();
@@ -48,7 +48,7 @@ constexpr bool MoveEnemiesAndBullets(State& state, Hop ship) {
 }
 
 // Returns whether its body or its blast took a life. No shield stops those.
-constexpr bool MoveBoss(State& state, Cell ship) {
+bool MoveBoss(State& state, Cell ship) {
   Boss& boss = state.boss;
   const Cell from = boss.body.cell();
   boss.body = BossCourse(boss.body).After(1);
@@ -66,7 +66,7 @@ constexpr bool MoveBoss(State& state, Cell ship) {
   return BossCovers(from, ship) || BossCovers(cell, ship);
 }
 
-constexpr Points CatchBell(State& state, Colour colour) {
+Points CatchBell(State& state, Colour colour) {
   if (colour == Colour::kYellow) {
     const Points points = kChainPoints[state.chain];
     state.chain += state.chain < kMaxChain;
@@ -79,7 +79,7 @@ constexpr Points CatchBell(State& state, Colour colour) {
   return 0;
 }
 
-constexpr Points MoveBells(State& state, Hop ship) {
+Points MoveBells(State& state, Hop ship) {
   Points points = 0;
   state.bells.Update([&](Bell& bell) {
     const Cell from = bell.body.cell();
@@ -95,14 +95,14 @@ constexpr Points MoveBells(State& state, Hop ship) {
   return points;
 }
 
-constexpr void LoseShield(State& state) {
+void LoseShield(State& state) {
   Note(state, EventKind::kShieldLost, state.ship());
   state.shield = false;
   state.bullets.Clear();
 }
 
 // The next life starts with no enemy or bullet in the air, and with the boss's whole fuse.
-constexpr void LoseLife(State& state) {
+void LoseLife(State& state) {
   Note(state, EventKind::kShipLost, state.ship());
   --state.status.lives;
   state.boss.fuse = kFuseSteps;
@@ -121,16 +121,14 @@ constexpr void LoseLife(State& state) {
 
 }  // namespace
 
-GRIDCADE_RULE Game::Config Game::Configure(const GameOptions& options) {
-  return {options.at("start_options")};
-}
+Game::Config Game::Configure(const GameOptions& options) { return {options.at("start_options")}; }
 
-GRIDCADE_RULE void Game::Reset(const Config& config, const Level& level, State& state) {
+void Game::Reset(const Config& config, const Level& level, State& state) {
   state.level = level;
   state.options = static_cast<uint8_t>(config.start_options);
 }
 
-GRIDCADE_RULE Points Game::Step(State& state, Action action) {
+Points Game::Step(State& state, Action action) {
   const Hop ship = shmup::Fly(kField, state.ship(), shmup::DirectionOf(action));
   state.history.Push(ship.to);
   Scroll(state);

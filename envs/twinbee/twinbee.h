@@ -195,7 +195,7 @@ struct Game {
   static int ObjectRows(const FieldShape& field);
   static void ListObjects(const State& state, ObjectWriter& out);
 
-  static constexpr void Observe(const State& state, auto& out) {
+  static void Observe(const State& state, auto& out) {
     const auto show = [&](int channel, Cell cell) { out.Cell(channel, cell.x, cell.y); };
     out.Rows(kShotsChannel, state.shots.rows);
     if (state.boss.present()) ObserveBoss(state.boss, out);
@@ -224,7 +224,7 @@ struct Game {
   }
 
  private:
-  static constexpr void ObserveBoss(const Boss& boss, auto& out) {
+  static void ObserveBoss(const Boss& boss, auto& out) {
     Mover body = boss.body;
     for (const Channel channel : {kBossChannel, kEnemiesNextChannel, kEnemiesLaterChannel}) {
       const Cell cell = body.cell();
@@ -236,7 +236,7 @@ struct Game {
     }
   }
 
-  static constexpr void ObserveGauges(const State& state, auto& out) {
+  static void ObserveGauges(const State& state, auto& out) {
     out.Gauge(kLivesGauge, state.status.lives, kMaxLives);
     out.Gauge(kOptionsGauge, state.options, kMaxOptions);
     out.Gauge(kPowerGauge, state.twin_gun + 2 * state.shield, 3);

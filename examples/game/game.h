@@ -75,20 +75,19 @@ struct State {
   }
 };
 
-// What is constexpr can also run on a GPU.
-constexpr void Fall(Sky& sky, BitRow top_row) {
-  for (int y = kHeight - 1; y > 0; --y) sky[y] = sky[y - 1];
+inline void Fall(Sky& sky, BitRow top_row) {
+  std::shift_right(sky.begin(), sky.end(), 1);
   sky[0] = top_row;
 }
 
 // Each stage puts a rock in one more cell of every 32.
-constexpr BitRow NewRocks(State& state) {
+inline BitRow NewRocks(State& state) {
   BitRow rocks = 0;
   for (int x = 0; x < kWidth; ++x) rocks |= BitRow{state.rng.Chance(state.status.stage, 32)} << x;
   return rocks;
 }
 
-constexpr BitRow NewCoin(Rng& rng) { return rng.Chance(1, 2) ? BitRow{1} << rng.Below(kWidth) : 0; }
+inline BitRow NewCoin(Rng& rng) { return rng.Chance(1, 2) ? BitRow{1} << rng.Below(kWidth) : 0; }
 
 struct Game {
   using State = rain::State;
@@ -108,18 +107,16 @@ struct Game {
       .options = kOptions,
   };
 
-  static constexpr Config Configure(const GameOptions& options) {
-    return {options.at("basket_width")};
-  }
+  static Config Configure(const GameOptions& options) { return {options.at("basket_width")}; }
 
   // The core has already set the generator, the lives and the stage.
-  static constexpr void Reset(const Config& config, State& state) {
+  static void Reset(const Config& config, State& state) {
     state.basket_width = static_cast<int8_t>(config.basket_width);
     state.basket_x = static_cast<int8_t>((kWidth - config.basket_width) / 2);
   }
 
   // Returns the points scored. The episode ends when no life is left.
-  static constexpr Points Step(State& state, Action action) {
+  static Points Step(State& state, Action action) {
     const int wanted = state.basket_x + (action == kRight) - (action == kLeft);
     state.basket_x = static_cast<int8_t>(std::clamp(wanted, 0, kWidth - state.basket_width));
     Fall(state.rocks, NewRocks(state));
@@ -143,7 +140,7 @@ struct Game {
   static constexpr FieldShape FieldOf(const State& /*state*/) { return {kWidth, kHeight}; }
 
   // Says what is where, once. Every observation format and the picture follow from it.
-  static constexpr void Observe(const State& state, auto& out) {
+  static void Observe(const State& state, auto& out) {
     out.Rows(kBasketChannel, std::array{state.basket()}, kGroundRow);
     out.Rows(kCoinsChannel, state.coins);
     out.Rows(kRocksChannel, state.rocks);

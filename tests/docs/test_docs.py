@@ -21,8 +21,8 @@ def blocks(page, language):
 
 
 def pages_with(examples):
-    # Three of these are run by the tests of that name, and a test below checks the baselines.
-    elsewhere = ("training", "jax", "gpu", "baselines")
+    # Two of these are run by the tests of that name, and a test below checks the baselines.
+    elsewhere = ("training", "jax", "baselines")
     pages = [page for page in PAGES if examples(page) and page.stem not in elsewhere]
     return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
 

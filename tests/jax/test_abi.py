@@ -17,8 +17,7 @@ Buffers XLA_FFI_Rets count=size kinds=types items=rets
 ArrayAttribute XLA_FFI_Array type=dtype count=size data=data
 Attributes XLA_FFI_Attrs count=size kinds=types names=names items=attrs
 NewError XLA_FFI_Error_Create_Args message=message code=errc
-GetStream XLA_FFI_Stream_Get_Args context=ctx stream=stream
-Api XLA_FFI_Api version=api_version new_error=XLA_FFI_Error_Create get_stream=XLA_FFI_Stream_Get
+Api XLA_FFI_Api version=api_version new_error=XLA_FFI_Error_Create
 CallFrame XLA_FFI_CallFrame api=api context=ctx stage=stage inputs=args outputs=rets
 CallFrame XLA_FFI_CallFrame attributes=attrs head.extensions=extension_start
 """

@@ -28,13 +28,10 @@ def make_vec(game: Games, num_envs: int = 1, **options: Any) -> VectorEnv:
     """A native batch, like `gymnasium.make_vec`.
 
     Takes a name or an id, or a list of them, which the slots take in turn, in the common spaces.
-    With ``device="cuda"`` or ``"cpu"`` it steps there, and returns PyTorch tensors.
     """
     envs = VectorEnv(game, num_envs, **options)
     envs.spec = _spec_of(envs)
     envs.spec.kwargs.update(num_envs=envs.num_envs, vectorization_mode="vector_entry_point")
-    if envs.device is not None:
-        envs.spec.kwargs["device"] = str(envs.device)
     return envs
 
 

@@ -25,7 +25,7 @@ def note_seed(env: Any, seed: SupportsIndex) -> None:
 
 def batch_seeds(envs: Any, seeds: Any, started: bool) -> Any:
     """Plain Python values, with no gaps at the first reset. None if no slot has a seed."""
-    seeds = _plain(seeds)
+    seeds = seeds.tolist() if hasattr(seeds, "tolist") else seeds
     if not isinstance(seeds, Sequence) or isinstance(seeds, str | bytes):
         return seeds
     if len(seeds) == envs.num_envs and all(seed is None for seed in seeds):
@@ -35,7 +35,7 @@ def batch_seeds(envs: Any, seeds: Any, started: bool) -> Any:
 
 def note_batch_seeds(envs: Any, seeds: Any, mask: Any) -> None:
     """Where no one integer stands for all slots, it notes a tuple, as ``SyncVectorEnv`` does."""
-    picked = np.ones(envs.num_envs, bool) if mask is None else np.array(_plain(mask))
+    picked = np.ones(envs.num_envs, bool) if mask is None else np.asarray(mask)
     if isinstance(seeds, SupportsIndex) and picked.all():
         note_seed(envs, seeds)
         return
@@ -54,11 +54,6 @@ def seed_of_each(envs: Any, seeds: Any) -> list[Any]:
     if isinstance(seeds, SupportsIndex):
         return list(envs._native.slot_seeds(seeds))
     return list(seeds)
-
-
-def _plain(values: Any) -> Any:
-    """From an array, or a tensor on any device."""
-    return values.tolist() if hasattr(values, "tolist") else values
 
 
 def _as_int(number: Any) -> int:

@@ -12,7 +12,6 @@ from gymnasium.vector.utils import batch_space
 from gridcade.aliases import Array, Games, Image, Indices, Info, Seeds
 from gridcade.attributes import attribute_of, call_method, set_attribute
 from gridcade.base import RENDER_MODES, Base, from_spec
-from gridcade.extras import require
 from gridcade.options import reset_options
 from gridcade.seeding import batch_seeds, note_batch_seeds, seed_to_play
 
@@ -34,13 +33,11 @@ class VectorEnv(Base, gym.vector.VectorEnv[Array, Any, Array]):
         num_envs: int = 1,
         *,
         render_mode: str | None = None,
-        device: Any = None,
         **options: Any,
     ) -> None:
         if game is None:
             game, options = from_spec(options)
         self._build(game, num_envs, render_mode, options)
-        self._use(device)
 
     def _build(self, game: Games, num_envs: int, render_mode: str | None, options: Any) -> None:
         self._open(game, num_envs, render_mode, options)
@@ -52,25 +49,7 @@ class VectorEnv(Base, gym.vector.VectorEnv[Array, Any, Array]):
         self.single_observation_space, self.single_action_space = self._spaces()
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._shown = range(min(self.num_envs, _SLOTS_IN_WINDOW))
-        self._use(None)
         self._note_built()
-
-    def _use(self, device: Any) -> None:
-        self._batch: Any = self._native
-        if device is not None:
-            require("torch", "torch")
-            from gridcade.cuda import open_batch
-
-            self._batch = open_batch(self._native, device)
-        #: Where the batch steps and has its tensors. None if it returns NumPy arrays.
-        self.device = None if device is None else self._batch.device
-
-    def __getstate__(self) -> dict[str, Any]:
-        return super().__getstate__() | {"device": self.device and str(self.device)}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
-        self._use(state.get("device"))
 
     @cached_property
     def observation_space(self) -> gym.Space[Any]:  # type: ignore[override]
@@ -91,7 +70,7 @@ class VectorEnv(Base, gym.vector.VectorEnv[Array, Any, Array]):
         mask, started = picks.pop("reset_mask", None), self._native.started()
         seeds = batch_seeds(self, seed, started)
         played = seed_to_play(self, started) if seeds is None else seeds
-        result: tuple[Array, Info] = self._batch.reset(played, seeds is None, mask, picks)
+        result = self._native.reset(played, seeds is None, mask, picks)
         if seeds is not None:
             note_batch_seeds(self, seeds, mask)
         if self._window:
@@ -99,8 +78,8 @@ class VectorEnv(Base, gym.vector.VectorEnv[Array, Any, Array]):
         return result
 
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array, Info]:
-        """Takes a list, an integer array or a tensor. No later call changes the result."""
-        result: tuple[Array, Array, Array, Array, Info] = self._batch.step(actions)
+        """Takes a list, an integer array or a CPU tensor. No later call changes the result."""
+        result = self._native.step(actions)
         if self._window:
             self._show(self._shown)
         return result
@@ -114,12 +93,12 @@ class VectorEnv(Base, gym.vector.VectorEnv[Array, Any, Array]):
         truncated: Any,
         final_obs: Any = None,
     ) -> Info:
-        """Steps, writing into contiguous arrays or tensors of the caller's.
+        """Steps, writing into contiguous arrays or CPU tensors of the caller's.
 
         ``reward`` is float32 and the flags are bool. Same-step mode needs ``final_obs``, and
         writes its rows only for the episodes that end.
         """
-        info: Info = self._batch.step_into(actions, obs, reward, terminated, truncated, final_obs)
+        info = self._native.step_into(actions, obs, reward, terminated, truncated, final_obs)
         if self._window:
             self._show(self._shown)
         return info
@@ -148,13 +127,11 @@ class VectorEnv(Base, gym.vector.VectorEnv[Array, Any, Array]):
 
     def observe(self) -> Array:
         """The present observations, as after `copy_state`."""
-        obs: Array = self._batch.observe()
-        return obs
+        return self._native.observe()
 
     def current_info(self) -> Info:
         """The present score, lives and stage of every slot, as after `set_state`."""
-        info: Info = self._batch.current_info()
-        return info
+        return self._native.current_info()
 
     def render(self, indices: Indices | None = None) -> tuple[Any, ...] | None:
         """An RGB array or text for each slot, or for those in ``indices``."""

@@ -1,4 +1,4 @@
-"""The one call into C++: an XLA foreign function where there is a handler, or else a callback."""
+"""The one call into C++: an XLA foreign function on the CPU, and elsewhere a host callback."""
 
 import dataclasses
 import enum
@@ -14,8 +14,7 @@ from gridcade import _native
 from gridcade.aliases import Array
 
 _TARGET = "gridcade_pure"
-for _platform, _handler in _native.XLA_HANDLERS.items():
-    jax.ffi.register_ffi_target(_TARGET, _handler, {"cuda": "CUDA"}.get(_platform, _platform))
+jax.ffi.register_ffi_target(_TARGET, _native.XLA_HANDLER, "cpu")
 
 
 class Operation(enum.IntEnum):
@@ -44,8 +43,8 @@ class Outputs(NamedTuple):
 class Caller:
     game: _native.PureGame
     obs: jax.ShapeDtypeStruct
-    #: Those with a handler. The rest go through the host.
-    platforms: tuple[str, ...]
+    #: Those that call the handler. The rest go through the host.
+    platforms: tuple[str, ...] = ("cpu",)
 
     @partial(jax.jit, static_argnums=(0, 1))
     def __call__(

@@ -56,12 +56,7 @@ class Env(environment.Environment):  # type: ignore[misc]
             self._option_names, episode_defaults(self._id) | single.options
         )
         box = single.observation_space
-        drawn = single.options.get("obs") == "rgb"
-        self._call = Caller(
-            self._game,
-            jax.ShapeDtypeStruct(box.shape, box.dtype),
-            ("cpu",) if drawn else tuple(_native.XLA_HANDLERS),
-        )
+        self._call = Caller(self._game, jax.ShapeDtypeStruct(box.shape, box.dtype))
 
         # As on `gridcade.Env`.
         self.game, self.options, self.rules = single.game, single.options, single.rules
