@@ -76,7 +76,7 @@ def add_batches(folder: Path) -> None:
         envs.set_options([1], start_stage=range(3, 6))
         for step in range(60):
             envs.step([step // 2 % 10] * envs.num_envs)
-        envs._np_random = None
+        envs._np_random = envs.action_space._np_random = None
         (folder / f"{name}.pickle").write_bytes(pickle.dumps(envs))
         steps = [envs.step([step // 2 % 10] * envs.num_envs) for step in range(200)]
         future = {

@@ -45,7 +45,9 @@ Error* RunOnCpu(const CallFrame* given) {
   if (Extension* asked = frame.head.extensions; asked && asked->type == kMetadataExtension) {
     Metadata& metadata = *reinterpret_cast<MetadataExtension*>(asked)->metadata;
     // Minor versions only add to the interface, and nothing that they add is used.
-    const int minor_number = std::min(frame.api->version.minor_number, kNewestMinorVersion);
+    // The oldest XLA doesn't say here which it has.
+    const int minor_number =
+        frame.api ? std::min(frame.api->version.minor_number, kNewestMinorVersion) : 1;
     metadata.version = {{sizeof(Version)}, kMajorVersion, minor_number};
     metadata.traits = 0;
     return nullptr;

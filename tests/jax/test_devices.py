@@ -8,10 +8,6 @@ import jax.numpy as jnp
 import numpy as np
 from jax.sharding import Mesh, PartitionSpec as P
 import gridcade.jax
-if hasattr(jax, "shard_map"):
-    from jax import shard_map
-else:
-    from jax.experimental.shard_map import shard_map
 
 env, params = gridcade.jax.make("shooter", view=5)
 keys = jax.random.split(jax.random.PRNGKey(0), 8)
@@ -27,7 +23,7 @@ def gradient(weight, keys, states):
 
 given = 1.0, keys, jax.vmap(env.reset)(keys)[1]
 mesh = Mesh(np.array(jax.devices()), "d")
-spread = shard_map(gradient, mesh=mesh, in_specs=(P(), P("d"), P("d")), out_specs=P())
+spread = jax.shard_map(gradient, mesh=mesh, in_specs=(P(), P("d"), P("d")), out_specs=P())
 by_device = jax.tree.map(lambda leaf: leaf.reshape(4, 2, *leaf.shape[1:]), given[1:])
 mapped = jax.pmap(gradient, in_axes=(None, 0, 0))(1.0, *by_device).sum()
 print(gradient(*given), jax.jit(spread)(*given), mapped)

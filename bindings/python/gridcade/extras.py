@@ -4,8 +4,8 @@ import importlib
 import sys
 from types import ModuleType
 
-# On an older Python, the extra installs nothing. Minari's releases for 3.10 lack `jpeg_encoding`.
-_OLDEST_PYTHON = {"minari": (3, 11)}
+# On an older Python, the extra installs nothing. The releases for 3.10 are too old.
+_OLDEST_PYTHON = {"jax": (3, 11), "minari": (3, 11)}
 
 
 def require(module: str, extra: str) -> ModuleType:

@@ -2,7 +2,7 @@
 
 import dataclasses
 import enum
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial, reduce
 from typing import Any, NamedTuple
 
@@ -77,21 +77,15 @@ class Caller:
             outputs,
             vmap_method="broadcast_all",
         )
-        inputs = (
+        results = jax.lax.platform_dependent(
             _seed_of(key),
             action,
             jnp.concatenate([jnp.ravel(choices) for choices in params]),
             jnp.zeros(words, np.uint32) if data is None else data,
+            default=partial(_varying, callback),
+            **dict.fromkeys(self.platforms, partial(_varying, foreign)),
         )
-        results = jax.lax.platform_dependent(
-            *inputs,
-            default=lambda *given: tuple(callback(*given)),
-            **dict.fromkeys(self.platforms, lambda *given: tuple(foreign(*given))),
-        )
-        # Under `shard_map`, JAX takes a foreign call's results to be equal on all devices, and then
-        # sums gradients wrongly. This makes them vary as the inputs do, and XLA compiles it away.
-        either = jnp.stack([given.ravel()[0] == 0 for given in inputs]).any()
-        return Outputs(*(jnp.where(either, result, result) for result in results))
+        return Outputs(*results)
 
     def _on_host(
         self, header: list[int], shapes: list[jax.ShapeDtypeStruct], *given: Any
@@ -101,6 +95,16 @@ class Caller:
         outputs[0][...] = data
         self.game.run(header, inputs, outputs)
         return outputs
+
+
+def _varying(call: Callable[..., Any], *inputs: jax.Array) -> list[jax.Array]:
+    """Makes the results vary by device as the inputs do, at no cost once it is compiled.
+
+    Under `shard_map`, JAX takes a foreign call's results to be equal on all devices, and would then
+    sum gradients wrongly.
+    """
+    either = jnp.stack([given.ravel()[0] == 0 for given in inputs]).any()
+    return [jnp.where(either, result, result) for result in call(*inputs)]
 
 
 def _seed_of(key: jax.Array) -> jax.Array:
