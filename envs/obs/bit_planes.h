@@ -6,6 +6,7 @@
 #include <array>
 #include <span>
 
+#include "envs/base/platform.h"
 #include "envs/core/description.h"
 
 namespace gridcade {
@@ -98,9 +99,10 @@ class BitPlanes {
 
   // Adds the cells of another's channel, on the same field.
   constexpr void Merge(int channel, const BitPlanes& other, int others_channel) {
-    std::array<BitRow, kMaxSide> added;  // A copy, which the compiler knows can't overlap.
-    for (int y = 0; y < kMaxSide; ++y) added[y] = other.rows_of(others_channel)[y];
-    for (int y = 0; y < kMaxSide; ++y) rows_of(channel)[y] |= added[y];
+    const BitRow* GRIDCADE_RESTRICT added = other.rows_of(others_channel);
+    BitRow* GRIDCADE_RESTRICT rows = rows_of(channel);
+    GRIDCADE_VECTORISE
+    for (int y = 0; y < kMaxSide; ++y) rows[y] |= added[y];
   }
 
   constexpr const Reading& reading(int gauge) const { return gauges_[gauge]; }

@@ -97,6 +97,11 @@ class SquareWriter {
   GRIDCADE_INLINE void Gauge(int gauge, int value, int max) { gauges_.Gauge(gauge, value, max); }
   constexpr void Focus(int /*x*/, int /*y*/) {}
 
+  // In the place of Cell and Rows.
+  GRIDCADE_INLINE void Planes(const BitPlanes& planes) {
+    narrow() ? WritePlanes<uint16_t>(planes) : WritePlanes<uint32_t>(planes);
+  }
+
  private:
   static constexpr unsigned Offset(int place, int first, int period) {
     return place - first + (place < first) * period;
@@ -105,45 +110,81 @@ class SquareWriter {
   template <class Row>
   GRIDCADE_INLINE static void Empty(Scratch::Column<Row>& column) {
     constexpr int kRows = 8 * sizeof(Row);
-    for (int y = kMaxSide - kRows; y < 2 * kMaxSide + kRows; ++y) column[y] = 0;
+    // In pieces, which GCC doesn't turn into a slow string instruction.
+    const Simd<Row, 16> zeros{};
+    GRIDCADE_UNROLL
+    for (int y = kMaxSide - kRows; y < 2 * kMaxSide + kRows; y += sizeof(zeros) / sizeof(Row)) {
+      CopyItems<decltype(zeros)>(&column[y], &zeros, 1);
+    }
   }
 
   constexpr int row_bytes() const { return PackedRowBytes(side_); }
   constexpr bool narrow() const { return row_bytes() == sizeof(uint16_t); }
   constexpr uint8_t* PlaneOf(int channel) const { return out_ + channel * side_ * row_bytes(); }
 
+  // A function from a row of the field to a row of the square.
   template <class Row>
-  GRIDCADE_INLINE void WriteRows(uint8_t* plane, std::span<const BitRow> rows, int top,
-                                 Scratch::Column<Row>& column) const {
+  GRIDCADE_INLINE auto Cropper() const {
     // The cells from left_ on move down, and those that show before or after them move up.
     const int down = std::max(left_, 0);
     const int up = left_ < 0 ? -left_ : field_.width - left_;
     const BitRow keep_down = FirstBits(side_) * (left_ >= 0);
     const BitRow keep_up = FirstBits(side_) * (((left_ < 0) | field_.wraps_x) & (up < kMaxSide));
-    const auto cropped = [=](BitRow row) {
+    return [=](BitRow row) {
       return static_cast<Row>((row >> down & keep_down) | (row << up % kMaxSide & keep_up));
     };
+  }
+
+  // `rows` are the whole field's, and any after those are empty.
+  template <class Row>
+  GRIDCADE_INLINE void Fill(Scratch::Column<Row>& column, std::span<const BitRow> rows) const {
+    const auto cropped = Cropper<Row>();
     const auto count = static_cast<int>(rows.size());
-    if (count < field_.height) {
-      for (int y = 0; y < count; ++y) {
-        const unsigned row = Offset(top + y, top_, period_y_);
-        const Row value = cropped(rows[y]);
-        const bool shown = row < static_cast<unsigned>(side_);
-        CopyItems<Row>(
-            shown ? plane + row * sizeof(Row) : reinterpret_cast<uint8_t*>(&column.back()), &value,
-            1);
-      }
-      return;
-    }
-    GRIDCADE_VECTORISE
-    for (int y = 0; y < count; ++y) column[kMaxSide + y] = cropped(rows[y]);
-    if (field_.wraps_y) CopyItems<Row>(&column[kMaxSide + count], &column[kMaxSide], count);
+    const auto fill_from = [&](Row* GRIDCADE_RESTRICT to) {
+      GRIDCADE_VECTORISE
+      for (int y = 0; y < count; ++y) to[y] = cropped(rows[y]);
+    };
+    fill_from(&column[kMaxSide]);
+    if (field_.wraps_y) fill_from(&column[kMaxSide + field_.height]);
+  }
+
+  template <class Row>
+  GRIDCADE_INLINE void Show(const Scratch::Column<Row>& column, uint8_t* plane) const {
     // Two copies of a fixed size, which overlap, cost less than one of any size.
     constexpr int kHalf = 4 * sizeof(Row);
     const Row* shown = &column[kMaxSide + top_];
     if (side_ < kHalf) return CopyItems<Row>(plane, shown, side_);
     CopyItems<Row>(plane, shown, kHalf);
     CopyItems<Row>(plane + (side_ - kHalf) * sizeof(Row), shown + side_ - kHalf, kHalf);
+  }
+
+  template <class Row>
+  GRIDCADE_INLINE void WriteRows(uint8_t* plane, std::span<const BitRow> rows, int top,
+                                 Scratch::Column<Row>& column) const {
+    if (std::ssize(rows) == field_.height) {
+      Fill<Row>(column, rows);
+      return Show<Row>(column, plane);
+    }
+    const auto cropped = Cropper<Row>();
+    auto* const unseen = reinterpret_cast<uint8_t*>(&column.back());
+    for (int y = 0; y < std::ssize(rows); ++y) {
+      const unsigned row = Offset(top + y, top_, period_y_);
+      const Row value = cropped(rows[y]);
+      CopyItems<Row>(row < static_cast<unsigned>(side_) ? plane + row * sizeof(Row) : unseen,
+                     &value, 1);
+    }
+  }
+
+  // Reading a column just after filling it stalls, so all are filled first.
+  template <class Row>
+  GRIDCADE_INLINE void WritePlanes(const BitPlanes& planes) const {
+    std::array<Scratch::Column<Row>, kMaxChannels> columns;
+    const int count = planes.num_channels() - 1;
+    for (int channel = 0; channel < count; ++channel) {
+      Empty(columns[channel]);
+      Fill<Row>(columns[channel], planes.padded_plane(channel));
+    }
+    for (int channel = 0; channel < count; ++channel) Show<Row>(columns[channel], PlaneOf(channel));
   }
 
   FieldShape field_;
@@ -162,10 +203,7 @@ GRIDCADE_INLINE void PackSquare(const BitPlanes& planes, const Square& square, u
   const PlaneCounts counts = planes.counts();
   if (SquareWriter::Takes(square)) {
     SquareWriter::Scratch scratch;
-    SquareWriter writer(counts, square, scratch, out);
-    for (int channel = 0; channel < counts.channels - 1; ++channel) {
-      writer.Rows(channel, planes.plane(channel));
-    }
+    SquareWriter(counts, square, scratch, out).Planes(planes);
   } else {
     CropByRows(planes, square, out);
   }

@@ -43,12 +43,13 @@ TEST(View, ASquareShowsTheCellsThatLieUnderItOnAnyField) {
     ASSERT_TRUE(out == expected) << "round " << round;
     if (!SquareWriter::Takes(square)) continue;
 
-    // A game may also give single rows and cells.
+    // A game gives whole planes, single rows, and cells.
     std::ranges::fill(out, 0);
     SquareWriter::Scratch scratch;
     SquareWriter writer(counts, square, scratch, out.data());
+    if (round % 2 == 1) writer.Rows(0, planes.padded_plane(0));
     for (int y = 0; y < field.height; ++y) {
-      writer.Rows(0, planes.plane(0).subspan(y, 1), y);
+      if (round % 2 == 0) writer.Rows(0, planes.plane(0).subspan(y, 1), y);
       for (int x = -1; x <= field.width; ++x) {
         if (!Contains(field, x, y) || planes.At(1, x, y)) writer.Cell(1, x, y);
       }
