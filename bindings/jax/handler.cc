@@ -59,8 +59,10 @@ Error* RunOnCpu(const CallFrame* given) {
   try {
     const auto inputs = ArraysOf<kInputs>(frame.inputs);
     const auto outputs = ArraysOf<kOutputs>(frame.outputs);
-    if (inputs.back().data != outputs.front().data && outputs.front().size > 0) {
-      throw std::logic_error("XLA did not give the state in place");
+    // XLA is asked to give the states in place, but need not.
+    if (inputs.back().data != outputs.front().data && inputs.back().size == outputs.front().size) {
+      std::copy_n(static_cast<const uint32_t*>(inputs.back().data), inputs.back().size,
+                  static_cast<uint32_t*>(outputs.front().data));
     }
     pure::PureGame& game = pure::PureGame::WithId(attribute.front());
     game.Run(game.Bind(attribute.subspan(1), std::span(inputs).first(kInputs - 1), outputs));

@@ -7,7 +7,7 @@ import jax
 
 # Ours, XLA's, and the members of each.
 STRUCTURES = """
-Extension XLA_FFI_Extension_Base size=struct_size type=type next=next
+Extension XlaExtension size=struct_size type=type next=next
 Version XLA_FFI_Api_Version major_number=major_version minor_number=minor_version
 Metadata XLA_FFI_Metadata version=api_version traits=traits
 MetadataExtension XLA_FFI_Metadata_Extension metadata=metadata
@@ -40,6 +40,7 @@ def test_every_member_and_constant_is_where_xla_has_it():
         '#include "bindings/jax/xla_abi.h"',
         '#include "xla/ffi/api/c_api.h"',
         "using namespace gridcade::xla;",
+        "using XlaExtension = decltype(XLA_FFI_Metadata_Extension::extension_base);",
         *(f"static_assert({claim});" for claim in claims),
     ]
     folders = Path(__file__).parents[2], jax.ffi.include_dir()
