@@ -111,7 +111,7 @@ void Rectify(const float* bias, int rows, int width, float* values) {
     for (int at = 0; at < width; at += kLanes) {
       const Vector value = bias ? Load(values + at) + Load(bias + at) : Load(values + at);
       // This way round a NaN stays one, and so is noticed.
-      Store(value < 0 ? Vector{} : value, values + at);
+      Store(IfLess(value, Vector{}, Vector{}, value), values + at);
     }
   }
 }
@@ -120,7 +120,7 @@ void Unrectify(const float* values, int rows, int width, float* gradients, float
   std::memset(sum, 0, width * sizeof(float));
   for (int row = 0; row < rows; ++row, values += width, gradients += width) {
     for (int at = 0; at < width; at += kLanes) {
-      const Vector gradient = Load(values + at) > 0 ? Load(gradients + at) : Vector{};
+      const Vector gradient = IfLess(Vector{}, Load(values + at), Load(gradients + at), Vector{});
       Store(gradient, gradients + at);
       Store(Load(sum + at) + gradient, sum + at);
     }

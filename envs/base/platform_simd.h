@@ -10,6 +10,12 @@ namespace gridcade {
 template <class T, size_t Bytes>
 using Simd [[gnu::vector_size(Bytes)]] = T;
 
+// Element by element. It is static, since each instruction set needs a copy of its own.
+template <class Vector>
+static Vector IfLess(Vector left, Vector right, Vector then, Vector otherwise) {
+  return left < right ? then : otherwise;
+}
+
 #else
 
 // For compilers without vector types. A number on either side of an operator stands for a vector.
@@ -42,6 +48,13 @@ struct alignas(16) Simd {
   GRIDCADE_EACH(>>, +)
   GRIDCADE_EACH(==, -static_cast<int>)  // Every bit of an equal element is set.
 #undef GRIDCADE_EACH
+
+  friend constexpr Simd IfLess(Simd left, const Simd& right, const Simd& then,
+                               const Simd& otherwise) {
+    for (size_t i = 0; i < Bytes / sizeof(T); ++i)
+      left[i] = left[i] < right[i] ? then[i] : otherwise[i];
+    return left;
+  }
 
   constexpr Simd operator~() const { return *this ^ static_cast<T>(-1); }
   constexpr Simd& operator+=(const Simd& other) { return *this = *this + other; }
