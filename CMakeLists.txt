@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(gridcade VERSION 0.2.0 LANGUAGES CXX)
+project(gridcade VERSION 0.3.0 LANGUAGES CXX)
 
 # The games in this tree. Each name is a folder in envs/, and optionally a file in
 # agents/scripted/experts/ and in render/scenes/.
