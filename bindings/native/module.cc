@@ -7,6 +7,8 @@
 #include "bindings/native/inputs.h"
 #include "envs/base/platform_system.h"
 #include "envs/base/text.h"
+#include "envs/core/game_types.h"
+#include "envs/core/level_cache.h"
 #include "envs/core/stored_level.h"
 
 namespace gridcade::python {
@@ -73,6 +75,22 @@ py::dict OptionTable(const std::string& game) {
   return table;
 }
 
+// As FormatLevel gives them, so equal levels have equal texts. kNoLevel is the built-in one.
+std::vector<std::string> LevelTexts(const std::string& name, const std::vector<int64_t>& numbers) {
+  const GameEntry& game = FindGame(name);
+  if (!game.has_levels()) throw std::invalid_argument(Concat(game.name, " has no levels"));
+  std::vector<std::string> texts;
+  VisitGame(game.description, [&]<class G>(G /*game*/) {
+    if constexpr (GameWithLevels<G>) {
+      for (const int64_t number : numbers) {
+        texts.push_back(
+            G::FormatLevel(number == kNoLevel ? SetupFor<G>({}).level : G::GenerateLevel(number)));
+      }
+    }
+  });
+  return texts;
+}
+
 // A message may quote a path, which need not be UTF-8.
 void Raise(py::handle type, const std::exception& error) {
   const auto length = static_cast<py::ssize_t>(std::strlen(error.what()));
@@ -118,6 +136,7 @@ PYBIND11_MODULE(_native, module) {
   module.def("canonical_options", [](const std::string& game, const Options& options) {
     return GameMix(game).Read(options).front().options;
   });
+  module.def("level_texts", LevelTexts);
   module.def("single_options", SingleOptions);
   module.def("overridden_options", [](const Options& base, const Options& given) {
     py::dict result;  // Bytes, since a path need not be UTF-8.
