@@ -19,6 +19,7 @@ endforeach()
 install(TARGETS gridcade EXPORT gridcade INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(FILES bindings/cpp/gridcade/gridcade.h DESTINATION ${headers})
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(DIRECTORY notices DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN web EXCLUDE)
 if(GRIDCADE_CLI)
   install(TARGETS gridcade_program)
 endif()
@@ -27,8 +28,8 @@ endif()
 set(GRIDCADE_EIGEN_HEADERS ${headers}/eigen3)
 if(GRIDCADE_DOWNLOADED_Eigen3)
   install(DIRECTORY ${GRIDCADE_DOWNLOADED_Eigen3}/Eigen DESTINATION ${GRIDCADE_EIGEN_HEADERS})
-  install(FILES ${GRIDCADE_DOWNLOADED_Eigen3}/COPYING.MPL2 DESTINATION ${GRIDCADE_EIGEN_HEADERS}
-          OPTIONAL)
+  file(GLOB licences ${GRIDCADE_DOWNLOADED_Eigen3}/COPYING.*)
+  install(FILES ${licences} DESTINATION ${GRIDCADE_EIGEN_HEADERS})
 endif()
 
 configure_package_config_file(cmake/gridcade-config.cmake.in gridcade-config.cmake

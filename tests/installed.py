@@ -11,6 +11,11 @@ import gridcade
 
 assert Path(gridcade.__file__).is_relative_to(sys.prefix), f"{gridcade.__file__} is not installed"
 
+if sys.platform == "win32":
+    # The machine that builds the wheel has this runtime, so importing proves nothing.
+    files = importlib.metadata.files("gridcade")
+    assert any(file.match("msvcp140*.dll") for file in files), "the wheel lacks the C++ runtime"
+
 ids = [name for name in gymnasium.registry if name.startswith("Gridcade/")]
 assert ids, "no game is registered"
 for name in ids:

@@ -53,7 +53,21 @@ target_link_options(gridcade_web PRIVATE
   -sEXPORTED_FUNCTIONS=_GridcadeCall,_free
   -sEXPORTED_RUNTIME_METHODS=FS,HEAPU8,UTF8ToString,stringToNewUTF8)
 
-install(FILES ${PROJECT_BINARY_DIR}/gridcade.js ${PROJECT_BINARY_DIR}/gridcade.wasm ${root}/LICENSE
-        DESTINATION . COMPONENT site)
+# One file, so that the page can link to them all.
+file(READ ${root}/notices/README.txt notices)
+file(GLOB files CONFIGURE_DEPENDS ${root}/notices/*.txt ${root}/notices/web/*.txt)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+list(FILTER files EXCLUDE REGEX "/(README|cxxopts|pybind11)\\.txt$")
+foreach(file ${files})
+  cmake_path(GET file FILENAME name)
+  file(READ ${file} text)
+  string(APPEND notices "\n\n######## ${name} ########\n\n${text}")
+endforeach()
+# The byte order mark tells a browser that this is UTF-8.
+string(ASCII 239 187 191 mark)
+file(WRITE ${PROJECT_BINARY_DIR}/notices.txt "${mark}${notices}")
+
+install(FILES ${PROJECT_BINARY_DIR}/gridcade.js ${PROJECT_BINARY_DIR}/gridcade.wasm
+              ${PROJECT_BINARY_DIR}/notices.txt ${root}/LICENSE DESTINATION . COMPONENT site)
 install(DIRECTORY page/ ${root}/agents/learn/policies DESTINATION . COMPONENT site
         PATTERN *.d.ts EXCLUDE)

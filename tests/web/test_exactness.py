@@ -26,6 +26,7 @@ def golden_episodes(text):
         yield options, [ord(word[0]) - ord("a") for word in steps.split()]
 
 
+@pytest.mark.short
 @pytest.mark.parametrize("golden", sorted(FIXTURES.glob("golden/*")), ids=lambda path: path.stem)
 def test_the_golden_trajectories_are_the_same(user, golden, tmp_path):
     """A replay's hash covers every step's planes, score, lives and stage. The page checks it."""
@@ -54,6 +55,7 @@ def test_the_generated_levels_have_the_golden_hash(user, game):
     assert str(fnv) == golden
 
 
+@pytest.mark.short
 def test_trained_has_the_native_scores(user, cli, game):
     (native,) = json.loads(cli("eval", game, "--agent=trained", "--episodes=10", "--json"))[
         "results"

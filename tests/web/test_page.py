@@ -1,11 +1,26 @@
 """The page as a whole: its size, its layout and its use without a mouse."""
 
+from pathlib import Path
+
 import pytest
 from playwright.sync_api import expect
 
+NOTICES = Path(__file__).parents[2] / "notices"
 
+
+@pytest.mark.short
 def test_the_webassembly_is_under_two_megabytes(site):
     assert (site / "gridcade.wasm").stat().st_size < 2_000_000
+
+
+@pytest.mark.short
+def test_a_link_leads_to_the_licence_of_each_library_in_it(user):
+    user.open()
+    user.page.get_by_role("link", name="the libraries in it").click()
+    shown = user.page.locator("pre").text_content()
+    shared = [NOTICES / f"{name}.txt" for name in ("README", "Eigen", "nlohmann", "utf8")]
+    for notice in [*shared, *(NOTICES / "web").iterdir()]:
+        assert notice.read_text("utf-8") in shown, notice.name
 
 
 @pytest.mark.parametrize("size", [(320, 568), (390, 844), (844, 390), (1024, 768), (1920, 1080)])
