@@ -4,13 +4,15 @@ PYTHON ?= python3
 # Warnings are errors in CI and in lint. Elsewhere a newer compiler must not stop the build.
 WERROR ?= OFF
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+# More arguments for the browser tests, such as '-m short'.
+WEB_TESTS ?=
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 export CMAKE_BUILD_PARALLEL_LEVEL := $(JOBS)
 
 PACKAGES := g++ python3-dev python3-venv libeigen3-dev libcxxopts-dev nlohmann-json3-dev \
-            libutfcpp-dev libgtest-dev libgmock-dev libbenchmark-dev
+            libutfcpp-dev libgtest-dev libgmock-dev libbenchmark-dev zlib1g-dev
 CXX_FILES = $(shell find agents bench bindings envs examples render tests -name '*.cc' -o -name '*.h')
 
 .PHONY: demo test lint test-training test-jax test-integrations web test-web bench regenerate \
@@ -54,7 +56,7 @@ web: .venv/group-conda
 
 test-web: web package .venv/group-test .venv/group-browser
 	tools/install-packages chromium
-	$(BIN)/pytest tests/web
+	$(BIN)/pytest tests/web $(WEB_TESTS)
 
 bench: build .venv/group-train
 	build/gridcade_bench
