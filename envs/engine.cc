@@ -155,8 +155,11 @@ void Engine::SetOptions(std::span<const OptionChange> changes) {
   EnvSettings shared = settings_;
   std::vector<std::pair<EnvSettings, std::vector<int>>> groups;
   for (const OptionChange& change : changes) {
-    for (int game = 0; game < games_.size(); ++game) {
-      for (const auto& option : change.options) EpisodeOption(games_[game], option.first);
+    for (const auto& option : change.options) {
+      const auto by_game = games_.EpisodeOptions(option.first);
+      for (const int slot : change.slots) {
+        if (!by_game[slot % games_.size()]) games_.RefuseOption(slot, option.first);
+      }
     }
     if (std::ssize(change.slots) == num_envs_) {
       shared = games_.Read(With(settings_.options, change.options)).front();

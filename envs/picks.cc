@@ -45,13 +45,11 @@ RequestedPicks::RequestedPicks(const ResetRequest& request, const Engine& engine
               [&](int slot, int64_t id) { return FaultOfLevelId(engine.settings_of(slot), id); });
   }
   for (const auto& [name, values] : request.options) {
-    std::vector<Option> by_game;
-    by_game.reserve(engine.games().size());
-    for (int game = 0; game < engine.games().size(); ++game) {
-      by_game.push_back(EpisodeOption(engine.entry(game), name));
-    }
+    auto by_game = engine.games().EpisodeOptions(name);
     CheckEach(name, values, request, engine.num_envs(), [&](int slot, int64_t value) {
-      const Option& option = by_game[slot % by_game.size()];
+      const std::optional<Option>& own = by_game[slot % by_game.size()];
+      if (!own) engine.games().RefuseOption(slot, name);
+      const Option& option = *own;
       const bool has_level = engine.settings().options.contains("layout_text") ||
                              (!level_ids_.empty() && level_ids_[slot]);
       if (option.picks_level() && has_level) return Concat("layout or level_id gives the level");
@@ -67,13 +65,13 @@ std::optional<Picks> RequestedPicks::For(int slot) const {
   bool any = picks.level_id.has_value();
   for (const Column& column : columns_) {
     const std::optional<int64_t> value = column.values[slot];
-    if (!value) continue;
+    const std::optional<Option>& option = column.by_game[slot % column.by_game.size()];
+    if (!value || !option) continue;
     any = true;
-    const Option& option = column.by_game[slot % column.by_game.size()];
-    if (option.picks_level()) {
+    if (option->picks_level()) {
       picks.level_id = value;
     } else {
-      picks.options[option.index] = static_cast<int32_t>(*value);
+      picks.options[option->index] = static_cast<int32_t>(*value);
     }
   }
   return any ? std::optional(picks) : std::nullopt;

@@ -18,7 +18,7 @@ class RequestedPicks {
 
  private:
   struct Column {
-    std::vector<Option> by_game;
+    std::vector<std::optional<Option>> by_game;
     const ResetRequest::Values& values;
   };
 

@@ -54,8 +54,9 @@ void InfoKeys::Report(const Engine& engine, const std::string& option) {
   if (reported.contains(option)) return;
   // The key "lives" has those that are left.
   Column column = ColumnNamed(option == "lives" ? "start_lives" : option, engine.games().size());
+  const auto by_game = engine.games().EpisodeOptions(option);
   for (int game = 0; game < engine.games().size(); ++game) {
-    column.index_by_game[game] = EpisodeOption(engine.entry(game), option).index;
+    if (const std::optional<Option>& own = by_game[game]) column.index_by_game[game] = own->index;
   }
   reported.insert(option);
   if (option == "levels") {
@@ -115,6 +116,11 @@ py::dict InfoArrays::ToDict(const bool* present, const EventCounts* events) && {
   }
   for (const InfoKeys::Column& column : keys_.options) {
     add_column(info, column, started_with_.data());
+    for (int game = 0; game < games; ++game) {
+      if (column.index_by_game[game] >= 0) continue;
+      bool* mask = info[column.mask_key].cast<py::array_t<bool>>().mutable_data();
+      for (int slot = game; slot < count; slot += games) mask[slot] = false;
+    }
   }
   if (events) {
     const py::dict counts;

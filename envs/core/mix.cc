@@ -46,4 +46,29 @@ std::vector<EnvSettings> GameMix::Read(Options options) const {
   return all;
 }
 
+std::vector<std::optional<Option>> GameMix::EpisodeOptions(std::string_view name) const {
+  std::vector<std::optional<Option>> by_game(games_.size());
+  std::vector<std::string_view> known;
+  bool exists = false;
+  for (int game = 0; game < size(); ++game) {
+    for (const Option& option : OptionsOf(*games_[game])) {
+      exists |= option.name == name;
+      if (!option.by_episode()) continue;
+      if (option.name == name) by_game[game] = option;
+      if (std::ranges::count(known, option.name) == 0) known.push_back(option.name);
+    }
+  }
+  if (std::ranges::count(known, name) > 0) return by_game;
+  throw std::invalid_argument(Concat(exists ? Concat(name, " is fixed once an environment is made")
+                                            : Concat(this->name(), " has no option '", name, "'"),
+                                     "; the options that go by episode are: ", ListOf(known)));
+}
+
+void GameMix::RefuseOption(int slot, std::string_view name) const {
+  const std::string& game = (*this)[slot].name;
+  throw std::invalid_argument(Concat("slot ", slot, " plays ", game, ", and ", game,
+                                     " has no option '", name,
+                                     "'; give it only to the slots whose game has it"));
+}
+
 }  // namespace gridcade

@@ -1,6 +1,7 @@
 // The games of a batch: one, or several that its slots take in turn.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,6 +27,12 @@ class GameMix {
   // For each game. Several games have the common spaces, and every one must accept every option.
   // The canonical options are the same in all: a value is left out if it is every game's default.
   std::vector<EnvSettings> Read(Options options) const;
+
+  // For each game, its option of this name that goes by episode, if it has one. Throws
+  // std::invalid_argument if none has.
+  std::vector<std::optional<Option>> EpisodeOptions(std::string_view name) const;
+  // Throws the error for giving such an option to a slot whose game lacks it.
+  [[noreturn]] void RefuseOption(int slot, std::string_view name) const;
 
  private:
   std::vector<const GameEntry*> games_;

@@ -247,17 +247,6 @@ EnvSettings ReadSettings(const GameEntry& game, const Options& options) {
   return settings;
 }
 
-Option EpisodeOption(const GameEntry& game, std::string_view name) {
-  std::vector<Option> options = OptionsOf(game);
-  const bool exists = std::ranges::count(options, name, &Option::name) > 0;
-  std::erase_if(options, [](const Option& option) { return !option.by_episode(); });
-  const auto found = std::ranges::find(options, name, &Option::name);
-  if (found != options.end()) return *found;
-  throw std::invalid_argument(Concat(exists ? Concat(name, " is fixed once an environment is made")
-                                            : Concat(game.name, " has no option '", name, "'"),
-                                     "; the options that go by episode are: ", ListOf(options)));
-}
-
 bool IsOn(const Options& options, const std::string& flag) {
   return options.contains(flag) && Folded(options.at(flag)) == "true";
 }

@@ -89,9 +89,6 @@ std::vector<Option> OptionsOf(const GameEntry& game);
 // Throws std::invalid_argument for an unknown option, a wrong value or a conflict.
 EnvSettings ReadSettings(const GameEntry& game, const Options& options);
 
-// One of those that go by episode. Throws std::invalid_argument for any other name.
-Option EpisodeOption(const GameEntry& game, std::string_view name);
-
 // Whether a flag, as it was typed, is there and true.
 bool IsOn(const Options& options, const std::string& flag);
 

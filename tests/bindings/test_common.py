@@ -101,6 +101,32 @@ def test_a_pickle_and_a_spec_make_the_same_batch():
         np.testing.assert_equal(other.step(actions), envs.step(actions))
 
 
+def test_a_games_own_option_is_set_in_that_games_slots():
+    envs = gridcade.make_vec(["pacman", "shooter"], 4, max_episode_steps=20)
+    envs.set_options(indices=[0], ghosts=1)
+    envs.set_attr("shields", [None, 2, None, [3, 4]])
+    assert envs.get_attr("ghosts") == (1, None, 4, None)
+    assert envs.get_attr("shields") == (None, 2, None, [3, 4])
+    assert "ghosts" not in envs.options
+
+    _, info = envs.reset(seed=[5] * 4)
+    assert info["ghosts"].tolist() == [1, 0, 4, 0]
+    assert info["_ghosts"].tolist() == (~info["_shields"]).tolist() == [True, False] * 2
+    alone = gridcade.make("pacman", common=True, ghosts=1)
+    alone.reset(seed=5)
+    assert envs.get_state(0) == [alone.get_state()] != envs.get_state(2)
+
+    other = pickle.loads(pickle.dumps(envs))
+    assert other.get_attr("ghosts") == envs.get_attr("ghosts")
+    for actions in np.random.default_rng(0).integers(19, size=(50, 4)):
+        np.testing.assert_equal(other.step(actions), envs.step(actions))
+
+    assert envs.reset(options={"ghosts": [2, None, 3, None]})[1]["ghosts"].tolist() == [2, 0, 3, 0]
+    only_pacman = np.array([True, False] * 2)
+    info = envs.reset(options={"ghosts": 2, "reset_mask": only_pacman})[1]
+    assert info["ghosts"].tolist() == [2, 0, 2, 0]
+
+
 @pytest.mark.parametrize(
     ("mistake", "message"),
     [
@@ -112,6 +138,9 @@ def test_a_pickle_and_a_spec_make_the_same_batch():
         (lambda envs: gridcade.make(envs.game), "make_vec"),
         (lambda envs: gridcade.evaluate(envs.game), "one game"),
         (lambda envs: envs.set_options(lives=2, ghosts=2), "shooter has no option 'ghosts'"),
+        (lambda envs: envs.set_options([0, 1], ghosts=2), "slot 1 plays shooter"),
+        (lambda envs: envs.set_options([], lives=2, gosts=2), "no option 'gosts'.*ghosts.*shields"),
+        (lambda envs: envs.set_attr("ghosts", [1, 2, 3]), "slot 1 plays shooter"),
         (lambda envs: envs.reset(options={"ghosts": 2}), "no option 'ghosts'"),
         (lambda envs: envs.copy_state(0, 1, seeds=None), "slot 0 plays pacman"),
         (lambda envs: envs.set_state(envs.get_state([2, 0]), [0, 1]), "slot 1: it is of pacman"),

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from gridcade import _native
-from gridcade.options import as_text, value_of
+from gridcade.options import as_text, episode_defaults, value_of
 from gridcade.seeding import seed_of_each
 
 if TYPE_CHECKING:
@@ -20,11 +20,11 @@ _INFO_KEYS = ("score", "stage", "level_id", "start_lives")
 
 
 def attribute_of(envs: "VectorEnv", name: str, slots: Sequence[int]) -> list[Any]:
-    """An option that goes by episode is as the slot's next game will draw it."""
+    """An option that goes by episode is as the slot's next game will draw it, or None."""
     if name in envs._episode_options:
         values: dict[int, Any] = {}
         for texts, alike in envs._options_by_slots():
-            values |= dict.fromkeys(alike, value_of(texts[name]))
+            values |= dict.fromkeys(alike, value_of(texts.get(name, "none")))
         return [values[slot] for slot in slots]
     if name == "game":
         return [envs.games[slot % len(envs.games)] for slot in slots]
@@ -40,7 +40,10 @@ def set_attribute(envs: "VectorEnv", name: str, values: Mapping[int, Any]) -> No
     """Takes a value by slot. It refuses names that the game would not heed."""
     if name in envs._episode_options:
         alike = defaultdict(list)
+        has_it = [name in episode_defaults(game) for game in envs.games]
         for slot, value in values.items():
+            if value is None and not has_it[slot % len(has_it)]:
+                continue
             is_one_level = name == "levels" and hasattr(value, "__index__") and not np.ndim(value)
             alike[as_text({name: [int(value)] if is_one_level else value})[name]].append(slot)
         envs._set_options([({name: text}, slots) for text, slots in alike.items()])

@@ -105,7 +105,8 @@ class Base:
         require_slot_for_each(self.game, about["num_envs"])
         self.rules = about["rules"].strip()
         self.options = about["options"]
-        self._episode_options = tuple(episode_defaults(self.game))
+        by_episode = (name for each in self.games for name in episode_defaults(each))
+        self._episode_options = tuple(dict.fromkeys(by_episode))
         self.event_names = about["events"]
         self.object_kinds = ("none", *about["object_kinds"])
         self.action_names = about["action_names"]
@@ -136,11 +137,11 @@ class Base:
         self.options = fixed | {name: now[name] for name in self._episode_options if name in now}
 
     def _options_by_slots(self) -> list[tuple[dict[str, str], list[int]]]:
-        """The text of each option that goes by episode, and the slots for which that holds."""
+        """The text of each of a game's options that go by episode, and the slots that have it."""
         groups = []
         for options, slots in self._native.options_by_slots():
             defaults = episode_defaults(self.games[slots[0] % len(self.games)])
-            texts = {name: options.get(name, defaults[name]) for name in self._episode_options}
+            texts = {name: options.get(name, default) for name, default in defaults.items()}
             groups.append((texts, slots))
         return groups
 

@@ -43,8 +43,8 @@ TEST_P(Varying, AnEpisodeIsThatOfAnEnvironmentWithWhatItDrew) {
     Options fixed;
     ResetRequest request = {.seeds = {SeedsFrom(0, 40)[slot]}};
     for (const auto& range : ranges) {
-      const int value =
-          drawing.engine.started_with(slot)[EpisodeOption(entry(), range.first).index];
+      const int value = drawing.engine.started_with(
+          slot)[GameMix(name()).EpisodeOptions(range.first)[0].value().index];
       fixed[range.first] = Concat(value);
       request.options[range.first] = {value};
     }
