@@ -178,7 +178,7 @@ void Engine::SetOptions(std::span<const OptionChange> changes) {
 std::string Engine::Text(int slot) const {
   RequireStarted();
   RequireSlot(slot);
-  return TextView(game(slot), slots_->Planes(slot), status(slot));
+  return TextView(game(slot), slots_->Planes(slot), status(slot), settings_.obs.view);
 }
 
 std::string Engine::Save(int slot) const {

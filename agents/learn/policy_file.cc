@@ -17,7 +17,7 @@ namespace {
 
 constexpr uintmax_t kMaxFileBytes = uintmax_t{1} << 30;
 constexpr uint64_t kMaxHeaderBytes = 1 << 20;
-constexpr int kCheckpointVersion = 2;
+constexpr int kCheckpointVersion = 3;
 constexpr int kPolicyVersion = 1;
 
 // As zlib computes it.
@@ -143,6 +143,13 @@ ActionMap MapOf(const Description& game) {
   }
 }
 
+int ViewIn(const Options& options) {
+  if (!options.contains("view")) return 0;
+  const auto view = static_cast<int>(ParseInt("view", options.at("view"), 3, kMaxSide - 1));
+  Require(view % 2 == 1, "the view is odd");
+  return view;
+}
+
 [[noreturn]] void RefusePacked(const std::string& name) {
   throw BadFile(name + " has a network for packed observations, and this agent needs obs=sparse");
 }
@@ -167,6 +174,7 @@ SharedPolicy Parse(std::string_view bytes, const std::string& name, const Descri
   auto trained = std::make_shared<const TrainedPolicy>(
       TrainedPolicy{.game = game,
                     .common = common ? std::optional(MapOf(game)) : std::nullopt,
+                    .view = ViewIn(options),
                     .writer = SparseWriter(spaces),
                     .policy = Policy(NetworkIn(tensors)),
                     .options = options,

@@ -12,27 +12,31 @@
 #include "envs/core/registry.h"
 #include "envs/obs/packed.h"
 #include "envs/obs/roles.h"
+#include "envs/obs/view.h"
 
 namespace gridcade::learn {
 
 // A policy for one game, with what is needed to know what its values mean.
 struct TrainedPolicy {
-  // In the game's own actions.
+  // In the game's own actions. It sees `given_view`, or for 0 the view that it was trained with.
   template <AnyGame G>
-  Answer Ask(const typename G::State& state) const {
+  Answer Ask(const typename G::State& state, int given_view = 0) const {
     static constexpr RoleMerger kRoles(G::kDescription);
     BitPlanes own;
     BitPlanes by_roles;
     Record<G>(state, own);
     if (common) kRoles.Merge(own, by_roles);
+    BitPlanes& shown = common ? by_roles : own;
+    if (const int side = given_view != 0 ? given_view : view) HideBeyondView(shown, side);
     std::array<Feature, kSparseLength> obs;
-    writer.Write(common ? by_roles : own, obs.data());
+    writer.Write(shown, obs.data());
     const Answer answer = policy.Ask(WithoutPadding(obs.data()));
     return common ? answer.InOwnActions(*common) : answer;
   }
 
   const Description& game;
   std::optional<ActionMap> common;  // If it was trained in the common spaces.
+  int view;                         // 0 if it was trained on the whole field.
   SparseWriter writer;
   Policy policy;
   Options options;  // Those that it was trained with.

@@ -11,12 +11,12 @@ constexpr int64_t kSearchNanoseconds = 200'000;
 
 }  // namespace
 
-Strategy Greedy(const SharedPolicy& trained) {
+Strategy Greedy(const SharedPolicy& trained, int view) {
   Strategy strategy{nullptr, kAnswerNanoseconds};
   VisitGame(trained->game, [&]<class G>(G) {
-    strategy.choose = [trained](const void* state, const Status&, Rng&) {
+    strategy.choose = [trained, view](const void* state, const Status&, Rng&) {
       const auto& seen = *static_cast<const typename G::State*>(state);
-      return trained->Ask<G>(seen).likeliest();
+      return trained->Ask<G>(seen, view).likeliest();
     };
   });
   return strategy;

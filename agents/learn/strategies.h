@@ -6,9 +6,10 @@
 
 namespace gridcade::learn {
 
-// Takes the action that the policy finds likeliest.
-Strategy Greedy(const SharedPolicy& trained);
+// Takes the action that the policy finds likeliest. `view` is the environment's, or 0.
+Strategy Greedy(const SharedPolicy& trained, int view);
 
+// It reads the state, so only the view that its guide was trained with applies.
 Strategy Searching(const SharedPolicy& guide);
 
 }  // namespace gridcade::learn

@@ -22,8 +22,10 @@ Rng StreamFor(uint64_t seed, int slot) {
 
 Agent::Agent(std::string_view spec, Engine& engine, uint64_t seed)
     : engine_(engine), rngs_(engine.num_envs()) {
+  const EnvSettings& settings = engine.settings();
   for (int game = 0; game < engine.games().size(); ++game) {
-    strategies_.push_back(ParseStrategy(spec, engine.game(game), engine.settings().sticky_actions));
+    strategies_.push_back(
+        ParseStrategy(spec, engine.game(game), settings.sticky_actions, settings.obs.view));
   }
   for (int slot = 0; slot < engine.num_envs(); ++slot) rngs_[slot] = StreamFor(seed, slot);
 }

@@ -111,7 +111,8 @@ bool HasExpert(const Description& game) {
   return ExpertOf(game, Probability(0), {}).choose != nullptr;
 }
 
-Strategy ParseStrategy(std::string_view spec, const Description& game, Probability sticky_actions) {
+Strategy ParseStrategy(std::string_view spec, const Description& game, Probability sticky_actions,
+                       int view) {
   if (NameIn(spec) == "expert" && !HasExpert(game)) {
     throw std::invalid_argument(Concat(game.name, " has no expert"));
   }
@@ -121,7 +122,7 @@ Strategy ParseStrategy(std::string_view spec, const Description& game, Probabili
   if (spec == "expert") return ExpertOf(game, Probability(0), stickiness);
   if (spec == "planner") return PlannerOf(game, kDefaultBudget);
   const std::string_view name = spec.substr(0, spec.find(':'));
-  if (name == "trained") return learn::Greedy(PolicyIn(spec, game));
+  if (name == "trained") return learn::Greedy(PolicyIn(spec, game), view);
   if (name == "search") return learn::Searching(PolicyIn(spec, game));
   if (name != spec) {
     const std::string_view argument = spec.substr(name.size() + 1);

@@ -33,8 +33,9 @@ bool NamesAgent(std::string_view spec);
 bool HasExpert(const Description& game);
 
 // Throws std::invalid_argument, which says what is allowed. An expert allows for the chance
-// `sticky_actions` that a step repeats the last action.
+// `sticky_actions` that a step repeats the last action, and `trained` sees only a `view` other than
+// 0.
 Strategy ParseStrategy(std::string_view spec, const Description& game,
-                       Probability sticky_actions = Probability());
+                       Probability sticky_actions = Probability(), int view = 0);
 
 }  // namespace gridcade

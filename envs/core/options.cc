@@ -179,8 +179,8 @@ void RefuseConflicts(const ObsOptions& obs) {
   if (obs.common && (obs.kind == ObsKind::kRgb || obs.kind == ObsKind::kObjects)) {
     throw std::invalid_argument("the common spaces have obs=planes, obs=packed or obs=sparse");
   }
-  if (obs.view != 0 && obs.kind != ObsKind::kPlanes && obs.kind != ObsKind::kPacked) {
-    throw std::invalid_argument("view needs obs=planes or obs=packed");
+  if (obs.view != 0 && (obs.kind == ObsKind::kRgb || obs.kind == ObsKind::kObjects)) {
+    throw std::invalid_argument("view needs obs=planes, obs=packed or obs=sparse");
   }
 }
 

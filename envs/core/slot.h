@@ -187,7 +187,9 @@ constexpr void ReseedSlot(Slot<G>& slot, uint64_t seed) {
 template <AnyGame G>
 GRIDCADE_NOINLINE void FollowObjects(const typename G::State& state, RowKeys& rows) {
   if constexpr (GameWithObjects<G>) {
-    ObjectWriter writer(rows, nullptr);
+    FocusFinder finder;
+    G::Observe(state, finder);
+    ObjectWriter writer(rows, G::FieldOf(state), finder.focus);
     G::ListObjects(state, writer);
     rows = writer.NextKeys();
   }

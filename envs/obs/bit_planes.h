@@ -105,6 +105,16 @@ class BitPlanes {
     for (int y = 0; y < kMaxSide; ++y) rows[y] |= added[y];
   }
 
+  // Clears every cell that is not in `mask`. The gauges keep their readings.
+  constexpr void Keep(const std::array<BitRow, kMaxSide>& mask) {
+    const BitRow* GRIDCADE_RESTRICT kept = mask.data();
+    for (int channel = 0; channel < counts_.channels - 1; ++channel) {
+      BitRow* GRIDCADE_RESTRICT rows = rows_of(channel);
+      GRIDCADE_VECTORISE
+      for (int y = 0; y < kMaxSide; ++y) rows[y] &= kept[y];
+    }
+  }
+
   constexpr const Reading& reading(int gauge) const { return gauges_[gauge]; }
   constexpr const Place& focus() const { return focus_; }
   constexpr const PlaneCounts& counts() const { return counts_; }
@@ -129,5 +139,25 @@ class BitPlanes {
   Place focus_;
   std::array<Reading, kMaxGauges> gauges_;
 };
+
+// A plane writer that keeps only the focus, so that a compiler leaves out the rest of Observe.
+struct FocusFinder {
+  constexpr void Cell(int /*channel*/, int /*x*/, int /*y*/) {}
+  constexpr void Rows(int /*channel*/, std::span<const BitRow> /*rows*/, int /*top*/ = 0) {}
+  constexpr void Gauge(int /*gauge*/, int /*value*/, int /*max*/) {}
+  constexpr void Focus(int x, int y) { focus = {x, y}; }
+
+  BitPlanes::Place focus;
+};
+
+// The larger of the distances across and down, each the short way round where the field wraps.
+constexpr int CellsApart(const FieldShape& field, BitPlanes::Place a, BitPlanes::Place b) {
+  const auto apart = [](int offset, int size, bool wraps) {
+    const int straight = std::max(offset, -offset);
+    return wraps ? std::min(straight % size, size - straight % size) : straight;
+  };
+  return std::max(apart(a.x - b.x, field.width, field.wraps_x),
+                  apart(a.y - b.y, field.height, field.wraps_y));
+}
 
 }  // namespace gridcade

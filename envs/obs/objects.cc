@@ -1,7 +1,6 @@
 #include "envs/obs/objects.h"
 
 #include <algorithm>
-#include <span>
 
 namespace gridcade {
 
@@ -10,21 +9,62 @@ void ObjectWriter::Follow(SharedRows rows, uint32_t key, const Object& object) {
   for (int row = rows.first; row < rows.end(); ++row) {
     if (rows_.keys[row] != key || kept_.keys[row] != 0) continue;
     kept_.keys[row] = key;
+    cells_[row] = {object.x, object.y};
     return Put(row, object);
   }
-  if (num_newcomers_ == kMaxSharedRows) return;
-  newcomers_[num_newcomers_++] = {static_cast<int16_t>(rows.first),
-                                  static_cast<int16_t>(rows.end()), key};
+  if (out_) return;
+  AddNewcomer({static_cast<int16_t>(rows.first),
+               static_cast<int16_t>(rows.end()),
+               key,
+               {object.x, object.y}});
 }
 
-RowKeys ObjectWriter::NextKeys() const {
-  RowKeys next = kept_;
-  for (const Newcomer& newcomer : std::span(newcomers_).first(num_newcomers_)) {
-    uint32_t* end = next.keys.data() + newcomer.end_row;
-    uint32_t* free = std::find(next.keys.data() + newcomer.first_row, end, 0U);
-    if (free != end) *free = newcomer.key;
+// It keeps no more of a sort than the sort has rows, so the list has room for every sort.
+void ObjectWriter::AddNewcomer(const Newcomer& newcomer) {
+  const auto others = std::span(newcomers_).first(num_newcomers_);
+  const int num_rows = newcomer.end_row - newcomer.first_row;
+  if (num_newcomers_ < num_rows ||
+      std::ranges::count(others, newcomer.first_row, &Newcomer::first_row) < num_rows) {
+    if (num_newcomers_ < kMaxSharedRows) newcomers_[num_newcomers_++] = newcomer;
+    return;
   }
-  return next;
+  const auto distance = [&](const Newcomer& other) {
+    return other.first_row == newcomer.first_row ? DistanceOf(other.cell) : -1;
+  };
+  const auto farthest = std::ranges::max_element(others, {}, distance);
+  if (farthest != others.end() && distance(newcomer) < distance(*farthest)) *farthest = newcomer;
+}
+
+const RowKeys& ObjectWriter::NextKeys() {
+  int num_waiting = 0;
+  for (const Newcomer newcomer : std::span(newcomers_).first(num_newcomers_)) {
+    uint32_t* keys = kept_.keys.data();
+    const auto free = std::find(keys + newcomer.first_row, keys + newcomer.end_row, 0U) - keys;
+    if (free == newcomer.end_row) {
+      newcomers_[num_waiting++] = newcomer;
+    } else {
+      keys[free] = newcomer.key;
+      cells_[free] = newcomer.cell;
+    }
+  }
+  if (num_waiting > 0) Displace(std::span(newcomers_).first(num_waiting));
+  return kept_;
+}
+
+// Only a nearer thing takes a row, so the keys stay as they are if the state does.
+void ObjectWriter::Displace(std::span<const Newcomer> waiting) {
+  std::array<int, kMaxSharedRows> distances{};
+  for (int row = 0; row < kMaxSharedRows; ++row) {
+    if (kept_.keys[row] != 0) distances[row] = DistanceOf(cells_[row]);
+  }
+  for (const Newcomer& newcomer : waiting) {
+    int* farthest = std::max_element(distances.data() + newcomer.first_row,
+                                     distances.data() + newcomer.end_row);
+    const int distance = DistanceOf(newcomer.cell);
+    if (distance >= *farthest) continue;
+    *farthest = distance;
+    kept_.keys[farthest - distances.data()] = newcomer.key;
+  }
 }
 
 }  // namespace gridcade

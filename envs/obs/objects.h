@@ -1,8 +1,12 @@
-// obs=objects: a table with a row for each thing, which keeps its row while it lives.
+// obs=objects: a table with a row for each thing, which keeps its row while it lives. Where
+// things of one sort outnumber their rows, those nearest the player have them.
 #pragma once
 
 #include <array>
 #include <cstdint>
+#include <span>
+
+#include "envs/obs/bit_planes.h"
 
 namespace gridcade {
 
@@ -43,8 +47,11 @@ struct RowKeys {
 
 class ObjectWriter {
  public:
-  // `out` is a cleared table, or null if only NextKeys is wanted.
+  // For writing `out`, which is a cleared table.
   ObjectWriter(const RowKeys& rows, int16_t* out) : rows_(rows), out_(out) {}
+  // For NextKeys.
+  ObjectWriter(const RowKeys& rows, const FieldShape& field, BitPlanes::Place player)
+      : rows_(rows), field_(field), player_(player) {}
 
   // What a game's ListObjects may use.
 
@@ -58,24 +65,38 @@ class ObjectWriter {
     }
   }
   // For things that come and go. `key` is below 2^31, stays the same while the thing lives, and
-  // tells it from the others in `rows`. A new thing takes the first free row, or waits for one.
+  // tells it from the others in `rows`. A new thing takes the first free row. With none free, it
+  // takes that of the farthest thing if it is nearer the player, by CellsApart, and else it waits.
   void Follow(SharedRows rows, uint32_t key, const Object& object);
 
   // What the core does with the result.
 
-  // Without the things that have gone, and with the new ones.
-  RowKeys NextKeys() const;
+  // Without the things that have gone, and with the new ones. Call it once.
+  const RowKeys& NextKeys();
 
  private:
+  // Unlike a Place it has no default, so that an array of them costs nothing to make.
+  struct Cell {
+    int x;
+    int y;
+  };
   struct Newcomer {
     int16_t first_row;
     int16_t end_row;
     uint32_t key;
+    Cell cell;
   };
 
+  int DistanceOf(Cell cell) const { return CellsApart(field_, {cell.x, cell.y}, player_); }
+  void AddNewcomer(const Newcomer& newcomer);
+  void Displace(std::span<const Newcomer> waiting);
+
   const RowKeys& rows_;
-  int16_t* out_;
+  int16_t* out_ = nullptr;
+  FieldShape field_;
+  BitPlanes::Place player_;
   RowKeys kept_;
+  std::array<Cell, kMaxSharedRows> cells_;  // Of the things in kept_.
   std::array<Newcomer, kMaxSharedRows> newcomers_;
   int num_newcomers_ = 0;
 };

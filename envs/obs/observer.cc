@@ -114,11 +114,12 @@ GRIDCADE_NOINLINE void Observer::WriteRecorded(Strided<void> states, int count, 
   }
 }
 
-void Observer::Convert(const Observer& self, const BitPlanes& planes, uint8_t* out) {
+void Observer::Convert(const Observer& self, BitPlanes& planes, uint8_t* out) {
   BitPlanes common;
   if (self.options_.common) self.roles_.Merge(planes, common);
-  const BitPlanes& shown = self.options_.common ? common : planes;
+  BitPlanes& shown = self.options_.common ? common : planes;
   if (self.options_.kind == ObsKind::kSparse) {
+    if (self.options_.view != 0) HideBeyondView(shown, self.options_.view);
     self.sparse_.Write(shown, reinterpret_cast<Feature*>(out));
   } else {
     PackSquare(shown, SquareOf(shown, self.options_.view), out);

@@ -98,14 +98,14 @@ class Observer {
   void WritePacked(Strided<void> states, int count, uint8_t* out) const;
   void WritePlanes(Strided<void> states, int count, uint8_t* out) const;
   void WriteRecorded(Strided<void> states, int count, uint8_t* out, size_t bytes) const;
-  static void Convert(const Observer& self, const BitPlanes& planes, uint8_t* out);
+  static void Convert(const Observer& self, BitPlanes& planes, uint8_t* out);
 
   GameObserver game_;
   ObsOptions options_;
   PlanesShape planes_;
   RoleMerger roles_;
   SparseWriter sparse_;
-  void (*convert_)(const Observer& self, const BitPlanes& planes, uint8_t* out);
+  void (*convert_)(const Observer& self, BitPlanes& planes, uint8_t* out);
   std::optional<Expander> expander_;
   std::unique_ptr<Painter> painter_;
   std::array<int, 3> shape_{};

@@ -172,6 +172,71 @@ class SparseWriter::List {
   Feature* end_ = features_.data();
 };
 
+// The list when the features don't all fit. It is made anew, so that one that fits pays nothing.
+class SparseWriter::FullList {
+ public:
+  // `first` has the features of the gauges and the player.
+  GRIDCADE_NOINLINE void Write(std::span<const Feature> first, Feature* out) const {
+    std::array<int, kFar + 1> room{};  // By distance.
+    ForEach([&](Feature /*feature*/, int distance) { ++room[distance]; });
+    int left = kSparseLength - static_cast<int>(first.size());
+    for (int& count : room) {
+      count = std::min(count, left);
+      left -= count;
+    }
+    out = std::ranges::copy(first, out).out;
+    ForEach([&](Feature feature, int distance) {
+      if (room[distance]-- > 0) *out++ = feature;
+    });
+  }
+
+  const BitPlanes& planes;
+  std::span<const Plane> described;
+  Axis across;
+  Axis down;
+  BitPlanes::Place player;
+
+ private:
+  static constexpr int kFar = kMaxSide;
+
+  // Calls visit(feature, distance) plane by plane. Terrain is at distance 0, and
+  // a cell at 1 or more.
+  void ForEach(const auto& visit) const {
+    for (const Plane& plane : described) {
+      if (plane.detail.kind != PlaneKind::kTerrain) {
+        ForEachOf(plane, visit);
+        continue;
+      }
+      List pattern;
+      pattern.AddRowByRow(plane, planes.padded_plane(plane.channel), across, down);
+      if (pattern.size() > 0) visit(*pattern.data(), 0);
+    }
+  }
+
+  void ForEachOf(const Plane& plane, const auto& visit) const {
+    const auto [kind, reach, has_bins, has_places] = plane.detail;
+    std::array<uint8_t, kBins * kBins> bins;  // The distance of each one's nearest cell, or 0.
+    bins.fill(0);
+    for (int y = 0; y < planes.field().height; ++y) {
+      const int dy = down.OffsetOf(y);
+      for (BitRow row = planes.plane(plane.channel)[y]; row != 0; row &= row - 1) {
+        const int x = std::countr_zero(row);
+        const int dx = across.OffsetOf(x);
+        const int distance = std::min(1 + CellsApart(planes.field(), {x, y}, player), kFar);
+        if (reach > 0 && std::max(std::abs(dx), std::abs(dy)) <= reach) {
+          visit(plane.offsets + (dy + reach) * (2 * reach + 1) + dx + reach, distance);
+        }
+        if (has_places) visit(plane.places + y * kMaxSide + x, distance);
+        uint8_t& bin = bins[kBinOf[dy + kMaxSide] * kBins + kBinOf[dx + kMaxSide]];
+        if (bin == 0 || distance < bin) bin = static_cast<uint8_t>(distance);
+      }
+    }
+    for (int bin = 0; has_bins && bin < kBins * kBins; ++bin) {
+      if (bins[bin] != 0) visit(plane.bins + bin, bins[bin]);
+    }
+  }
+};
+
 std::span<const Feature> WithoutPadding(const Feature* obs) {
   // Two short counts, which unlike a search have no branch to mispredict.
   constexpr int kBlock = 16;
@@ -241,8 +306,9 @@ void SparseWriter::WritePortably(const BitPlanes& planes, Feature* out) const {
     list.Add(plane.places + kPlaces + kMaxSide + down.centre);
   }
 
-  for (const Plane& plane : std::span(planes_).subspan(num_players_)) {
-    if (list.size() >= kSparseLength) break;
+  const auto first = std::span(list.data(), list.size());
+  const auto described = std::span(planes_).subspan(num_players_);
+  for (const Plane& plane : described) {
     const Rows rows = planes.padded_plane(plane.channel);
     if (plane.detail.reach <= kMaxWindowReach && !plane.detail.places) {
       list.AddRowByRow(plane, rows, across, down);
@@ -251,9 +317,13 @@ void SparseWriter::WritePortably(const BitPlanes& planes, Feature* out) const {
     } else {
       list.AddCellByCell<false>(plane, rows, across, down);
     }
+    if (list.size() > kSparseLength) [[unlikely]] {
+      const BitPlanes::Place middle = {across.centre, down.centre};
+      const FullList full = {planes, described, across, down, count > 0 ? middle : planes.focus()};
+      return full.Write(first, out);
+    }
   }
-  std::fill(std::copy_n(list.data(), std::min(list.size(), kSparseLength), out),
-            out + kSparseLength, 0);
+  std::fill(std::copy_n(list.data(), list.size(), out), out + kSparseLength, 0);
 }
 
 }  // namespace gridcade

@@ -14,8 +14,12 @@
 // gives its length if that is not 0, and its length over 3 if that is not 0.
 //
 // No feature is listed twice, and 0 pads the list. The gauges come first, and then the planes by
-// kind, in the order of kSparseDetails. Features that don't fit in the list are left out. Numbers
-// depend only on the game, so they mean the same on every level.
+// kind, in the order of kSparseDetails. Numbers depend only on the game, so they mean the same on
+// every level, with any view or none.
+//
+// If the features don't all fit, the farthest are left out, and of those equally far the last. The
+// gauges, the player and the terrain always stay. Any other feature is as far as its nearest cell
+// is from the centre, by CellsApart. If no kPlayer plane has a cell, that is from the game's Focus.
 #pragma once
 
 #include <array>
@@ -72,6 +76,7 @@ class SparseWriter {
     Feature places;
   };
   class List;
+  class FullList;
 
   GRIDCADE_AVX2 void WriteWithAvx2(const BitPlanes& planes, Feature* out) const;
   void WritePortably(const BitPlanes& planes, Feature* out) const;

@@ -9,6 +9,7 @@
 
 #include "envs/base/text.h"
 #include "envs/core/common.h"
+#include "envs/obs/view.h"
 
 namespace gridcade {
 namespace {
@@ -66,7 +67,7 @@ class Page {
     for (const int channel : channels) Draw(channel);
   }
 
-  std::string Text(const Status& status) const {
+  std::string Text(const Status& status, std::string_view last_line) const {
     std::string head = Concat("score ", status.score, ", stage ", status.stage);
     for (int gauge = 0; gauge < std::ssize(game_.gauges); ++gauge) {
       const auto [value, max] = planes_.reading(gauge);
@@ -74,7 +75,7 @@ class Page {
     }
     head += status.over() ? ". Game over.\n" : "\n";
     for (int reach = kMaxSide;; --reach) {
-      std::string text = head + Grids(reach);
+      std::string text = Concat(head, Grids(reach), last_line);
       if (text.size() <= kMaxTextLength || reach == 0 || !is_maze()) return text;
     }
   }
@@ -140,8 +141,17 @@ class Page {
 
 }  // namespace
 
-std::string TextView(const Description& game, const BitPlanes& planes, const Status& status) {
-  return Page(game, planes).Text(status);
+std::string TextView(const Description& game, const BitPlanes& planes, const Status& status,
+                     int view) {
+  if (view == 0) return Page(game, planes).Text(status, "");
+  BitPlanes square(game, {view, view});
+  CropByRows(planes, SquareOf(planes, view), square);
+  for (int gauge = 0; gauge < std::ssize(game.gauges); ++gauge) {
+    square.Gauge(gauge, planes.reading(gauge).value, planes.reading(gauge).max);
+  }
+  const std::string note =
+      Concat("This is only the ", view, " x ", view, " square around the player.\n");
+  return Page(game, square).Text(status, note);
 }
 
 }  // namespace gridcade

@@ -11,7 +11,9 @@ namespace gridcade {
 inline constexpr size_t kMaxTextLength = 1999;
 
 // The score and the gauges, a character a cell, and a legend. A maze also has a grid of its exits,
-// which keeps to the rows nearest the player if the whole would pass kMaxTextLength.
-std::string TextView(const Description& game, const BitPlanes& planes, const Status& status);
+// which keeps to the rows nearest the player if the whole would pass kMaxTextLength. With a
+// `view` other than 0, the grids and the places are those of its square.
+std::string TextView(const Description& game, const BitPlanes& planes, const Status& status,
+                     int view);
 
 }  // namespace gridcade

@@ -1,4 +1,4 @@
-// The `view` option: a square of the planes, as a packed observation.
+// The `view` option: a square of the planes, as a packed observation or as recorded planes.
 #pragma once
 
 #include <algorithm>
@@ -24,8 +24,8 @@ struct Square {
   }
 };
 
-// Any square, a row at a time, less the gauges.
-inline void CropByRows(const BitPlanes& planes, const Square& square, uint8_t* out) {
+// Any square, a row at a time, less the gauges. `writer` is a plane writer of the square's size.
+inline void CropByRows(const BitPlanes& planes, const Square& square, auto& writer) {
   const auto [field, left, top, side] = square;
   const auto wrapped = [](int place, int size) { return (place % size + size) % size; };
   // Multiplying a row by this lays its copies side by side, with the square's first cell at bit 32.
@@ -34,7 +34,6 @@ inline void CropByRows(const BitPlanes& planes, const Square& square, uint8_t* o
   for (int x = first; x < side && (field.wraps_x || x == first); x += field.width) {
     if (x >= -kMaxSide) tiling |= uint64_t{1} << (x + kMaxSide);
   }
-  PackedWriter writer(planes.counts(), {side, side}, out);
   for (int y = 0; y < side; ++y) {
     const int from = field.wraps_y ? wrapped(top + y, field.height) : top + y;
     if (!Contains(field, 0, from)) continue;
@@ -201,13 +200,13 @@ class SquareWriter {
 // Any square of recorded planes, into cleared memory.
 GRIDCADE_INLINE void PackSquare(const BitPlanes& planes, const Square& square, uint8_t* out) {
   const PlaneCounts counts = planes.counts();
+  PackedWriter writer(counts, {square.side, square.side}, out);
   if (SquareWriter::Takes(square)) {
     SquareWriter::Scratch scratch;
     SquareWriter(counts, square, scratch, out).Planes(planes);
   } else {
-    CropByRows(planes, square, out);
+    CropByRows(planes, square, writer);
   }
-  PackedWriter writer(counts, {square.side, square.side}, out);
   for (int gauge = 0; gauge < counts.gauges; ++gauge) {
     writer.Gauge(gauge, planes.reading(gauge).value, planes.reading(gauge).max);
   }
@@ -220,15 +219,22 @@ constexpr Square SquareOf(const BitPlanes& planes, int view) {
   return Square::Around(field, planes.focus(), view);
 }
 
-// A plane writer that keeps only the focus, so that a compiler leaves out the rest of Observe.
-struct FocusFinder {
-  constexpr void Cell(int /*channel*/, int /*x*/, int /*y*/) {}
-  constexpr void Rows(int /*channel*/, std::span<const BitRow> /*rows*/, int /*top*/ = 0) {}
-  constexpr void Gauge(int /*gauge*/, int /*value*/, int /*max*/) {}
-  constexpr void Focus(int x, int y) { focus = {x, y}; }
-
-  BitPlanes::Place focus;
-};
+// Clears the cells that a view does not show, and leaves the others in their places on the field.
+constexpr void HideBeyondView(BitPlanes& planes, int view) {
+  const auto covered = [view](int first, int size, bool wraps) {
+    if (!wraps) {
+      return FirstBits(std::clamp(first + view, 0, size)) & ~FirstBits(std::clamp(first, 0, size));
+    }
+    const uint64_t cells = uint64_t{FirstBits(view)} << (first % size + size) % size;
+    return static_cast<BitRow>(cells | cells >> size);
+  };
+  const auto [field, left, top, side] = SquareOf(planes, view);
+  const BitRow columns = covered(left, field.width, field.wraps_x);
+  const BitRow rows = covered(top, field.height, field.wraps_y);
+  std::array<BitRow, kMaxSide> mask;
+  for (int y = 0; y < kMaxSide; ++y) mask[y] = columns & (0 - (rows >> y & 1));
+  planes.Keep(mask);
+}
 
 // A view of the game's own planes, straight into cleared memory, if SquareWriter takes it.
 template <class G>

@@ -25,7 +25,7 @@ void ListShots(const State& state, ObjectWriter& out) {
 }
 
 // All enemies move alike, round a lap of there and back, so the place that one would have had at
-// step 0 never changes. From the lowest row up, so that a full table leaves out the farthest.
+// step 0 never changes.
 void ListEnemies(const State& state, ObjectWriter& out) {
   constexpr int kLap = 2 * kWidth;
   const int64_t sinks = state.status.steps / kBeats;

@@ -127,14 +127,22 @@ def test_snapshots_pickles_and_clones_keep_the_rows(game):
     assert sorted(afresh.tolist()) == sorted(table[0].tolist())
 
 
-def test_with_no_row_free_a_new_enemy_waits_and_bullets_are_still_shown():
-    most = 0
-    for envs, table, planes in play("shooter", "noop", 60, start_stage=99, shields=9):
-        enemies = cells_of(envs, table, ["enemy"], planes)
-        assert not (enemies & ~planes[:, 1:3].any(1)).any()
+def test_with_no_row_free_the_farthest_enemies_are_left_out_and_no_bullet():
+    def distances(cells, ship):
+        return np.abs(np.argwhere(cells) - ship[[Y, X]]).max(1)
+
+    full = 0
+    for envs, table, planes in play("shooter", "expert", 150, start_stage=99, shields=9):
+        listed, enemies = cells_of(envs, table, ["enemy"], planes), planes[:, 1:3].any(1)
+        assert not (listed & ~enemies).any()
         assert np.array_equal(cells_of(envs, table, ["bullet"], planes), planes[:, 5])
-        most = max(most, (table[0, :, KIND] == envs.object_kinds.index("enemy")).sum())
-    assert most == 211
+        for slot in (enemies & ~listed).any((1, 2)).nonzero()[0]:
+            full += 1
+            assert (table[slot, :, KIND] == envs.object_kinds.index("enemy")).sum() == 211
+            ship, missing = table[slot, 0], enemies[slot] & ~listed[slot]
+            assert distances(listed[slot], ship).max() <= distances(missing, ship).min()
+        assert np.array_equal(envs.set_state(envs.get_state()), table)
+    assert full > 100
 
 
 def test_each_ghost_has_its_own_kind_and_its_mode():

@@ -19,7 +19,8 @@ class Agent:
     ``name`` is a checkpoint's path, or ``random``, ``noop``, ``constant:ACTION``,
     ``cycle:A,B,...``, ``expert[:epsilon=P]``, ``planner[:budget=N]``, ``trained[:policy=PATH]`` or
     ``search[:policy=PATH]``. The last four also take their setting as a keyword. A policy makes
-    the observation that it needs, whatever the environment's. A batch is played on its threads.
+    the observation that it needs, whatever the environment's, but sees nothing beyond the
+    environment's ``view``. A batch is played on its threads.
     """
 
     def __init__(
@@ -75,5 +76,9 @@ def _checkpoint_player(
         raise ValueError(
             "this checkpoint and the environment must both have common=True, or neither"
         )
+    given, needed = about["options"].get("view"), options.get("view")
+    if given is not None and (needed is None or int(needed) > int(given)):
+        sees = "the whole field" if needed is None else f"view={needed}"
+        raise ValueError(f"the environment has view={given}, but this checkpoint needs {sees}")
     own = _native.Environment(about["game"], about["num_envs"], as_text(options))
     return _PackedPlayer(checkpoint.policy(), played, own)

@@ -36,8 +36,9 @@ TEST_P(Trained, ScoresTwentyTimesRandomFromUnderAMegabyte) {
 
 TEST_P(Trained, PlaysAlikeWhateverTheObservationAndTheThreads) {
   for (const char* agent : {"trained", "search"}) {
-    EXPECT_EQ(Play(agent, 2, {{"max_episode_steps", "30"}, {"num_threads", "1"}}),
-              Play(agent, 2, {{"max_episode_steps", "30"}, {"num_threads", "2"}, {"view", "5"}}));
+    EXPECT_EQ(
+        Play(agent, 2, {{"max_episode_steps", "30"}, {"num_threads", "1"}}),
+        Play(agent, 2, {{"max_episode_steps", "30"}, {"num_threads", "2"}, {"obs", "packed"}}));
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstdlib>
+#include <cstring>
 #include <new>
 #include <set>
 
@@ -12,6 +13,7 @@
 #include "envs/core/members.h"
 #include "envs/random_actions.h"
 #include "tests/support/batches.h"
+#include "tests/support/sparse.h"
 
 namespace {
 std::atomic<int64_t> allocations = 0;
@@ -50,6 +52,34 @@ class Conformance : public EveryGame {
       hash = HashBytes(rig.Obs(), hash) + rig.At().score;
     }
     return hash;
+  }
+
+  // Holds obs=sparse to the planes under random play. Returns the most features that any step had.
+  static int CheckSparse(Options options, int view = 0) {
+    constexpr int kSlots = 4;
+    Rig planes(name(), kSlots, options);
+    options["obs"] = "sparse";
+    if (view != 0) options["view"] = std::to_string(view);
+    Rig sparse(name(), kSlots, options);
+    planes.Reset(1);
+    sparse.Reset(1);
+    RandomActions random(game(), kSlots);
+    int most = 0;
+    for (int step = 0; step < 300 && !HasFailure(); ++step) {
+      const int slot = step % kSlots;
+      Features obs(kSparseLength);
+      std::memcpy(obs.data(), sparse.Obs(slot).data(), obs.size() * sizeof(Feature));
+      FocusFinder finder;
+      VisitGame(game(), [&]<class G>(G) { G::Observe(planes.engine.StateOf<G>(slot), finder); });
+      const Planes whole = {game(), planes.engine.field(), planes.Obs(slot), finder.focus};
+      const Distances expected = Reference(view == 0 ? whole : InView(whole, view));
+      EXPECT_TRUE(ListsTheNearest(obs, expected)) << "view " << view << ", step " << step;
+      most = std::max(most, static_cast<int>(expected.size()));
+      const std::span<const Action> actions = random.Next();
+      planes.Step(actions);
+      sparse.Step(actions);
+    }
+    return most;
   }
 };
 
@@ -234,8 +264,18 @@ TEST_P(Conformance, AViewIsTheSquareAroundThePlayerWrappingWhereTheFieldDoes) {
   }
 }
 
+TEST_P(Conformance, TheSparseListHasTheNearestOfWhatThePlanesShowInAnyView) {
+  for (const int view : {0, 3, 17}) CheckSparse(Varied({{"start_stage", "1,9,99"}}), view);
+}
+
+TEST_P(Conformance, TheSparseListDoesNotOverflowWithTheDefaultOptions) {
+  EXPECT_LE(CheckSparse({}), kSparseLength)
+      << "obs=sparse overflows in " << name() << ", so what is farthest from the player is left "
+      << "out. Give each plane with many cells a PlaneKind such as kMany, kSwarm or kTerrain.";
+}
+
 TEST_P(Conformance, AStepAllocatesNothing) {
-  for (const char* obs : {"planes", "packed"}) {
+  for (const char* obs : {"planes", "packed", "sparse"}) {
     Rig rig(name(), 64,
             Varied({{"obs", obs}, {"num_threads", "2"}, {"autoreset_mode", "SameStep"}}));
     RandomActions random(game(), 64);
