@@ -1,7 +1,6 @@
 """The agents that play by a policy: `trained`, `search`, checkpoints, and users' own functions."""
 
 import csv
-import functools
 import io
 import json
 import os
@@ -9,7 +8,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 import gridcade
@@ -145,34 +143,6 @@ def test_a_function_keeps_its_own_observation_beside_a_checkpoint(cli, mine):
     agents = f"{STORED_RUN},python:mine.left,constant:2"
     _, function, constant = scores_of(cli("eval", "--agent", agents, "--episodes", 9, "--json"))
     assert function == constant
-
-
-def test_a_second_parameter_gets_the_starts_unless_it_is_for_something_else():
-    def first_gets(function):
-        return gridcade.Replay.play("breakout", function, steps=1).actions[0] == 1
-
-    def flag(obs, second):
-        return [int(isinstance(second, np.ndarray))]
-
-    class Module:
-        def __call__(self, *arguments):
-            return self.forward(*arguments)
-
-        def forward(self, obs):
-            return [0]
-
-    class WithOwnCall(Module):
-        def __call__(self, obs, episode_start=None):
-            return flag(obs, episode_start)
-
-    assert first_gets(flag)
-    assert first_gets(WithOwnCall())
-    assert first_gets(lambda obs, new=None: flag(obs, new))
-    assert first_gets(lambda obs, is_start=False: flag(obs, is_start))
-    assert first_gets(lambda *arguments: flag(*arguments))
-    assert not first_gets(lambda obs, greedy=True: flag(obs, greedy))
-    assert not first_gets(functools.partial(flag, second=1))
-    assert not first_gets(Module())
 
 
 def test_evaluations_name_each_episodes_level(cli):

@@ -7,41 +7,88 @@ import inspect
 import os
 import sys
 from collections.abc import Callable
+from inspect import Parameter
 from typing import Any
 
 from gridcade.aliases import Array, Policy
 
+_VARIADIC = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
+# Where the results of torch.compile and of DataParallel keep the module that they call.
+_WRAPPED_MODULES = ("_orig_mod", "module")
+
 
 @dataclasses.dataclass(frozen=True)
-class _WithoutStarts:
-    function: Callable[[Array], Any]
+class _ByKeyword:
+    function: Callable[..., Any]
+    #: Of the parameter that gets the starts, if any does.
+    name: str | None
 
     def __call__(self, obs: Array, episode_start: Array) -> Any:
-        return self.function(obs)
+        return self.function(obs, **({self.name: episode_start} if self.name else {}))
+
+
+@dataclasses.dataclass
+class _Opaque:
+    """A function that hides its parameters gets the starts only if it can't do without."""
+
+    function: Callable[..., Any]
+    needs_starts: bool | None = None
+
+    def __call__(self, obs: Array, episode_start: Array) -> Any:
+        if self.needs_starts is not None:
+            return self.function(obs, episode_start) if self.needs_starts else self.function(obs)
+        try:
+            actions, self.needs_starts = self.function(obs), False
+        except TypeError:
+            actions, self.needs_starts = self.function(obs, episode_start), True
+        return actions
 
 
 def as_policy(function: Callable[..., Any]) -> Policy:
-    """From ``f(obs)`` or ``f(obs, episode_start)``."""
-    return function if _takes_starts(function) else _WithoutStarts(function)
+    """From ``f(obs)`` or ``f(obs, episode_start)``.
+
+    A second parameter with a default gets the starts only if its name contains "start" and the
+    default is no number. A later or keyword-only one gets them if its name has "episode_start".
+    """
+    parameters = _parameters_of(_unwrapped(function))
+    named = [parameter for parameter in parameters[1:] if parameter.kind not in _VARIADIC]
+    for parameter in named:
+        if "episode_start" in parameter.name and parameter.kind != Parameter.POSITIONAL_ONLY:
+            is_second = parameter is parameters[1] and parameter.kind != Parameter.KEYWORD_ONLY
+            return function if is_second else _ByKeyword(function, parameter.name)
+    if not parameters or Parameter.VAR_POSITIONAL in [first.kind for first in parameters[:2]]:
+        return _Opaque(function)
+    if named and named[0].kind != Parameter.KEYWORD_ONLY:
+        second = named[0]
+        is_number = type(second.default) in (int, float)  # As in epsilon_start=1.0.
+        if second.default is second.empty or ("start" in second.name.lower() and not is_number):
+            return function
+    return _ByKeyword(function, None)
 
 
-def _takes_starts(function: Callable[..., Any]) -> bool:
+def _parameters_of(function: Callable[..., Any]) -> list[Parameter]:
     try:
-        signature = inspect.signature(function)
-    except (TypeError, ValueError):  # Compiled functions may have none.
-        return True
-    kinds = [parameter.kind for parameter in signature.parameters.values()]
-    if kinds[:1] == [inspect.Parameter.VAR_POSITIONAL] and hasattr(function, "forward"):
-        return _takes_starts(function.forward)  # A PyTorch module passes on what it gets.
-    try:
-        _, *rest = signature.bind("obs", "starts").arguments
-    except TypeError:
-        return False
-    if not rest:
-        return True
-    second = signature.parameters[rest[0]]
-    # In f(obs, epsilon=0.1), the second parameter is for something else.
-    return second.default is second.empty or second.default is None or "start" in second.name
+        return list(inspect.signature(function).parameters.values())
+    except (TypeError, ValueError):  # Compiled functions may have no signature.
+        return []
+
+
+def _unwrapped(function: Callable[..., Any]) -> Callable[..., Any]:
+    """What has the parameters that the function passes its arguments on to."""
+    if isinstance(function, functools.partial):
+        return functools.partial(_unwrapped(function.func), *function.args, **function.keywords)
+    forward: Callable[..., Any] | None = getattr(function, "forward", None)
+    if forward is None or not _passes_on(function):
+        return function
+    if _passes_on(forward):
+        for name in _WRAPPED_MODULES:
+            if callable(inner := getattr(function, name, None)):
+                return _unwrapped(inner)
+    return forward
+
+
+def _passes_on(function: Callable[..., Any]) -> bool:
+    return any(first.kind == Parameter.VAR_POSITIONAL for first in _parameters_of(function)[:1])
 
 
 def find_function(agent: str) -> Callable[..., Any]:
