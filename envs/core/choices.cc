@@ -14,14 +14,25 @@ std::string_view Trimmed(std::string_view text, std::string_view edges) {
   return text.substr(0, text.find_last_not_of(edges) + 1);
 }
 
+[[noreturn]] void RefuseForm(const Option& option, std::string_view text) {
+  const std::string number = option.type == OptionType::kLevelRange
+                                 ? ""
+                                 : Concat("an integer from ", option.min, " to ", option.max, "; ");
+  throw std::invalid_argument(Concat(option.name, " is '", text, "'; it must be ", number,
+                                     "a range: START:STOP such as 1:5, or in Python range(1, 5); "
+                                     "or a list such as 1,5,9"));
+}
+
+// Such as a dict, a list of lists or a list of ranges, whose parts would make no sense in an error.
+bool IsOtherStructure(std::string_view text) {
+  if (text.find(':') != text.npos) return text.find_first_of(",{}()[]<>") != text.npos;
+  return Trimmed(text, "[] ").find_first_of("{}()[]<>") != text.npos;
+}
+
 TypedChoices ReadRange(const Option& option, std::string_view text) {
   const std::string_view name = option.name;
   const auto parts = Split(text, ':');
-  if (parts.size() != 2 && parts.size() != 3) {
-    throw std::invalid_argument(Concat(name, " is '", text,
-                                       "'; it must be a range: START:STOP such as 1:5, or in "
-                                       "Python range(1, 5); or a list such as 1,5,9"));
-  }
+  if (parts.size() != 2 && parts.size() != 3) RefuseForm(option, text);
   const int64_t first = ParseInt(Concat("the start of ", name), parts[0], option.min, option.max);
   const int64_t stop = ParseInt(Concat("the stop of ", name), parts[1], first + 1, INT64_MAX);
   const int64_t stride =
@@ -63,6 +74,7 @@ TypedChoices ReadList(const Option& option, std::string_view text) {
 }  // namespace
 
 TypedChoices ReadChoices(const Option& option, std::string_view text) {
+  if (IsOtherStructure(text)) RefuseForm(option, text);
   const bool is_range = text.find(':') != text.npos;
   if (!is_range && text.find_first_of(",[") != text.npos) return ReadList(option, text);
   if (is_range || option.type == OptionType::kLevelRange) return ReadRange(option, text);
