@@ -13,7 +13,7 @@ namespace {
 constexpr char32_t kBrick = U'#';
 constexpr char32_t kGap = U'.';
 constexpr std::u32string_view kBricks = U"#=Xx█";
-constexpr std::u32string_view kOtherGaps = U"-O";
+constexpr std::u32string_view kOtherGaps = U"-Oo";
 
 bool Has(const LevelRow& row, std::u32string_view characters) {
   return row.cells.find_first_of(characters) != row.cells.npos;
@@ -31,7 +31,9 @@ Notation NotationOf(const std::vector<LevelRow>& rows) {
   };
   Notation notation;
   // "# # #" has gaps, but where the gaps are drawn, as in "# . #", spaces only part the cells.
-  const auto draws_gaps = [](const LevelRow& row) { return Has(row, kBricks) && Has(row, U".-O"); };
+  const auto draws_gaps = [](const LevelRow& row) {
+    return Has(row, kBricks) && Has(row, U".-Oo");
+  };
   const auto is_spaced = [](const LevelRow& row) {
     return IsSpacedOut(row) && Trimmed(row.cells).find(U"  ") == std::u32string_view::npos;
   };

@@ -11,7 +11,7 @@
 namespace gridcade::maze {
 namespace {
 
-constexpr std::u32string_view kWalls = U"#%X█";
+constexpr std::u32string_view kWalls = U"#%Xx█";
 constexpr std::u32string_view kSpaces = U" _";
 constexpr char32_t kPlainCorridor = U'.';
 constexpr char32_t kMargin = U'·';
@@ -72,6 +72,19 @@ size_t NextWord(const LevelRow& row, size_t x) { return row.cells.find_first_not
 
 bool IsDigit(char32_t character) { return character >= U'0' && character <= U'9'; }
 
+// An ASCII letter's two cases differ in this bit alone.
+constexpr char32_t kLowerCase = U'a' ^ U'A';
+
+bool IsLetter(char32_t character) {
+  return (character | kLowerCase) >= U'a' && (character | kLowerCase) <= U'z';
+}
+
+std::u32string InLowerCase(std::u32string_view word) {
+  std::u32string lower(word);
+  for (char32_t& character : lower) character |= IsLetter(character) ? kLowerCase : 0;
+  return lower;
+}
+
 std::optional<int> KindNamed(std::u32string_view name, std::span<const MarkKind> kinds) {
   for (size_t kind = 0; kind < kinds.size(); ++kind) {
     if (name == Widen(kinds[kind].name)) return static_cast<int>(kind);
@@ -79,6 +92,7 @@ std::optional<int> KindNamed(std::u32string_view name, std::span<const MarkKind>
   return std::nullopt;
 }
 
+// Only in lower case, since "Ghost House" is a title.
 bool StartsWithMark(const LevelRow& row, std::span<const MarkKind> kinds) {
   return !row.cells.empty() && KindNamed(WordAt(row, NextWord(row, 0)), kinds);
 }
@@ -86,9 +100,8 @@ bool StartsWithMark(const LevelRow& row, std::span<const MarkKind> kinds) {
 // A misspelt name still makes a line of marks, so that the message can list the right ones.
 bool IsMarkLine(const LevelRow& row, std::span<const MarkKind> kinds) {
   if (row.cells.empty()) return false;
-  const auto is_letter = [](char32_t c) { return (c | 0x20) >= U'a' && (c | 0x20) <= U'z'; };
   return StartsWithMark(row, kinds) ||
-         (std::ranges::all_of(WordAt(row, NextWord(row, 0)), is_letter) &&
+         (std::ranges::all_of(WordAt(row, NextWord(row, 0)), IsLetter) &&
           std::ranges::any_of(row.cells, IsDigit) && IsAmong(U',', row.cells));
 }
 
@@ -134,6 +147,25 @@ char32_t WallOf(const std::vector<LevelRow>& picture) {
   return std::ranges::max(kWalls, {}, [&](char32_t wall) { return std::ranges::count(all, wall); });
 }
 
+// A picture may have a mark's letter in either case. Where it has both, they may well mean two
+// things, as 'o' for a dot and 'O' for an energizer do.
+void UnifyCase(std::vector<LevelRow>& picture, const MarkKind& kind,
+               std::span<const MarkKind> kinds) {
+  const char32_t other = kind.letter ^ kLowerCase;
+  if (!IsLetter(other) || std::ranges::count(kinds, other, &MarkKind::letter) > 0) return;
+  const bool has_own = std::ranges::any_of(
+      picture, [&](const LevelRow& row) { return IsAmong(kind.letter, row.cells); });
+  for (LevelRow& row : picture) {
+    if (has_own && IsAmong(other, row.cells)) {
+      FailAt(row, static_cast<int>(row.cells.find(other)),
+             Quoted(other) + " and " + Quoted(kind.letter) +
+                 " can't be mixed; use one of them for " + std::string(kind.name) +
+                 " marks, and '.' for a plain corridor");
+    }
+    std::ranges::replace(row.cells, other, kind.letter);
+  }
+}
+
 // Refuses every character that this style of picture doesn't have, and makes its walls kWall.
 Drawing ReadDrawing(std::vector<LevelRow> picture, std::span<const MarkKind> kinds) {
   const bool walled = std::ranges::none_of(picture, HasStrokes);
@@ -141,6 +173,7 @@ Drawing ReadDrawing(std::vector<LevelRow> picture, std::span<const MarkKind> kin
   std::u32string anywhere = {U' ', kPlainCorridor};
   std::u32string between_walls = {wall, U'_'};
   for (const MarkKind& kind : kinds) {
+    UnifyCase(picture, kind, kinds);
     if (kind.letter != 0) anywhere += kind.letter;
     if (kind.door != 0) between_walls += kind.door;
   }
@@ -323,7 +356,7 @@ void MazeText::CheckLetters() const {
 
 void MazeText::ReadMarkLine(const LevelRow& row, std::span<const MarkKind> kinds) {
   size_t x = NextWord(row, 0);
-  const std::optional<int> kind = KindNamed(WordAt(row, x), kinds);
+  const std::optional<int> kind = KindNamed(InLowerCase(WordAt(row, x)), kinds);
   if (!kind) {
     std::string names;
     for (const MarkKind& known : kinds)

@@ -115,3 +115,37 @@ def test_a_block_of_hash_comments_changes_nothing(game, cli):
 def test_a_file_that_could_mean_two_things_is_refused(game, text, message):
     with pytest.raises(ValueError, match=message):
         gridcade.make(game, layout_text=text)
+
+
+MAZE = "%%%%%%%%%%\n%o...F..o%\n%.%%--%%.%\n%.%G  G%.%\n%.%%%%%%.%\n%...P....%\n%%%%%%%%%%\n"
+ROADS = """F──┬──┬──┬──F
+│  │  │  │  │
+├──┼──┤  │  │
+│  │  ├──┼──┤
+│  │  │  │  │
+└──┴──P──┴──┘
+bridge 0,2 6,2 9,0 9,5
+"""
+
+
+@pytest.mark.parametrize(
+    ("game", "usual", "other"),
+    [
+        ("pacman", MAZE, MAZE.replace("o", "O")),
+        ("pacman", MAZE, MAZE.swapcase()),
+        ("pacman", MAZE, MAZE.replace("%", "x").lower()),
+        ("pacman", MAZE + "empty 2,1", MAZE + "Empty 2,1"),
+        ("pacman", MAZE, "Ghost House\n" + MAZE),
+        ("pacman", "o─┬─o\n└─P─┘", "O─┬─O\n└─p─┘"),
+        ("crush_roller", ROADS, ROADS.swapcase()),
+        ("breakout", "#.#\n.#.", "xox\noxo"),
+    ],
+)
+def test_letters_may_be_in_either_case(game, usual, other):
+    read = gridcade.make(game, layout_text=other).options["layout_text"]
+    assert read == gridcade.make(game, layout_text=usual).options["layout_text"]
+
+
+def test_both_cases_of_a_letter_could_mean_two_things():
+    with pytest.raises(ValueError, match="line 2, column 2: 'O' and 'o' can't be mixed"):
+        gridcade.make("pacman", layout_text=MAZE.replace("o", "O", 1))

@@ -143,7 +143,7 @@ TEST(MazeText, AWrongFileGetsItsLineColumnAndCause) {
   const std::pair<std::string_view, std::string_view> cases[] = {
       {"// a\n ┌─┬┐\n └──┘", "line 2, column 4: '┬' has an exit south into a wall"},
       {"┬─┐\n└─┘", "line 1, column 1: '┬' has an exit west into a wall"},
-      {"┌x┐\n└─┘", "line 1, column 2: unknown character 'x'"},
+      {"┌z┐\n└─┘", "line 1, column 2: unknown character 'z'"},
       {"┌─┐#\n└─┘", "line 1, column 4: '#' walls and box-drawing strokes can't be mixed"},
       {"######\n#..#o#\n######", "line 2, column 5: 'o' can't be reached"},
       {"####\n#.1#\n####", "line 2, column 3: unknown character '1'"},
