@@ -94,7 +94,7 @@ def test_an_unreadable_reply_is_counted(game):
     outcome = EXAMPLE["play"](game, lambda text: prompts.append(text) or next(replies), steps=5)
     assert (outcome.steps, outcome.unreadable) == (5, 4)
     assert len(gridcade.make(game).rules) > 300
-    assert gridcade.make(game).rules in prompts[0]
+    assert gridcade.make(game, max_episode_steps=5).rules in prompts[0]
 
 
 @pytest.mark.parametrize(
@@ -103,3 +103,79 @@ def test_an_unreadable_reply_is_counted(game):
 def test_a_reply_is_read_as_models_write_it(reply):
     names = gridcade.make("shooter").action_names
     assert names[EXAMPLE["action_in"](reply, names)] == "up_left"
+
+
+@pytest.mark.parametrize(
+    ("reply", "action"),
+    [
+        ('{"action": "left", "reason": "a ghost is to the right"}', "left"),
+        ('```json\n{\n  "reason": "right is blocked",\n  "action": "UP"\n}\n```', "up"),
+        ('{"action": "left", "previous_action": "up"}', "left"),
+        ({"thought": "not down", "action": "up"}, "up"),
+        ("**Action**: left\nThe ghost is coming up behind me.", "left"),
+        ("**Action:** `left`", "left"),
+        ("### Action\n\n__down__", "down"),
+        ("<action>up</action> since a ghost is down there", "up"),
+        ("<answer>\nup\n</answer>", "up"),
+        ("Action: stay (the ball is moving left)", "noop"),
+        ("Action: No-op", "noop"),
+        ("Action: do nothing", "noop"),
+        ("Action: move left to avoid the bullet on the right", "left"),
+        ("Action: left - up is blocked", "left"),
+        ("Action: left, up is blocked", "left"),
+        ("Action: [north]", "up"),
+        ("Previous action: up\nAction: left\nReason: a dot is there", "left"),
+        ("Action: left. Wait, that is a wall.\nFinal action: right", "right"),
+        ("<think>Action: up? It is blocked.</think>\nAction: down", "down"),
+        ("Up is blocked, so the best move is right.", "right"),
+        (r"The answer is $\boxed{\text{left}}$", "left"),
+        ("Right, let me see. I\u2019ll go left because a ghost is up there.", "left"),
+        ("left\n\nA ghost is to the right.", "left"),
+        ('"down"', "down"),
+        ('Final answer: {"action": "left", "reason": "right is a wall"}', "left"),
+        ("Action: left\nIf the ghost follows, I will go up.", "left"),
+        ("Go up to the energizer.", "up"),
+        ("Up to now the ghost has not moved.", None),
+        ("I should go left to eat, but a ghost is there.", None),
+        ("Action: left or right", None),
+        ("Action: left, or maybe up", None),
+        ("Action: left, then up", None),
+        ("Action: left/right", None),
+        ("Action: left and right", None),
+        ("Action: left?", None),
+        ("Action: not left", None),
+        ("Action: don't go left", None),
+        ("Action: jump (a ghost is to the right)", None),
+        ("Action: right now I am unsure", None),
+        ("Action: 2", None),
+        ("Action: left\nWait, no, the ghost is there.", None),
+        ("Action: left (first)\nAction: up (second)", None),
+        ('{"action": null, "reason": "left is a wall"}', None),
+        ("Previous action: up", None),
+        ("<think>I go left. But the ghost", None),
+        ("A ghost is to the right.", None),
+        ("I must not go left.", None),
+        ("Should I go left?", None),
+        ("I have one life left.", None),
+        ("Left. Right. Up.", None),
+        ("I go left. Actually, right is better.", None),
+        ("If it comes closer, go up.", None),
+    ],
+)
+@pytest.mark.parametrize("game", ["pacman", "twinbee"])
+def test_a_decision_is_read_and_a_mention_is_not(game, reply, action):
+    names = gridcade.make(game).action_names
+    assert EXAMPLE["action_in"](reply, names) == (action and names.index(action))
+
+
+def test_every_action_is_read_by_its_names(game):
+    env = gridcade.make(game)
+    for names in (env.action_names, env.get_action_meanings()):
+        for action, name in enumerate(names):
+            for reply in (name, f"Action: {name}", f'{{"action": "{name}"}}'):
+                assert EXAMPLE["action_in"](reply, env.action_names) == action
+
+
+def test_keys_that_the_game_lacks_are_not_dropped():
+    for reply in ("Action: up_left", "Action: left and fire", "Action: left, shoot"):
+        assert EXAMPLE["action_in"](reply, gridcade.make("pacman").action_names) is None
