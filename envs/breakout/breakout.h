@@ -15,13 +15,13 @@ namespace gridcade::breakout {
 inline constexpr std::string_view kRules = R"(
 Breakout. The field is 16 x 16 cells, walled at the top and the sides. The paddle slides along the
 bottom row, a cell a step. The ball bounces off walls and bricks, and breaks each brick that it
-hits: rows pay 1, 1, 3, 3, 5, 5 and 7 from the lowest up. A ball that passes the paddle costs a
+hits: from the top wall down, rows pay 7, 5, 5, 3, 3, 1 and 1. A ball that passes the paddle costs a
 life. When the last brick goes, the wall is rebuilt for the next stage.
 
-The ball leaves the paddle at a steep, diagonal or shallow angle, never straight up. The outer
-thirds of the paddle push it one angle outward, and a moving paddle pushes it one angle along. One
-rebound in four takes a random angle. The ball gains speed with hits and with stages, and soon
-outruns the paddle.
+The ball leaves the paddle at a steep, diagonal or shallow angle, never straight up. If the paddle
+is wider than one cell, its outer thirds push the ball one angle outward. A moving paddle pushes it
+one angle along. One rebound in four takes a random angle. The ball gains speed with hits and with
+stages, up to a limit, and soon outruns the paddle.
 
 Each serve centres the paddle and drops a slow ball from a random place below the bricks.
 )";

@@ -17,13 +17,14 @@ Pac-Man. The player moves a cell a step until a wall stops it, and turns only wh
 that exit. A dot pays 10 and an energizer 50. Fruit appears twice a stage, for a while. When the
 last dot goes, the maze is refilled for the next stage.
 
-Four ghosts leave their house one by one, and a ghost's touch costs a life. On entering a cell a
-ghost picks the exit nearest its target, never the way back; one time in eight it picks at random.
-Ghosts scatter to the corners and chase the player by turns, and turn back at each change. They are
-slow in tunnels, and gain speed with each stage until they outrun the player.
+Each ghost waits at home for a while and then hunts, and its touch costs a life. On entering a cell
+it picks the exit nearest its target, never the way back except in a dead end; one time in eight it
+picks at random. It scatters to a corner and chases the player by turns, and turns back at each
+change. It is slow in tunnels, and gains speed with each stage: from stage 9 it outruns the player.
 
-An energizer turns back the ghosts that are in the maze and frightens them. They then wander at half
-speed, and pay 200, 400, 800 and 1,600 when eaten. An eaten ghost goes home and starts over.
+An energizer turns back each ghost that is in the maze and frightens it. It then wanders at half
+speed, and can be eaten. The first ghost on one energizer pays 200, and any further one twice as
+much as the last. An eaten ghost goes home and starts over.
 )";
 
 inline constexpr Points kDotPoints = 10;
@@ -134,7 +135,7 @@ struct Game {
   static constexpr Description kDescription = {
       .name = "pacman",
       .title = "PacMan",
-      .summary = "Eat every dot in a maze while four ghosts hunt you",
+      .summary = "Eat every dot in a maze without being caught by a ghost",
       .rules_version = 0,
       .default_lives = 3,
       .actions = kActions,

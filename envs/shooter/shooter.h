@@ -20,10 +20,11 @@ below the top row. Every third step it can fire three shots, which rise two rows
 two drift a quarter of a cell. A kill scores 10.
 
 Enemies enter at the top and zigzag between the sides: three steps across, then one down. They fire
-bullets at the ship's cell. Every 180 steps a new stage brings more enemies and more fire.
+bullets at the ship's cell. A new stage starts every 180 steps. Each brings more fire up to stage 5,
+and more enemies up to stage 40.
 
-Touching an enemy or a bullet costs a shield, which also clears the bullets, or else a life. The
-next life starts on an empty field.
+Touching an enemy or a bullet costs a life. If the ship has a shield, it loses that instead, which
+also clears the bullets. If a life is left, it starts on an empty field.
 )";
 
 inline constexpr Points kKillPoints = 10;
@@ -105,7 +106,7 @@ struct Game {
   static constexpr Description kDescription = {
       .name = "shooter",
       .title = "Shooter",
-      .summary = "Dodge aimed bullets and shoot down zigzagging enemies, with one life",
+      .summary = "Dodge aimed bullets and shoot down zigzagging enemies",
       .rules_version = 0,
       .default_lives = 1,
       .actions = shmup::kFlightActions,

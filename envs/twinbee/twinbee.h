@@ -17,8 +17,9 @@ namespace gridcade::twinbee {
 
 inline constexpr std::string_view kRules = R"(
 TwinBee. The field is 16 x 20 cells and scrolls down a row every fourth step. The ship flies a cell
-a step in eight directions, anywhere below the top row. Option k is where the ship was 2k steps ago.
-Options fire with the ship, every third step at most, and nothing hurts them.
+a step in eight directions, anywhere below the top row. Up to four drones, called options, trail it:
+option k is where the ship was 2k steps ago. Options fire with the ship, every third step at most,
+and nothing hurts them.
 
 Enemies come in formations of five, and pay 100 each and 500 more for all five. Turrets on the
 ground pay 300, and only a bomb reaches them. Both fire bullets at the ship's cell.
@@ -28,7 +29,8 @@ Yellow bells pay from 500 to 10,000 as long as none is dropped. White gives the 
 option and red a shield.
 
 After 360 steps comes a boss. Beating it starts the next stage; if its fuse runs out first, the
-blast takes a life. A death takes one option, the other power-ups and the chain of bells.
+blast takes a life. A death takes the twin gun, the shield, the chain of bells and one option, if
+the ship has them.
 )";
 
 inline constexpr Action kBomb = shmup::kFlightActions.size();
