@@ -7,6 +7,7 @@
 #include <span>
 #include <stdexcept>
 
+#include "bindings/painter.h"
 #include "envs/pure/pure_game.h"
 
 namespace gridcade::xla {
@@ -31,11 +32,13 @@ std::array<pure::Array, Count> ArraysOf(const Buffers& buffers) {
   return arrays;
 }
 
-std::span<const int64_t> AttributeOf(const CallFrame& frame) {
+// XLA sorts the attributes by name. The result is empty if this one is not an array of that type.
+template <class T>
+std::span<const T> AttributeOf(const CallFrame& frame, int index, int type) {
   const Attributes& attributes = frame.attributes;
-  if (attributes.count != 1 || attributes.kinds[0] != kArrayAttribute) return {};
-  const auto& array = *static_cast<const ArrayAttribute*>(attributes.items[0]);
-  return {static_cast<const int64_t*>(array.data), array.type == kInt64 ? array.count : 0};
+  if (index >= attributes.count || attributes.kinds[index] != kArrayAttribute) return {};
+  const auto& array = *static_cast<const ArrayAttribute*>(attributes.items[index]);
+  return {static_cast<const T*>(array.data), array.type == type ? array.count : 0};
 }
 
 }  // namespace
@@ -52,8 +55,9 @@ Error* RunOnCpu(const CallFrame* given) {
     metadata.traits = 0;
     return nullptr;
   }
-  const std::span<const int64_t> attribute = AttributeOf(frame);
-  if (attribute.empty() || frame.inputs.count != kInputs || frame.outputs.count != kOutputs) {
+  const auto header = AttributeOf<int64_t>(frame, 0, kInt64);
+  const auto spec = AttributeOf<char>(frame, 1, kUint8);
+  if (spec.empty() || frame.inputs.count != kInputs || frame.outputs.count != kOutputs) {
     return Fail(frame, kInvalidArgument, "only gridcade.jax can call this function");
   }
   try {
@@ -64,8 +68,8 @@ Error* RunOnCpu(const CallFrame* given) {
       std::copy_n(static_cast<const uint32_t*>(inputs.back().data), inputs.back().size,
                   static_cast<uint32_t*>(outputs.front().data));
     }
-    pure::PureGame& game = pure::PureGame::WithId(attribute.front());
-    game.Run(game.Bind(attribute.subspan(1), std::span(inputs).first(kInputs - 1), outputs));
+    const auto game = pure::PureGame::FromSpec({spec.data(), spec.size()}, kPainterIfBuilt);
+    game->Run(game->Bind(header, std::span(inputs).first(kInputs - 1), outputs));
     return nullptr;
   } catch (const std::invalid_argument& error) {
     return Fail(frame, kInvalidArgument, error.what());

@@ -71,6 +71,7 @@ struct Attributes {
 };
 inline constexpr int kArrayAttribute = 1;
 inline constexpr int kInt64 = 5;
+inline constexpr int kUint8 = 6;
 
 struct Error;
 struct Context;

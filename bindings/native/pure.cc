@@ -54,8 +54,8 @@ void BindPure(py::module_& module) {
   module.attr("MAX_PURE_CHOICES") = pure::kMaxChoices;
   module.attr("XLA_HANDLER") = py::capsule(reinterpret_cast<void*>(xla::RunOnCpu));
 
-  py::class_<PureGame, std::unique_ptr<PureGame, py::nodelete>>(module, "PureGame")
-      .def("id", &PureGame::id)
+  py::class_<PureGame, std::shared_ptr<PureGame>>(module, "PureGame")
+      .def("spec", [](const PureGame& game) { return py::bytes(game.spec()); })
       .def("state_words", [](const PureGame& game) { return game.rules().state_words; })
       .def("info_columns", [](const PureGame& game) { return game.rules().info_columns; })
       .def("has_levels", [](const PureGame& game) { return game.rules().has_levels; })
@@ -71,12 +71,9 @@ void BindPure(py::module_& module) {
         game.Load(snapshot, {state.mutable_data(), static_cast<size_t>(state.size())});
         return state;
       });
-  module.def(
-      "pure_game",
-      [](const std::string& game, const Options& options) {
-        return &PureGame::For(game, options, kPainterIfBuilt);
-      },
-      py::return_value_policy::reference);
+  module.def("pure_game", [](const std::string& game, const Options& options) {
+    return PureGame::For(game, options, kPainterIfBuilt);
+  });
 }
 
 }  // namespace gridcade::python

@@ -20,9 +20,14 @@ namespace {
 // States go through each stage in groups that stay in the first-level cache.
 constexpr int kGroupBytes = 16 * 1024;
 
-std::mutex games_mutex;
+struct Games {
+  std::mutex mutex;
+  std::map<std::string, std::weak_ptr<PureGame>, std::less<>> by_spec;
+  // So that a program whose game nobody holds doesn't make it again at every step.
+  std::array<std::shared_ptr<PureGame>, 8> last_made;
+};
 // Never freed, since JAX's threads may outlast the statics.
-auto& games = *new std::map<int64_t, PureGame*>();
+Games& games = *new Games();
 
 void Observe(const Rules& rules, const SlotMemory& layout, const Call& call, int begin, int end,
              uint8_t* out) {
@@ -105,28 +110,34 @@ void Expect(bool holds) {
 
 }  // namespace
 
-PureGame& PureGame::For(std::string_view game, const Options& options,
-                        PainterFactory make_painter) {
+std::shared_ptr<PureGame> PureGame::For(std::string_view game, const Options& options,
+                                        PainterFactory make_painter) {
   const GameEntry& entry = FindGame(game);
   const Options canonical = ReadSettings(entry, options).options;
-  std::string text = entry.id();
-  for (const auto& [name, value] : canonical) text += Concat('\0', name, '=', value);
-  const auto id = static_cast<int64_t>(HashBytes(text));
-  const std::lock_guard lock(games_mutex);
-  if (!games.contains(id)) games.emplace(id, new PureGame(id, game, canonical, make_painter));
-  return *games.at(id);
+  std::string spec = entry.id();
+  for (const auto& [name, value] : canonical) spec += '\0' + name + '\0' + value;
+  return FromSpec(spec, make_painter);
 }
 
-PureGame& PureGame::WithId(int64_t id) {
-  const std::lock_guard lock(games_mutex);
-  const auto found = games.find(id);
-  if (found != games.end()) return *found->second;
-  throw std::invalid_argument("this program needs an environment that has not been made here");
+std::shared_ptr<PureGame> PureGame::FromSpec(std::string_view spec, PainterFactory make_painter) {
+  const std::lock_guard lock(games.mutex);
+  if (const auto found = games.by_spec.find(spec); found != games.by_spec.end()) {
+    if (std::shared_ptr<PureGame> game = found->second.lock()) return game;
+  }
+  const std::vector<std::string_view> parts = Split(spec, '\0');
+  Options options;
+  for (size_t at = 2; at < parts.size(); at += 2) options.emplace(parts[at - 1], parts[at]);
+  std::shared_ptr<PureGame> game(new PureGame(spec, parts.front(), options, make_painter));
+  std::ranges::rotate(games.last_made, games.last_made.begin() + 1);
+  games.last_made.back() = game;
+  std::erase_if(games.by_spec, [](const auto& entry) { return entry.second.expired(); });
+  games.by_spec[game->spec()] = game;
+  return game;
 }
 
-PureGame::PureGame(int64_t id, std::string_view game, const Options& options,
+PureGame::PureGame(std::string_view spec, std::string_view game, const Options& options,
                    PainterFactory make_painter)
-    : id_(id), engine_(game, 1, options, make_painter), memory_(engine_.Memory(0)) {
+    : spec_(spec), engine_(game, 1, options, make_painter), memory_(engine_.Memory(0)) {
   engine_.Reset({});
   const EnvSettings& given = settings();
   rules_.episode = static_cast<const EpisodeRules&>(given);

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <span>
 #include <string>
@@ -23,13 +24,14 @@ struct Array {
 // Several threads may use one at once. Bad input throws std::invalid_argument.
 class PureGame {
  public:
-  // Equal settings give the same object, which lasts as long as the process: compiled programs
-  // know it only by its id.
-  static PureGame& For(std::string_view game, const Options& options, PainterFactory make_painter);
-  static PureGame& WithId(int64_t id);
+  // Equal settings give the same object. It lasts while it is held, or is one of the last few made.
+  static std::shared_ptr<PureGame> For(std::string_view game, const Options& options,
+                                       PainterFactory make_painter);
+  static std::shared_ptr<PureGame> FromSpec(std::string_view spec, PainterFactory make_painter);
 
-  // The same in every process.
-  int64_t id() const { return id_; }
+  // The game's id, then each canonical option's name and value, with zero bytes between them. A
+  // compiled program carries this, so it can outlive the object, or run in another process.
+  const std::string& spec() const { return spec_; }
   const Rules& rules() const { return rules_; }
   const Description& description() const { return engine_.game(); }
   const EnvSettings& settings() const { return engine_.settings(); }
@@ -44,13 +46,14 @@ class PureGame {
   void Load(std::string_view snapshot, std::span<uint32_t> state);
 
  private:
-  PureGame(int64_t id, std::string_view game, const Options& options, PainterFactory make_painter);
+  PureGame(std::string_view spec, std::string_view game, const Options& options,
+           PainterFactory make_painter);
 
   template <AnyGame G>
   void Adopt();
   [[noreturn]] void Refuse(const Call& call, Fault fault) const;
 
-  int64_t id_;
+  std::string spec_;
   std::mutex engine_mutex_;
   Engine engine_;  // Of one slot. It lends its threads, its observer and its snapshots.
   SlotMemory memory_;

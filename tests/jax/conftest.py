@@ -1,8 +1,19 @@
 import dataclasses
 
+import jax
 import pytest
 
-import gridcade.jax
+# Importing gymnax starts the devices, so these come first.
+jax.config.update("jax_platforms", "cpu")
+jax.config.update("jax_num_cpu_devices", 4)
+
+import gridcade.jax  # noqa: E402
+
+
+@pytest.fixture(autouse=True, scope="module")
+def compile_quickly(request):
+    """Only the programs that learn run long enough to gain from LLVM's optimiser."""
+    jax.config.update("jax_disable_most_optimizations", request.path.stem != "test_learning")
 
 
 @pytest.fixture(params=["handler", "callback"])

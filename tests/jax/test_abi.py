@@ -26,6 +26,7 @@ CONSTANTS = {
     "kMajorVersion": "XLA_FFI_API_MAJOR",
     "kArrayAttribute": "XLA_FFI_AttrType_ARRAY",
     "kInt64": "XLA_FFI_DataType_S64",
+    "kUint8": "XLA_FFI_DataType_U8",
     "kInvalidArgument": "XLA_FFI_Error_Code_INVALID_ARGUMENT",
     "kInternal": "XLA_FFI_Error_Code_INTERNAL",
 }

@@ -1,5 +1,7 @@
 """Bad input raises an error that names it, also from inside a compiled program."""
 
+import dataclasses
+
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -77,6 +79,20 @@ def test_the_first_bad_action_of_a_batch_is_named_and_the_environment_goes_on(ma
     bad = actions.at[1700].set(99).at[2900].set(7)
     refuses("in environment 1700, the action is 99", step, keys, states, bad)
     assert (step(keys, states, actions)[1].time == 1).all()
+
+
+def test_the_pure_callback_never_raises_and_gives_nothing_that_passes_for_a_step(monkeypatch):
+    env, _ = gridcade.jax.make("pacman")
+    env._call = dataclasses.replace(env._call, platforms=())
+    state, messages = env.reset(KEY)[1], []
+    monkeypatch.setattr(gridcade.jax.host, "_raise", messages.append)
+    step = jax.jit(jax.vmap(env.step, (None, None, 0)))
+    _, states, rewards, *_ = step(KEY, state, jnp.array([0, 1, 2]))
+    assert not np.isnan(rewards).any() and not messages
+    _, states, rewards, *_ = step(KEY, state, jnp.array([0, 9, 2]))
+    assert np.isnan(rewards).all() and not states.data.any()
+    jax.effects_barrier()
+    assert [b"in environment 1, the action is 9" in bytes(each) for each in messages] == [True]
 
 
 def test_an_action_that_is_no_integer_or_not_one():

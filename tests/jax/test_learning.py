@@ -3,12 +3,10 @@
 import runpy
 from pathlib import Path
 
-import gymnax.wrappers
 import jax
 import jax.numpy as jnp
 import mctx
 import rejax
-from gymnax.wrappers import purerl
 from jax import random
 
 import gridcade
@@ -42,16 +40,9 @@ def test_mctx_searches_the_game_and_beats_random_play():
     assert rewards.sum(0).mean() > 2 * chance
 
 
-class FiveValues(gymnax.wrappers.LegacyStepAPIWrapper):
-    def __deepcopy__(self, memo):  # rejax copies it, which sends gymnax's wrappers into a loop.
-        return self
-
-
 def test_rejax_learns_to_eat_dots():
-    env, _ = gridcade.jax.make(
-        "pacman", view=5, dtype="float32", reward="sign", max_episode_steps=60
-    )
-    env = FiveValues(purerl.FlattenObservationWrapper(env))
+    options = {"view": 5, "dtype": "float32", "reward": "sign", "max_episode_steps": 60}
+    env, _ = gridcade.jax.make("pacman", five_values=True, **options)
     ppo = rejax.PPO.create(env=env, total_timesteps=49_152, eval_freq=49_152, learning_rate=3e-3)
     _, (_, returns) = jax.jit(ppo.train)(KEY)
     assert returns[-1].mean() > 2 * returns[0].mean() > 0

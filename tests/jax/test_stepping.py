@@ -1,5 +1,6 @@
 """The pure environment plays as the native one does, under every transformation."""
 
+import dataclasses
 import pickle
 
 import jax
@@ -100,14 +101,6 @@ def test_a_key_stands_for_the_same_seed(game):
     native.reset(seed=7)
     for key in (random.key(7), random.PRNGKey(7)):
         assert env.to_snapshot(env.reset(key)[1]) == native.get_state()
-
-
-def test_keys_of_other_kinds_each_give_their_own_episode_under_vmap_too():
-    env, _ = gridcade.jax.make("shooter")
-    keys = random.split(random.key(0, impl="rbg"), 3)
-    together = jax.vmap(env.reset)(keys)[1].data
-    assert_same(together, jnp.stack([env.reset(key)[1].data for key in keys]))
-    assert len(np.unique(together, axis=0)) == 3
 
 
 def test_the_future_comes_from_the_key_and_the_given_state_stays_as_it_is(make):
@@ -211,6 +204,48 @@ def test_step_env_neither_resets_nor_truncates():
 def test_episodes_have_a_step_limit_unless_it_is_turned_off():
     assert gridcade.jax.make("pacman")[1].max_steps_in_episode == 10_000
     assert gridcade.jax.make("pacman", max_episode_steps=None)[1].max_steps_in_episode == 2**30
+
+
+@pytest.mark.parametrize(("limit", "expected"), [(1, True), (2, False), (None, False)])
+def test_is_truncated_agrees_with_the_step(limit, expected):
+    env, params = gridcade.jax.make("pacman")
+    key, params = random.key(0), params.replace(max_steps_in_episode=limit)
+    start = env.reset(key)[1]
+    after = env.step_env(key, start, 0, params)[1]
+    assert env.is_truncated(after, params) == env.step(key, start, 0, params)[4] == expected
+    assert not env.is_truncated(after)
+
+
+def test_a_program_for_the_cpu_has_no_side_effect_to_slow_its_start():
+    env, _ = gridcade.jax.make("pacman")
+    assert not jax.make_jaxpr(env.reset)(random.key(0)).effects
+
+
+def test_beside_another_kind_of_device_the_cpu_still_calls_the_handler(monkeypatch):
+    env, _ = gridcade.jax.make("pacman")
+    keys = random.split(random.key(0), 3)
+    expected = jax.vmap(env.reset)(keys)
+    monkeypatch.setattr(gridcade.jax.calls, "backends", lambda: {"cpu": None, "cuda": None})
+    env._call = dataclasses.replace(env._call)  # With no programs yet.
+    traced = jax.jit(jax.vmap(env.reset)).trace(keys)
+    program = traced.lower()
+    assert "pure_callback" in str(traced.jaxpr)
+    assert "@gridcade_pure" in program.as_text() and "callback" not in program.as_text()
+    assert_same(program.compile()(keys), expected)
+
+
+def test_it_steps_in_a_loop_and_a_branch_that_differ_across_a_batch(make):
+    env, _ = make("breakout")
+    key = random.key(0)
+
+    def time_after(steps):
+        def step(state):
+            return env.step(key, state, 0)[1]
+
+        state = jax.lax.while_loop(lambda state: state.time < steps, step, env.reset(key)[1])
+        return jax.lax.cond(steps > 2, step, lambda state: state, state).time
+
+    assert jax.jit(jax.vmap(time_after))(jnp.arange(5)).tolist() == [0, 1, 2, 4, 5]
 
 
 def test_gradients_pass_by_the_environment():

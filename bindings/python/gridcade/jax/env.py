@@ -6,35 +6,24 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 import numpy as np
-from flax import struct
 from gymnax.environments import environment, spaces
 
 import gridcade
 from gridcade import _native
 from gridcade.aliases import Image, PathLike
-from gridcade.jax.calls import Caller, Operation, Outputs
-from gridcade.jax.params import Params, as_scalar, default_params, row_of
+from gridcade.jax.calls import shared_caller
+from gridcade.jax.params import Params, as_scalar, default_params, row_of, step_limit
+from gridcade.jax.results import Info, Operation, State
 from gridcade.options import as_text, episode_defaults
 from gridcade.viewing.recording import film_snapshots
 
-Info = dict[str, Any]
-Step = tuple[jax.Array, "State", jax.Array, jax.Array, jax.Array, Info]
-
-# In the order of envs/pure/call.h.
-_INFO_COLUMNS = ("score", "lives", "stage", "level_id")
-_NO_KEY = np.zeros(2, np.uint32)
-
-
-@struct.dataclass
-class State(environment.EnvState):  # type: ignore[misc]
-    """``data`` is the whole state. ``time`` and ``terminated`` are copies, to be read only."""
-
-    terminated: jax.Array
-    data: jax.Array
+Start = tuple[jax.Array, State]
+Step = tuple[jax.Array, State, jax.Array, jax.Array, jax.Array, Info]
+StepOnly = tuple[jax.Array, State, jax.Array, jax.Array, Info]
 
 
 class Env(environment.Environment):  # type: ignore[misc]
-    """Pure functions of a key, a state and parameters. `make` creates it."""
+    """Pure functions of a key, a state and parameters. `gridcade.jax.make` creates it."""
 
     def __init__(self, game: str, /, **options: Any) -> None:
         if not isinstance(game, str) or "+" in game:
@@ -56,7 +45,7 @@ class Env(environment.Environment):  # type: ignore[misc]
             self._option_names, episode_defaults(self._id) | single.options
         )
         box = single.observation_space
-        self._call = Caller(self._game, jax.ShapeDtypeStruct(box.shape, box.dtype))
+        self._call = shared_caller(self._game, jax.ShapeDtypeStruct(box.shape, box.dtype))
 
         # As on `gridcade.Env`.
         self.game, self.options, self.rules = single.game, single.options, single.rules
@@ -97,45 +86,41 @@ class Env(environment.Environment):  # type: ignore[misc]
             }
         )
 
-    def reset(self, key: jax.Array, params: Params | None = None) -> tuple[jax.Array, State]:
+    def reset(self, key: jax.Array, params: Params | None = None) -> Start:
         return self.reset_env(key, params)
 
-    def reset_env(self, key: jax.Array, params: Params | None) -> tuple[jax.Array, State]:
-        out = self._call(Operation.RESET, key, np.int32(0), self._row(params), None)
-        return out.obs, State(out.time, jnp.zeros_like(out.terminated), out.data)
+    def reset_env(self, key: jax.Array, params: Params | None) -> Start:
+        start: Start = self._run(Operation.RESET, key, None, 0, params)
+        return start
 
     def step(self, key: jax.Array, state: State, action: Any, params: Params | None = None) -> Step:
         """If the episode ends, the observation and the state are the next one's.
 
         The rest is of the step itself, ``info["final_observation"]`` too.
         """
-        step: Step = self._finish_step(self._run(Operation.STEP, key, state, action, params))
+        step: Step = self._run(Operation.STEP, key, self._data_of(state), action, params)
         return step
-
-    @partial(jax.jit, static_argnums=0)
-    def _finish_step(self, out: Outputs) -> Step:
-        info = self._info(out) | {
-            "terminated": out.terminated,
-            "truncated": out.truncated,
-            # XLA leaves this copy out of a program that doesn't use it.
-            "final_observation": jnp.where(out.terminated | out.truncated, out.final_obs, out.obs),
-        }
-        state = State(out.time, jnp.zeros_like(out.terminated), out.data)
-        return out.obs, state, out.reward, out.terminated, out.truncated, info
 
     def step_env(
         self, key: jax.Array, state: State, action: Any, params: Params | None = None
-    ) -> tuple[jax.Array, State, jax.Array, jax.Array, Info]:
+    ) -> StepOnly:
         """With no reset and no step limit, for search. An episode that has ended stays ended."""
-        out = self._run(Operation.STEP_ONLY, key, state, action, params)
-        state = State(out.time, out.terminated, out.data)
-        return out.obs, state, out.reward, out.terminated, self._info(out)
+        data = self._data_of(state)
+        step: StepOnly = self._run(Operation.STEP_ONLY, key, data, action, params)
+        return step
 
     def get_obs(self, state: State, params: Params | None = None, key: Any = None) -> jax.Array:
-        return self._run(Operation.OBSERVE, _NO_KEY, state, 0, None).obs
+        obs: jax.Array = self._run(Operation.OBSERVE, None, self._data_of(state))[0]
+        return obs
 
     def is_terminated(self, state: State, params: Params | None = None) -> jax.Array:
-        return state.terminated
+        return jnp.copy(state.terminated)  # So that both can be donated.
+
+    is_terminal = is_terminated  # Its name in gymnax 0.0.x.
+
+    def is_truncated(self, state: State, params: Params | None = None) -> jax.Array:
+        limit = step_limit(self._default_params if params is None else params)
+        return jnp.greater_equal(state.time, limit)
 
     def to_snapshot(self, state: State) -> bytes:
         """One state in the portable form that `gridcade.Env.set_state` takes. Not under `jit`."""
@@ -144,8 +129,8 @@ class Env(environment.Environment):  # type: ignore[misc]
     def from_snapshot(self, snapshot: bytes) -> State:
         """Takes a snapshot from here or from `gridcade.Env.get_state`."""
         data = self._game.load(bytes(memoryview(snapshot)))
-        out = self._call(Operation.OBSERVE, _NO_KEY, np.int32(0), self._row(None), data)
-        return State(out.time, out.terminated, out.data)
+        state: State = self._run(Operation.OBSERVE, None, data)[1]
+        return state
 
     def render(self, state: State, params: Params | None = None) -> Image:
         """One state as an RGB array."""
@@ -163,17 +148,16 @@ class Env(environment.Environment):  # type: ignore[misc]
         film_snapshots(self._single, snapshots, path)
 
     def _run(
-        self, operation: Operation, key: Any, state: State, action: Any, params: Params | None
-    ) -> Outputs:
-        action = as_scalar("the action", action)
-        outputs: Outputs = self._call(
-            operation, key, action, self._row(params), self._data_of(state)
-        )
-        return outputs
-
-    def _row(self, params: Params | None) -> list[jax.Array]:
+        self,
+        operation: Operation,
+        key: jax.Array | None,
+        data: Any,
+        action: Any = 0,
+        params: Params | None = None,
+    ) -> Any:
         given = self._default_params if params is None else params
-        return row_of(given, self._option_names, self.game)
+        row = row_of(given, self._option_names, self.game)
+        return self._call.run(operation, key, as_scalar("the action", action), row, data)
 
     def _data_of(self, state: State) -> jax.Array:
         _require_state(state)
@@ -187,23 +171,7 @@ class Env(environment.Environment):  # type: ignore[misc]
             raise ValueError(f"got states of shape {data.shape[:-1]}; give one, or use jax.vmap")
         return data
 
-    def _info(self, out: Outputs) -> Info:
-        names = _INFO_COLUMNS if self._game.has_levels() else _INFO_COLUMNS[:-1]
-        info: Info = {name: out.info[column] for column, name in enumerate(names)}
-        if events := self._game.event_columns():
-            info["events"] = {name: out.info[column] for name, column in events.items()}
-        return info | {"discount": 1 - out.terminated.astype(np.float32)}
-
 
 def _require_state(state: Any) -> None:
     if not isinstance(state, State):
         raise TypeError(f"state is a {type(state).__name__}; it must be a gridcade.jax.State")
-
-
-def make(game: str, **options: Any) -> tuple[Env, Params]:
-    """An environment and its parameters. It takes the options of `gridcade.make`.
-
-    Planes are channels-last, and episodes have a step limit, unless the options say otherwise.
-    """
-    env = Env(game, **options)
-    return env, env.default_params

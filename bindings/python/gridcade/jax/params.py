@@ -47,9 +47,17 @@ class Params(EnvParams):  # type: ignore[misc]
 @functools.cache
 def _class_with(names: tuple[str, ...]) -> type[Params]:
     # A dataclass wants defaults here, since its base has them.
-    members = {"__annotations__": dict.fromkeys(names, Any), **dict.fromkeys(names)}
+    members: dict[str, Any] = {"__annotations__": dict.fromkeys(names, Any), **dict.fromkeys(names)}
+    members |= {"__module__": __name__, "__qualname__": f"Params[{','.join(names)}]"}
     own: type[Params] = struct.dataclass(type("Params", (Params,), members))
     return own
+
+
+def __getattr__(name: str) -> type[Params]:
+    """`pickle` looks a class up by its qualified name, perhaps before any game has been made."""
+    if not name.startswith("Params["):
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return _class_with(tuple(name.removeprefix("Params[").removesuffix("]").split(",")))
 
 
 def _params_of(values: Mapping[str, Any]) -> Params:
@@ -74,8 +82,10 @@ def row_of(params: Params, names: Sequence[str], game: str) -> list[jax.Array]:
     """In the order of envs/pure/call.h. C++ checks the values, and this their types and shapes."""
     if type(params) is not _class_with(tuple(names)):
         raise TypeError(f"params must be {game}'s: start from env.default_params and use replace")
-    limit = _MAX_STEPS if params.max_steps_in_episode is None else params.max_steps_in_episode
-    row = [as_scalar("max_steps_in_episode", limit), as_scalar("num_levels", params.num_levels)]
+    row = [
+        as_scalar("max_steps_in_episode", step_limit(params)),
+        as_scalar("num_levels", params.num_levels),
+    ]
     for name in ("first_level", *names):
         choices = _as_int32(name, getattr(params, name))
         if choices.ndim > 1:
@@ -83,6 +93,10 @@ def row_of(params: Params, names: Sequence[str], game: str) -> list[jax.Array]:
         _require_few(name, choices.size)
         row.append(choices)
     return row
+
+
+def step_limit(params: Params) -> Any:
+    return _MAX_STEPS if params.max_steps_in_episode is None else params.max_steps_in_episode
 
 
 def as_scalar(name: str, value: Any) -> jax.Array:

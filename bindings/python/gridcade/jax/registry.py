@@ -1,0 +1,42 @@
+"""Makes environments by name, and tells gymnax about them."""
+
+from functools import partial
+from typing import Any, Literal, overload
+
+import gymnax
+
+from gridcade import _native
+from gridcade.jax.env import Env
+from gridcade.jax.five_values import FiveValues
+from gridcade.jax.params import Params
+
+
+@overload
+def make(
+    game: str, *, five_values: Literal[False] = False, **options: Any
+) -> tuple[Env, Params]: ...
+@overload
+def make(game: str, *, five_values: bool, **options: Any) -> tuple[Env | FiveValues, Params]: ...
+def make(game: str, **options: Any) -> tuple[Env | FiveValues, Params]:
+    """An environment and its parameters. It takes the options of `gridcade.make`.
+
+    Planes are channels-last, and episodes have a step limit, unless the options say otherwise.
+    With ``five_values=True``, the environment is wrapped in `FiveValues`.
+    """
+    env = _environment(game, **options)
+    return env, env.default_params
+
+
+def _environment(game: str, /, five_values: bool = False, **options: Any) -> Env | FiveValues:
+    if five_values not in (True, False):
+        raise TypeError(f"five_values is {five_values!r}; it must be True or False")
+    env = Env(game, **options)
+    return FiveValues(env) if five_values else env
+
+
+def register_all() -> None:
+    if not hasattr(gymnax, "register"):  # gymnax 0.0.x has a closed list.
+        return
+    for env_id in _native.games().values():
+        if env_id not in gymnax.registered_envs:
+            gymnax.register(env_id, partial(_environment, env_id))
