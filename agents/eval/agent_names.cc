@@ -22,6 +22,12 @@ bool NamesCheckpoint(const std::string& agent) {
                                      kFunctionAgent.name));
 }
 
+std::string_view WhatAgentSees(std::string_view agent) {
+  const std::string_view name = agent.substr(0, agent.find(':'));
+  if (!NamesAgent(agent) || name == "trained") return "observation";
+  return name == "expert" || name == "planner" || name == "search" ? "state" : "nothing";
+}
+
 std::string_view DefaultAgent(const GameEntry& game) {
   return HasExpert(game.description) ? "expert" : "planner";
 }

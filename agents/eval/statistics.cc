@@ -2,6 +2,7 @@
 
 #include <Eigen/Core>
 #include <algorithm>
+#include <cmath>
 #include <stdexcept>
 
 #include "agents/scripted/strategy.h"
@@ -22,35 +23,37 @@ double InterquartileMean(Eigen::ArrayXd scores) {
   return scores.segment(quarter, scores.size() - 2 * quarter).mean();
 }
 
-std::array<double, 2> BootstrapInterval(const Eigen::ArrayXd& scores, const Poll& poll) {
-  // Fewer resamples for a long list, whose interval is narrow anyway.
-  constexpr int kLongList = 20'000;
-  const auto count = static_cast<int>(scores.size());
-  Eigen::ArrayXd means(count > kLongList ? 1'000 : 10'000);
-  Rng rng;
-  for (double& mean : means) {
-    if (poll) poll();
-    double sum = 0;
-    for (int i = 0; i < count; ++i) sum += scores[rng.Below(count)];
-    mean = sum / count;
-  }
-  std::sort(means.begin(), means.end());
-  const Eigen::Index tail = means.size() / 40;  // 2.5% on each side.
-  return {means[tail], means[means.size() - 1 - tail]};
+std::optional<std::array<double, 2>> IntervalOfMean(const Eigen::ArrayXd& scores) {
+  if (scores.size() < 2) return std::nullopt;
+  const double mean = scores.mean();
+  const auto count = static_cast<double>(scores.size());
+  double squares = 0;  // In one order, which a vectorised sum would not keep on every processor.
+  for (const double score : scores) squares += (score - mean) * (score - mean);
+  const double reach = StudentT95(scores.size() - 1) * std::sqrt(squares / (count - 1) / count);
+  return {{mean - reach, mean + reach}};
 }
 
 }  // namespace
+
+double StudentT95(int64_t degrees_of_freedom) {
+  if (degrees_of_freedom < 1) throw std::invalid_argument("t needs a degree of freedom");
+  constexpr std::array kFirst = {12.7062, 4.3027, 3.1824, 2.7764, 2.5706, 2.4469, 2.3646};
+  if (degrees_of_freedom <= std::ssize(kFirst)) return kFirst[degrees_of_freedom - 1];
+  // Fisher's series in the inverse of the degrees, which is within 0.0001 from here on.
+  const double x = 1 / static_cast<double>(degrees_of_freedom);
+  return 1.959964 + x * (2.372271 + x * (2.822499 + x * (2.555850 + x * 1.589534)));
+}
 
 double MeanScore(std::span<const Episode> episodes) {
   return Column(episodes, &Episode::score).mean();
 }
 
-Summary Summarise(std::span<const Episode> episodes, const Poll& poll) {
+Summary Summarise(std::span<const Episode> episodes) {
   if (episodes.empty()) throw std::invalid_argument("there are no episodes to summarise");
   const Eigen::ArrayXd scores = Column(episodes, &Episode::score);
   return {.mean = scores.mean(),
           .iqm = InterquartileMean(scores),
-          .ci95 = BootstrapInterval(scores, poll),
+          .ci95 = IntervalOfMean(scores),
           .mean_length = Column(episodes, &Episode::length).mean(),
           .mean_stages_cleared = Column(episodes, &Episode::stages_cleared).mean(),
           .truncated_share = Column(episodes, &Episode::truncated).mean()};

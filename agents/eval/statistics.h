@@ -14,14 +14,18 @@ namespace gridcade {
 struct Summary {
   double mean = 0;
   double iqm = 0;  // The mean without the lowest and highest quarters, each rounded down.
-  std::array<double, 2> ci95{};  // Of the mean, by the percentile bootstrap.
+  // Student's t interval of the mean. One episode says nothing of the spread, and has none.
+  std::optional<std::array<double, 2>> ci95;
   double mean_length = 0;
   double mean_stages_cleared = 0;
   double truncated_share = 0;
 };
 
 // Needs at least one episode. The same episodes always give the same summary.
-Summary Summarise(std::span<const Episode> episodes, const Poll& poll = {});
+Summary Summarise(std::span<const Episode> episodes);
+
+// How many standard errors a 95% interval reaches to each side.
+double StudentT95(int64_t degrees_of_freedom);
 
 double MeanScore(std::span<const Episode> episodes);
 

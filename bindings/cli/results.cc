@@ -2,7 +2,9 @@
 
 #include <iomanip>
 #include <iostream>
+#include <set>
 
+#include "agents/eval/agent_names.h"
 #include "bindings/cli/json.h"
 #include "bindings/cli/table.h"
 #include "envs/base/text.h"
@@ -16,6 +18,11 @@ int RulesVersion(const Result& result) {
 
 Json OptionsOf(const Result& result) {
   return OptionsAsJson(FindGame(result.schedule.game), SingleOptions(result.schedule.options));
+}
+
+std::string IntervalOf(const Summary& summary) {
+  if (!summary.ci95) return "-";
+  return Concat(Fixed(summary.ci95->front(), 1), " - ", Fixed(summary.ci95->back(), 1));
 }
 
 template <class T = int64_t>
@@ -45,12 +52,20 @@ void PrintTable(std::span<const Result> results) {
     const Summary& summary = result.summary;
     table.Add({result.schedule.game, result.agent,
                Fixed(static_cast<double>(result.episodes.size()), 0), Fixed(summary.mean, 1),
-               Concat(Fixed(summary.ci95[0], 1), " - ", Fixed(summary.ci95[1], 1)),
-               Fixed(summary.iqm, 1), Fixed(summary.mean_length, 0),
+               IntervalOf(summary), Fixed(summary.iqm, 1), Fixed(summary.mean_length, 0),
                Fixed(summary.mean_stages_cleared, 2), Fixed(100 * summary.truncated_share, 0) + "%",
                result.normalised ? Fixed(*result.normalised, 3) : "-"});
   }
   std::cout << table;
+  std::set<std::string_view> unlimited;
+  for (const Result& result : results) {
+    if (result.schedule.options.contains("view") && WhatAgentSees(result.agent) == "state") {
+      unlimited.insert(result.agent);
+    }
+  }
+  if (unlimited.empty()) return;
+  std::cout << "\nThe view does not limit agents that read the whole state: " << ListOf(unlimited)
+            << '\n';
 }
 
 void PrintJson(std::span<const Result> results) {
@@ -60,12 +75,13 @@ void PrintJson(std::span<const Result> results) {
     list.push_back({{"game", result.schedule.game},
                     {"rules_version", RulesVersion(result)},
                     {"agent", result.agent},
+                    {"sees", WhatAgentSees(result.agent)},
                     {"options", OptionsOf(result)},
                     {"seed", SeedAsJson(result.schedule.seed)},
                     {"episodes", result.episodes.size()},
                     {"mean", summary.mean},
                     {"iqm", summary.iqm},
-                    {"ci95", summary.ci95},
+                    {"ci95", summary.ci95 ? Json(*summary.ci95) : Json()},
                     {"normalised", result.normalised ? Json(*result.normalised) : Json()},
                     {"mean_length", summary.mean_length},
                     {"mean_stages_cleared", summary.mean_stages_cleared},
@@ -82,7 +98,7 @@ void PrintJson(std::span<const Result> results) {
 
 void PrintCsv(std::span<const Result> results) {
   std::cout << "game,rules_version,agent,episode,seed,score,length,stages_cleared,truncated,"
-               "options,level_id\n";
+               "options,level_id,sees\n";
   for (const Result& result : results) {
     const std::string head =
         Concat(result.schedule.game, ',', RulesVersion(result), ',', CsvText(result.agent), ',');
@@ -91,7 +107,8 @@ void PrintCsv(std::span<const Result> results) {
     for (const Episode& episode : result.episodes) {
       std::cout << head << number++ << ',' << episode.seed << ',' << episode.score << ','
                 << episode.length << ',' << episode.stages_cleared << ',' << episode.truncated
-                << ',' << options << ',' << episode.level_id << '\n';
+                << ',' << options << ',' << episode.level_id << ',' << WhatAgentSees(result.agent)
+                << '\n';
     }
   }
 }

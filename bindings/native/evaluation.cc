@@ -10,7 +10,6 @@
 #include "agents/scripted/strategy.h"
 #include "bindings/cli/progress.h"
 #include "bindings/native/environment.h"
-#include "bindings/native/gil.h"
 #include "bindings/native/inputs.h"
 #include "bindings/native/players.h"
 
@@ -116,13 +115,10 @@ py::tuple ResolveSchedule(py::handle given, const std::optional<std::string>& ag
 py::dict SummariseTable(const EpisodeTable& table) {
   const std::span episodes(reinterpret_cast<const Episode*>(table.data()),
                            table.size() / kEpisodeColumns);
-  Summary summary;
-  {
-    WithoutGil released;
-    summary = Summarise(episodes, [&] { released.CheckSignals(); });
-  }
-  return py::dict("mean"_a = summary.mean, "iqm"_a = summary.iqm,
-                  "ci95"_a = py::make_tuple(summary.ci95[0], summary.ci95[1]),
+  const Summary summary = Summarise(episodes);
+  const py::object ci95 =
+      summary.ci95 ? py::tuple(py::cast(*summary.ci95)) : py::object(py::none());
+  return py::dict("mean"_a = summary.mean, "iqm"_a = summary.iqm, "ci95"_a = ci95,
                   "mean_length"_a = summary.mean_length,
                   "mean_stages_cleared"_a = summary.mean_stages_cleared,
                   "truncated_share"_a = summary.truncated_share);
@@ -146,6 +142,8 @@ void BindEvaluation(py::module_& module) {
   module.def("resolve", ResolveSchedule);
   module.def("play", Play);
   module.def("summarise", SummariseTable);
+  module.def("student_t95", StudentT95);
+  module.def("what_agent_sees", WhatAgentSees);
   module.def("normalise", Normalise);
   module.def("trajectories", PlayTrajectories);
   module.def("record", Record);

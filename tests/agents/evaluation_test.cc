@@ -10,7 +10,9 @@
 namespace gridcade::testing {
 namespace {
 
+using ::testing::DoubleNear;
 using ::testing::ElementsAre;
+using ::testing::Optional;
 
 class Evaluator : public EveryGame {};
 
@@ -53,16 +55,14 @@ TEST(Statistics, TheInterquartileMeanIgnoresBothTails) {
   EXPECT_DOUBLE_EQ(summary.iqm, 4);
 }
 
-TEST(Statistics, OneEpisodeIsItsOwnInterval) {
-  EXPECT_THAT(Summarise(Scoring({7})).ci95, ElementsAre(7, 7));
-}
+TEST(Statistics, OneEpisodeHasNoInterval) { EXPECT_EQ(Summarise(Scoring({7})).ci95, std::nullopt); }
 
-TEST(Statistics, TheIntervalMatchesTheNormalOneForManyEpisodes) {
-  std::vector<int64_t> scores(400);
-  for (int i = 0; i < 400; ++i) scores[i] = i % 2 * 200;  // Mean 100, standard error 5.
-  const Summary summary = Summarise(Scoring(scores));
-  EXPECT_NEAR(summary.ci95[0], 100 - 1.96 * 5, 0.6);
-  EXPECT_NEAR(summary.ci95[1], 100 + 1.96 * 5, 0.6);
+TEST(Statistics, TheIntervalIsStudents) {
+  // The standard error is 10 / sqrt(3), and t is 4.303 with two degrees of freedom.
+  EXPECT_THAT(Summarise(Scoring({90, 100, 110})).ci95,
+              Optional(ElementsAre(DoubleNear(75.159, 1e-3), DoubleNear(124.841, 1e-3))));
+  EXPECT_NEAR(StudentT95(8), 2.3060, 1e-4);
+  EXPECT_NEAR(StudentT95(99), 1.9842, 1e-4);
 }
 
 TEST(Statistics, ThereIsNoNormalisedScoreWhereTheExpertIsNoBetter) {

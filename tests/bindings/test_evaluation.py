@@ -104,3 +104,34 @@ def test_csv_has_a_row_for_each_episode(cli):
 def test_wrong_arguments_say_what_would_be_right(arguments, message):
     with pytest.raises((ValueError, TypeError), match=message):
         gridcade.evaluate("pacman", **arguments)
+
+
+def test_one_episode_has_no_interval(cli):
+    result = gridcade.evaluate("pacman", episodes=1)
+    assert result.ci95 is None
+    assert "[" not in repr(result)
+    assert (
+        json.loads(cli("eval", "pacman", "--episodes", 1, "--json"))["results"][0]["ci95"] is None
+    )
+    assert f"{result.mean} - " not in cli("eval", "pacman", "--episodes", 1)
+
+
+def test_a_printed_evaluation_says_how_many_episodes_were_cut_off():
+    assert "3 episodes, 3 cut off" in repr(
+        gridcade.evaluate("pacman", "noop", 3, max_episode_steps=5)
+    )
+    assert "cut off" not in repr(gridcade.evaluate("pacman", "noop", 3))
+
+
+def test_a_result_says_which_agents_a_view_does_not_limit(cli):
+    words = ["eval", "pacman", "--agent", "random,trained,expert", "--episodes", 1]
+    words += ["--set", "view=3", "--set", "max_episode_steps=9"]
+    results = json.loads(cli(*words, "--json"))["results"]
+    assert [result["sees"] for result in results] == ["nothing", "observation", "state"]
+    assert cli(*words).endswith("read the whole state: expert\n")
+    assert "reads the whole state" in repr(gridcade.evaluate("pacman", "expert", 1, view=3))
+
+
+def test_a_list_of_games_is_refused_as_such():
+    with pytest.raises((TypeError, ValueError), match="one game"):
+        gridcade.evaluate(["pacman", "shooter"])

@@ -20,6 +20,9 @@ class Evaluation:
         self._schedule = schedule
         self.game = schedule.game
         self.agent = agent
+        #: What its actions depend on: ``"observation"``, ``"nothing"``, or the ``"state"``, of
+        #: which no ``view`` hides anything.
+        self.sees = _native.what_agent_sees(os.fsencode(agent))
         #: The options that were played, as text. `gridcade.make` accepts them.
         self.options = _native.single_options(schedule.options)
         columns = episodes.T.copy()
@@ -36,8 +39,8 @@ class Evaluation:
         self.mean: float = summary["mean"]
         #: The mean of the middle half of the scores.
         self.iqm: float = summary["iqm"]
-        #: The mean's 95% percentile bootstrap interval.
-        self.ci95: tuple[float, float] = summary["ci95"]
+        #: The mean's 95% interval, by Student's t. One episode has none.
+        self.ci95: tuple[float, float] | None = summary["ci95"]
         self.mean_length: float = summary["mean_length"]
         self.mean_stages_cleared: float = summary["mean_stages_cleared"]
         self.truncated_share: float = summary["truncated_share"]
@@ -51,10 +54,14 @@ class Evaluation:
         return _native.normalise(self._schedule, os.fsencode(self.agent), self.mean)
 
     def __repr__(self) -> str:
-        low, high = self.ci95
+        agent = self.agent
+        if self.sees == "state" and "view" in self.options:
+            agent += " (reads the whole state)"
+        interval = " [{:.1f}, {:.1f}]".format(*self.ci95) if self.ci95 else ""
+        cut_off = f", {self.truncated.sum()} cut off" if self.truncated_share else ""
         return (
-            f"Evaluation({self.game}, {self.agent}, {len(self.scores)} episodes: "
-            f"mean {self.mean:.1f} [{low:.1f}, {high:.1f}], iqm {self.iqm:.1f})"
+            f"Evaluation({self.game}, {agent}, {len(self.scores)} episodes{cut_off}: "
+            f"mean {self.mean:.1f}{interval}, iqm {self.iqm:.1f})"
         )
 
 

@@ -35,6 +35,11 @@ def plan(
     game's best scripted one plays.
     """
     player: str | Policy
+    if isinstance(game, list | tuple) or (isinstance(game, str) and "+" in game):
+        raise ValueError(
+            f"game is {game!r}, but episodes are played in one game at a time; call this once for "
+            "each, with common=True if a policy needs the common spaces"
+        )
     if names_checkpoint(agent):
         game, options, player = _open_checkpoint(agent, game, options)
     elif not (agent is None or isinstance(agent, str) or callable(agent)):
