@@ -1,10 +1,14 @@
-"""PPO in JAX, with a whole training run for each of four seeds in one vmap.
+"""PPO in JAX, with five seeds in one vmap, and a run for each.
 
-Needs ``gridcade[jax]`` and ``optax``. The first layer adds up one row of weights for each feature
-of a sparse observation.
+    python jax_ppo.py breakout runs/jax
+    gridcade report runs/jax --reference
+
+Needs ``gridcade[jax,train]`` and ``optax``. The first layer adds up one row of weights for each
+feature of a sparse observation.
 """
 
 import sys
+from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
@@ -14,6 +18,7 @@ import optax
 from jax import Array, lax, random
 
 import gridcade.jax
+from gridcade.experiments import Run
 
 NUM_ENVS, ROLLOUT_STEPS, MINIBATCHES, WIDTH = 128, 32, 8, 64
 LEARNING_RATE, DISCOUNT, LAMBDA, CLIP_RANGE, ENTROPY_WEIGHT = 4e-3, 0.97, 0.9, 0.2, 0.01
@@ -48,7 +53,8 @@ def loss(weights: dict[str, Array], samples: tuple[Array, ...]) -> Array:
     return ((values - returns) ** 2 / 2 - gain - ENTROPY_WEIGHT * entropy).mean()
 
 
-def train(env: gridcade.jax.Env, updates: int, key: Array) -> dict[str, Array]:
+def make_ppo(env: gridcade.jax.Env, updates: int) -> tuple[Any, Any]:
+    """Two functions of one seed's state: its start from a key, and an update."""
     optimiser = optax.chain(
         optax.clip_by_global_norm(0.5),
         optax.adam(optax.linear_schedule(LEARNING_RATE, 0, updates * MINIBATCHES)),
@@ -67,49 +73,66 @@ def train(env: gridcade.jax.Env, updates: int, key: Array) -> dict[str, Array]:
         advantage = reward - value + DISCOUNT * ~ended * (next_value + LAMBDA * advantage)
         return (advantage, value), advantage
 
-    def descend(learner: Any, samples: Any) -> tuple[Any, None]:
+    def descend(learner: Any, samples: Any) -> tuple[Any, Array]:
         weights, moments = learner
-        change, moments = optimiser.update(jax.grad(loss)(weights, samples), moments)
-        return (optax.apply_updates(weights, change), moments), None
+        value, gradient = jax.value_and_grad(loss)(weights, samples)
+        change, moments = optimiser.update(gradient, moments)
+        return (optax.apply_updates(weights, change), moments), value
 
-    def update(carry: Any, key: Array) -> tuple[Any, None]:
-        learner, games = carry
-        keys = random.split(key, ROLLOUT_STEPS + 1)
-        games, rollout = lax.scan(partial(act, learner[0]), games, keys[1:])
+    def update(state: Any) -> tuple[Any, Array]:
+        learner, games, key = state
+        keys = random.split(key, ROLLOUT_STEPS + 2)
+        games, rollout = lax.scan(partial(act, learner[0]), games, keys[2:])
         obs, actions, log_chances, values, rewards, ended = rollout
         last = jnp.zeros(NUM_ENVS), network(learner[0], games[0])[1]
         _, advantages = lax.scan(look_back, last, (values, rewards, ended), reverse=True)
         samples = obs, actions, log_chances, advantages, advantages + values
         order = random.permutation(keys[0], actions.size).reshape(MINIBATCHES, -1)
         minibatches = jax.tree.map(lambda column: lax.collapse(column, 0, 2)[order], samples)
-        return (lax.scan(descend, learner, minibatches)[0], games), None
+        learner, losses = lax.scan(descend, learner, minibatches)
+        return (learner, games, keys[1]), losses.mean()
 
-    weights_key, reset_key, run_key = random.split(key, 3)
-    weights = new_weights(weights_key, env.num_features, env.num_actions)
-    games = jax.vmap(env.reset)(random.split(reset_key, NUM_ENVS))
-    start = (weights, optimiser.init(weights)), games
-    ((weights, _), _), _ = lax.scan(update, start, random.split(run_key, updates))
-    return weights
+    def start(key: Array) -> Any:
+        weights_key, reset_key, key = random.split(key, 3)
+        weights = new_weights(weights_key, env.num_features, env.num_actions)
+        games = jax.vmap(env.reset)(random.split(reset_key, NUM_ENVS))
+        return (weights, optimiser.init(weights)), games, key
+
+    return start, update
 
 
-def main(game: str = "breakout", steps: int = 2_000_000, seeds: int = 4) -> list[float]:
-    # A lost life ends a return. With no step limit, no episode is truncated.
-    options = {"reward": "sign", "episodic_life": True, "max_episode_steps": None}
-    env, _ = gridcade.jax.make(game, obs="sparse", **options)
-    run = partial(train, env, steps // (NUM_ENVS * ROLLOUT_STEPS))
-    trained = jax.jit(jax.vmap(run))(jax.vmap(random.key)(jnp.arange(seeds)))
+@jax.jit
+def best_actions(weights: dict[str, Array], seed: int, obs: Array) -> Array:
+    return network(jax.tree.map(lambda stack: stack[seed], weights), obs)[0].argmax(-1)
 
-    best_actions = jax.jit(lambda weights, obs: network(weights, obs)[0].argmax(-1))
-    means = []
-    for seed in range(seeds):
-        weights = {name: stack[seed] for name, stack in trained.items()}
-        result = gridcade.evaluate(
-            game, lambda obs, _, w=weights: best_actions(w, obs), obs="sparse"
-        )
-        print(f"seed {seed}: {result}")
-        means.append(result.mean)
-    return means
+
+def main(
+    game: str = "breakout", folder: str = "runs/jax", steps: int = 2_000_000, seeds: int = 5
+) -> None:
+    about = {"label": "JAX PPO", "steps": steps, "settings": {"learning_rate": LEARNING_RATE}}
+    with ExitStack() as stack:
+        runs = [
+            stack.enter_context(Run(f"{folder}/{game}-{seed}", game, seed=seed, **about))
+            for seed in range(seeds)
+        ]
+        # A lost life ends a return. With no step limit, no episode is truncated.
+        own = {"obs": "sparse", "reward": "sign", "episodic_life": True, "max_episode_steps": None}
+        options, *_ = [run.env_options(**own) for run in runs]
+        env, _ = gridcade.jax.make(game, **options)
+
+        starts = range(0, steps, NUM_ENVS * ROLLOUT_STEPS)
+        start, update = (jax.jit(jax.vmap(part)) for part in make_ppo(env, len(starts)))
+        state = start(jax.vmap(random.key)(jnp.arange(seeds)))
+        for step in starts:
+            for run in runs:
+                run.evaluate(step, partial(best_actions, state[0][0], run.seed))
+            state, losses = update(state)
+            for run, value in zip(runs, losses.tolist(), strict=True):
+                run.log(step + starts.step, loss=value)
+        for run in runs:
+            result = run.finish(partial(best_actions, state[0][0], run.seed))
+            print(f"seed {run.seed}: {result['mean']:.1f}")
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:2])
+    main(*sys.argv[1:3])

@@ -10,7 +10,6 @@ from PIL import Image as Pillow
 import gridcade
 from gridcade.aliases import Image
 from gridcade.experiments import report
-from gridcade.experiments.figures import learning_curves
 from gridcade.viewing.encoding import picture_of, write_gif
 from gridcade.viewing.frames import ReplayFrames
 
@@ -54,7 +53,7 @@ def write_levels() -> None:
 
 
 def write_training() -> None:
-    learning_curves(report(reference=True).settings).savefig(IMAGES / "training.png", dpi=85)
+    report(reference=True).figures()["curves"].savefig(IMAGES / "training.png", dpi=85)
 
 
 def write_all() -> None:

@@ -8,10 +8,11 @@ import json
 from pathlib import Path
 
 import numpy as np
-import safetensors.numpy
 
-from gridcade.experiments.runs import REFERENCE, find_runs, read_result, read_runs
-from gridcade.train.checkpoint import Checkpoint, checksum_of
+from gridcade.experiments.scores import REFERENCE
+from gridcade.runs.folder import find_runs
+from gridcade.runs.results import read_result
+from gridcade.train.checkpoint import Checkpoint, safetensors_of
 
 POLICIES = Path(__file__).parents[1] / "agents" / "learn" / "policies"
 MAX_POLICY_BYTES = 1_000_000
@@ -27,9 +28,8 @@ def policy_file(run: Checkpoint) -> bytes:
     arrays["network.rows.scale"] = scales
     arrays["reward.moments"] = run.learner["reward.moments"]
     facts = {name: getattr(run, name) for name in ("env_id", "options", "settings", "length")}
-    about = json.dumps({**facts, "seed": str(run.seed), "steps": run.log[-1]["steps"]})
-    metadata = {"format": "gridcade policy", "format_version": "1", "run": about}
-    return safetensors.numpy.save(arrays, {**metadata, "crc32": checksum_of(about, arrays)})
+    about = {**facts, "seed": str(run.seed), "steps": run.steps}
+    return safetensors_of(arrays, about, "gridcade policy", 1)
 
 
 def ship_policies(folders: list[Path]) -> None:
@@ -46,12 +46,13 @@ def ship_reference(folders: list[Path]) -> None:
     lines = []
     for folder in folders:
         result = read_result(folder)
+        # Times depend on the machine, and on what else it was doing.
         for timing in ("seconds", "samples_per_second", "threads"):
             del result[timing]
-        curve = [(steps, float(f"{score:.5g}")) for steps, score in read_runs(folder)[0].curve]
-        lines.append(json.dumps({**result, "curve": curve}, separators=(",", ":")))
+        result["curve"] = [(steps, None, score) for steps, _, score in result["curve"]]
+        lines.append(json.dumps(result, separators=(",", ":")))
     runs = ",\n".join(lines)
-    Path(str(REFERENCE)).write_text(f'{{"format_version":1,"runs":[\n{runs}\n]}}\n', "utf-8")
+    Path(str(REFERENCE)).write_text(f'{{"format_version":2,"runs":[\n{runs}\n]}}\n', "utf-8")
 
 
 def main() -> None:

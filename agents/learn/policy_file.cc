@@ -1,6 +1,7 @@
 #include "agents/learn/policy_file.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <filesystem>
 #include <map>
@@ -154,6 +155,41 @@ int ViewIn(const Options& options) {
   throw BadFile(name + " has a network for packed observations, and this agent needs obs=sparse");
 }
 
+// A checkpoint of a PyTorch network has some observations, and the outputs that it gave for them.
+// Its code may have been changed, and the weights alone don't show that.
+bool GivesProbedOutputs(const Policy& policy, const Tensors& tensors) {
+  constexpr float kTolerance = 1e-3F;  // Of the largest output.
+  const auto obs = tensors.Values<Feature>("probe.obs", "I32");
+  const auto wanted = tensors.Values<float>("probe.outputs", "F32");
+  const size_t count = obs.size() / kSparseLength;
+  const size_t actions = policy.network().shape.num_actions;
+  if (obs.size() % kSparseLength != 0 || wanted.size() != count * (actions + 1)) return false;
+  std::vector<float> logits(count * actions);
+  std::vector<float> values(count);
+  policy.Evaluate(obs, kSparseLength, logits.data(), values.data());
+  float largest = 0;
+  for (const float output : wanted) largest = std::max(largest, std::abs(output));
+  for (size_t at = 0; at < wanted.size(); ++at) {
+    const size_t row = at / (actions + 1);
+    const size_t column = at % (actions + 1);
+    const float output = column < actions ? logits[row * actions + column] : values[row];
+    if (!(std::abs(output - wanted[at]) <= kTolerance * largest)) return false;
+  }
+  return true;
+}
+
+Policy PolicyIn(const Tensors& tensors, const std::string& name) {
+  if (!tensors.Has("probe.obs")) return Policy(NetworkIn(tensors));
+  try {
+    Policy policy(NetworkIn(tensors));
+    Require(GivesProbedOutputs(policy, tensors), "the network is the built-in one");
+    return policy;
+  } catch (const std::exception&) {  // The checksum is right, so its layers are others.
+    throw BadFile("the network in " + name +
+                  " is not the built-in one, so only the code that trained it can play it");
+  }
+}
+
 SharedPolicy Parse(std::string_view bytes, const std::string& name, const Description& game) {
   if (bytes.starts_with("PK\x03\x04")) RefusePacked(name);  // Format 1, a zip archive.
   const Tensors tensors(bytes);
@@ -176,7 +212,7 @@ SharedPolicy Parse(std::string_view bytes, const std::string& name, const Descri
                     .common = common ? std::optional(MapOf(game)) : std::nullopt,
                     .view = ViewIn(options),
                     .writer = SparseWriter(spaces),
-                    .policy = Policy(NetworkIn(tensors)),
+                    .policy = PolicyIn(tensors, name),
                     .options = options,
                     .settings = SettingsFor(game.name, settings),
                     .sign_reward = options.contains("reward") && options.at("reward") == "sign",

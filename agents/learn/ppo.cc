@@ -14,6 +14,10 @@ namespace {
 enum Purpose : uint8_t { kWeights, kActions, kExpert, kOrder };
 
 constexpr double kMaxBytes = 8e9;
+// Measured in the largest game: its state and buffers, and the copies that saving and loading make.
+constexpr double kBytesForEnv = 8200;
+// Its observation, and its entry in each of the rollout's other arrays.
+constexpr double kBytesForSample = kSparseLength * sizeof(Feature) + 64;
 
 NetworkShape ShapeFor(const Description& game, const Settings& settings) {
   return {SparseWriter(game).num_features(), settings.width, settings.hidden_width,
@@ -29,11 +33,10 @@ Settings Checked(const Settings& settings, const Engine& model) {
   }
   const double samples = settings.num_envs * (settings.rollout_steps + 1.0);
   const double minibatch = std::min<double>(samples, settings.minibatch_size);
+  const double dense_size = ShapeFor(model.spaces(), settings).dense_size();
   const double bytes =
-      sizeof(float) *
-      ((samples + minibatch) * kSparseLength +
-       minibatch *
-           (settings.width + 1.0 * ShapeFor(model.spaces(), settings).dense_size() / kMaxPassSize));
+      settings.num_envs * kBytesForEnv + samples * kBytesForSample +
+      minibatch * sizeof(float) * (kSparseLength + settings.width + dense_size / kMaxPassSize);
   if (bytes > kMaxBytes) {
     throw std::invalid_argument(Concat("these settings need ", std::ceil(bytes / 1e9),
                                        " GB, and the limit is ", kMaxBytes / 1e9,
@@ -189,7 +192,7 @@ void Learner::Record(EnvGroup& group, int step, std::span<const int> lives_befor
   }
 }
 
-Losses Learner::Learn(double progress) {
+Losses Learner::Learn(double progress, const Poll& poll) {
   if (!(progress >= 0 && progress <= 1)) {
     throw std::invalid_argument(Concat("progress is ", progress, "; it must be from 0 to 1"));
   }
@@ -199,13 +202,28 @@ Losses Learner::Learn(double progress) {
   CopyWeights(network_, last_good_network_, workers_);
   const Optimiser last_good_optimiser = optimiser_;
   const RewardScale last_good_scale = reward_scale_;
+  Losses mean;
+  try {
+    mean = Update(progress, poll);
+  } catch (...) {
+    std::swap(network_, last_good_network_);
+    optimiser_ = last_good_optimiser;
+    reward_scale_ = last_good_scale;
+    throw;
+  }
+  updates_ += updates_ < INT64_MAX;
+  progress_ = progress;
+  return mean;
+}
 
+Losses Learner::Update(double progress, const Poll& poll) {
   EstimateAdvantages(UpdateRewardScale());
   Losses mean;
   const int minibatches = PiecesOf(num_samples(), settings_.minibatch_size);
   for (int epoch = 0; epoch < settings_.epochs; ++epoch) {
     const std::vector<int32_t> order = Order(epoch);
     for (int first = 0; first < num_samples(); first += settings_.minibatch_size) {
+      if (poll) poll();
       const int size = std::min(settings_.minibatch_size, num_samples() - first);
       mean.Add(Descend(std::span(order).subspan(first, size), progress),
                1.0 / minibatches / settings_.epochs);
@@ -213,15 +231,10 @@ Losses Learner::Learn(double progress) {
   }
 
   if (!std::isfinite(mean.policy + mean.value + gradient_.norm()) || !AnswersAreFinite()) {
-    std::swap(network_, last_good_network_);
-    optimiser_ = last_good_optimiser;
-    reward_scale_ = last_good_scale;
     throw Diverged(Concat("learning diverged after ", updates_,
                           " updates, and the weights are the last good ones; start a new run with "
                           "a lower learning_rate"));
   }
-  updates_ += updates_ < INT64_MAX;
-  progress_ = progress;
   return mean;
 }
 

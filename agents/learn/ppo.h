@@ -61,8 +61,9 @@ class Learner {
   // The environment of each of those scores.
   std::vector<int> ScoredEnvs() const;
   // Trains on the rollout. `progress` runs from 0 to 1. Returns the mean over the minibatches.
-  // If it throws Diverged, the weights, the optimiser and the reward scale are as they were.
-  Losses Learn(double progress);
+  // If it throws Diverged, or `poll` throws between two minibatches, the weights, the optimiser and
+  // the reward scale are as they were.
+  Losses Learn(double progress, const Poll& poll = {});
 
   // All that an exact continuation needs. The rollout is left out, so save after Learn.
   Arrays Save() const;
@@ -88,6 +89,7 @@ class Learner {
   void Play(EnvGroup& group);
   const Pass& Ask(const EnvGroup& group, int step);
   void Record(EnvGroup& group, int step, std::span<const int> lives_before);
+  Losses Update(double progress, const Poll& poll);
   double UpdateRewardScale();
   void EstimateAdvantages(double reward_scale);
   Losses Descend(std::span<const int32_t> minibatch, double progress);

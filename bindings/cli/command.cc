@@ -123,9 +123,14 @@ std::vector<std::string> Arguments::Games() const {
   return games;
 }
 
-Options Arguments::GameOptions() const {
-  Options options = Pairs("set");
+Options Arguments::OptionPairs(const std::string& flag) const {
+  Options options = Pairs(flag);
   RequireOptionsOfSomeGame(options);
+  return options;
+}
+
+Options Arguments::GameOptions() const {
+  Options options = OptionPairs("set");
   if (const auto threads = Int("threads", 1, kMaxThreads)) {
     SetOnce("num_threads", Concat(*threads), options);
   }

@@ -41,6 +41,8 @@ struct Arguments {
   std::optional<uint64_t> Seed() const;
   // From a flag that takes NAME=VALUE.
   Options Pairs(const std::string& flag) const;
+  // The same, where each name must be an option of some game.
+  Options OptionPairs(const std::string& flag) const;
 
   // For a command that takes one game.
   std::optional<std::string> Game() const;

@@ -8,11 +8,12 @@
 namespace gridcade::cli {
 namespace {
 
-constexpr int64_t kDefaultSeeds = 3;
+constexpr int64_t kDefaultSeeds = 5;
 
 const Flag kHeldOutFlag = {"held-out", "A:B", "Also evaluate on these levels as the run goes"};
 const Flag kLearnerFlag = {"learner", "NAME",
-                           "native or torch (default: native where it can be used)"};
+                           "native, torch or python:MODULE.FUNCTION (default: native if it can)"};
+const Flag kLabelFlag = {"label", "TEXT", "What reports call these runs"};
 const Flag kDeviceFlag = {"device", "NAME", "A PyTorch device (default: cpu)"};
 
 template <class T>
@@ -61,6 +62,8 @@ Values RunValues(const Arguments& arguments) {
           {"settings", arguments.Pairs("param")},
           {"held_out", IfGiven(arguments.One("held-out"))},
           {"learner", IfGiven(arguments.One("learner"))},
+          {"label", IfGiven(arguments.One("label"))},
+          {"init_from", IfGiven(arguments.One("init-from"))},
           {"device", arguments.One("device").value_or("cpu")}};
 }
 
@@ -82,6 +85,7 @@ void Sweep(const Arguments& arguments) {
   values["games"] = arguments.Games();
   values["seeds"] = arguments.Int("seeds", 1, INT64_MAX).value_or(kDefaultSeeds);
   values["ray_address"] = IfGiven(arguments.One("ray-address"));
+  values["vary"] = arguments.OptionPairs("vary");
   values["options"] = arguments.GameOptions();
   HandOver(arguments, "sweep", values);
 }
@@ -91,6 +95,13 @@ void Report(const Arguments& arguments) {
            {{"folders", arguments.words},
             {"reference", arguments.Has("reference")},
             {"held_out", arguments.Has("held-out")},
+            {"only", arguments.All("only")},
+            {"rename", arguments.All("rename")},
+            {"colours", arguments.All("colour")},
+            {"against", IfGiven(arguments.One("against"))},
+            {"x", arguments.One("x-axis").value_or("steps")},
+            {"curves", arguments.All("curve")},
+            {"formats", arguments.All("format")},
             {"as_csv", arguments.Has("csv")}});
 }
 
@@ -127,7 +138,7 @@ Command PlayCommand() {
 Command TrainCommand() {
   return {"train",
           "GAME... -o DIR",
-          "Train an agent with PPO, on one game or on several at once",
+          "Train with PPO or a learner of your own, on one game or on several at once",
           {{"output", "DIR", "The run's folder", 'o'},
            {"minutes", "M", "Train this long (default: 3)"},
            {"steps", "N", "Train for this many steps instead, reproducibly"},
@@ -135,9 +146,11 @@ Command TrainCommand() {
            {"param", "NAME=VALUE", "A setting, such as learning_rate=1e-3; may be repeated"},
            kHeldOutFlag,
            kLearnerFlag,
+           kLabelFlag,
+           {"init-from", "RUN", "Start from the weights of this finished run"},
            kDeviceFlag,
            {"resume", "", "Go on with the run in DIR"},
-           {"threads", "T", "Threads to use; never changes a result (default: every CPU)"},
+           {"threads", "T", "Threads to use; with --steps, they change no result (default: all)"},
            kSetFlag,
            kJsonFlag},
           Train,
@@ -147,14 +160,17 @@ Command TrainCommand() {
 Command SweepCommand() {
   return {"sweep",
           "[GAME...] -o DIR",
-          "Train every combination of games, settings and seeds",
+          "Train every combination of games, settings, options and seeds",
           {{"output", "DIR", "Gets a folder for each run. Run again, it goes on where it was", 'o'},
            {"param", "NAME=A,B,...", "A setting and the values to try; may be repeated"},
-           {"seeds", "N", "Runs of each setting, with seeds from 0 up (default: 3)"},
+           {"vary", "NAME=A,B,...", "A game option and the values to try; may be repeated"},
+           {"seeds", "N", "Runs of each setting, with seeds from 0 up (default: 5)"},
            {"minutes", "M", "The length of each run (default: 3)"},
            {"steps", "N", "The length in steps instead, reproducibly"},
            kHeldOutFlag,
            kLearnerFlag,
+           kLabelFlag,
+           {"init-from", "RUN", "Start from this run's weights, or from a sweep's, seed by seed"},
            kDeviceFlag,
            {"threads", "T", "Threads for each run; runs share out the CPUs (default: 1)"},
            {"ray-address", "ADDRESS", "Train on this Ray cluster, such as auto"},
@@ -166,11 +182,18 @@ Command SweepCommand() {
 
 Command ReportCommand() {
   return {"report",
-          "DIR...",
-          "Compare the runs in these folders: a table, learning curves and performance profiles",
-          {{"output", "DIR", "Where the figures, CSV and JSON go (default: the first DIR)", 'o'},
+          "DIR|CSV...",
+          "Compare runs, and results from CSV files: tables, learning curves and profiles",
+          {{"output", "DIR", "Where the tables and figures go (default: the first DIR)", 'o'},
            {"reference", "", "Show the reference results beside them"},
            {"held-out", "", "Use the scores on held-out levels"},
+           {"only", "LABEL", "Show only this setting; repeat it to show several, in that order"},
+           {"rename", "LABEL=NAME", "Call a setting something else; may be repeated"},
+           {"colour", "LABEL=COLOUR", "Draw a setting in this colour; may be repeated"},
+           {"against", "LABEL", "Add the probability that each setting improves on this one"},
+           {"x-axis", "UNIT", "steps or seconds (default: steps)"},
+           {"curve", "NAME", "Also draw this logged number, such as entropy; may be repeated"},
+           {"format", "TYPE,...", "Of the figures: png, pdf or svg (default: png)"},
            kJsonFlag,
            {"csv", "", "Print CSV in place of a table"}},
           Report,

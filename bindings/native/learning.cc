@@ -114,8 +114,8 @@ class SharedLearner {
     };
     Learner& learner = Idle();
     const Busy busy{busy_ = true};
-    const WithoutGil released;
-    return work(learner);
+    WithoutGil released;
+    return work(learner, Poll([&] { released.CheckSignals(); }));
   }
 
  private:
@@ -132,8 +132,8 @@ py::dict DescribeLearner(SharedLearner& shared) {
 }
 
 py::dict Learn(SharedLearner& shared, double progress) {
-  const learn::Losses losses =
-      shared.Work([&](Learner& learner) { return learner.Learn(progress); });
+  const learn::Losses losses = shared.Work(
+      [&](Learner& learner, const Poll& poll) { return learner.Learn(progress, poll); });
   return py::dict("policy_loss"_a = losses.policy, "value_loss"_a = losses.value,
                   "entropy"_a = losses.entropy, "imitation_loss"_a = losses.imitation);
 }
@@ -196,7 +196,7 @@ void BindLearning(py::module_& module) {
       .def("describe", DescribeLearner)
       .def("collect",
            [](SharedLearner& self) {
-             return self.Work([](Learner& learner) { return learner.Collect(); });
+             return self.Work([](Learner& learner, const Poll&) { return learner.Collect(); });
            })
       .def("scored_envs", [](SharedLearner& self) { return self.Idle().ScoredEnvs(); })
       .def("learn", Learn)

@@ -87,14 +87,15 @@ std::filesystem::path FilePath(std::string_view path) { return path; }
 
 std::FILE* OpenToRead(const std::string& path) { return std::fopen(path.c_str(), "rb"); }
 
+// Over NFS, other machines see only a lock on a file that is open for writing.
 std::shared_ptr<void> TryLockFolder(const std::string& path) {
-  const int folder = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (folder < 0) throw std::system_error(errno, std::generic_category(), "can't open " + path);
-  std::shared_ptr<void> lock(new int(folder), [](const int* own) {
+  const int file = open((path + "/.lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+  if (file < 0) throw std::system_error(errno, std::generic_category(), "can't lock " + path);
+  std::shared_ptr<void> lock(new int(file), [](const int* own) {
     close(*own);
     delete own;
   });
-  if (flock(folder, LOCK_EX | LOCK_NB) == 0) return lock;
+  if (flock(file, LOCK_EX | LOCK_NB) == 0) return lock;
   if (errno == EWOULDBLOCK) return nullptr;
   throw std::system_error(errno, std::generic_category(), "can't lock " + path);
 }

@@ -39,6 +39,7 @@ std::FILE* OpenToRead(const std::string& path);
 std::vector<std::string> ArgumentsOfProgram(int argc, char** argv);
 
 // Null if the folder is locked already. The lock lasts as long as the result, or the process.
+// Its file, `.lock`, stays: if it were removed, two processes could each lock a file of that name.
 std::shared_ptr<void> TryLockFolder(const std::string& path);
 
 // The terminal.

@@ -69,23 +69,13 @@ std::filesystem::path FilePath(std::string_view path) { return Wide(path); }
 
 std::FILE* OpenToRead(const std::string& path) { return _wfopen(Wide(path).c_str(), L"rb"); }
 
-// A folder can't be locked here, so an event that is named after it stands in.
+// Others may read the file, but not open it for writing, whichever machine they are on.
 std::shared_ptr<void> TryLockFolder(const std::string& path) {
-  const HANDLE opened = CreateFileW(Wide(path).c_str(), 0, 0, nullptr, OPEN_EXISTING,
-                                    FILE_FLAG_BACKUP_SEMANTICS, nullptr);
-  if (opened == INVALID_HANDLE_VALUE) Fail("can't open " + path);
-  const std::shared_ptr<void> folder(opened, CloseHandle);
-  BY_HANDLE_FILE_INFORMATION about;
-  if (!GetFileInformationByHandle(opened, &about)) Fail("can't lock " + path);
-  std::wstring name = L"Global\\gridcade";
-  for (const DWORD part : {about.dwVolumeSerialNumber, about.nFileIndexHigh, about.nFileIndexLow}) {
-    name.append(L"-").append(std::to_wstring(part));
-  }
-  const HANDLE event = CreateEventW(nullptr, TRUE, FALSE, name.c_str());
-  const bool taken = GetLastError() == ERROR_ALREADY_EXISTS;
-  if (!event) Fail("can't lock " + path);
-  const std::shared_ptr<void> lock(event, CloseHandle);
-  return taken ? nullptr : lock;
+  const HANDLE file = CreateFileW(Wide(path + "/.lock").c_str(), GENERIC_WRITE, FILE_SHARE_READ,
+                                  nullptr, OPEN_ALWAYS, FILE_ATTRIBUTE_NORMAL, nullptr);
+  if (file != INVALID_HANDLE_VALUE) return {file, CloseHandle};
+  if (GetLastError() != ERROR_SHARING_VIOLATION) Fail("can't lock " + path);
+  return nullptr;
 }
 
 std::vector<std::string> ArgumentsOfProgram(int argc, char** /*argv*/) {

@@ -1,5 +1,6 @@
 """Runs on a cluster of two nodes: tools/loopback-only pytest tests/integrations/test_ray.py"""
 
+import json
 import os
 import signal
 import time
@@ -14,6 +15,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import gridcade
 from gridcade.experiments import sweep
+from gridcade.runs.log import read_log
 from gridcade.train import Checkpoint, train
 
 NODE = {"num_cpus": 1, "object_store_memory": 100 << 20}
@@ -116,10 +118,22 @@ def test_a_node_that_dies_midway_changes_no_score(cluster, connected):
 def test_mistakes_are_named(connected):
     with pytest.raises(ValueError, match="is 99"):
         gridcade.evaluate("pacman", lambda obs, _: [99] * len(obs), ray_address="auto")
-    with pytest.raises(ValueError, match="no node has more than 1"):
-        gridcade.evaluate("pacman", ray_address="auto", num_threads=2)
     with pytest.raises(ValueError, match="Ray is connected to"):
         gridcade.evaluate("pacman", ray_address="local")
+
+
+def test_it_waits_for_a_node_that_is_large_enough(cluster, connected, capfd):
+    with ThreadPoolExecutor(1) as pool:
+        spread, said = (
+            pool.submit(gridcade.evaluate, "pacman", ray_address="auto", num_threads=2),
+            "",
+        )
+        while "waiting for a Ray node with 2 CPUs" not in (said := said + capfd.readouterr().err):
+            assert not spread.done(), spread.result()
+            time.sleep(0.05)
+        node = cluster.add_node(**NODE | {"num_cpus": 2})
+        assert_same(spread.result(), gridcade.evaluate("pacman"))
+    cluster.remove_node(node)
 
 
 def test_the_evaluation_example_connects_and_disconnects(cluster, example):
@@ -157,7 +171,8 @@ def test_a_sweep_goes_in_legs_outlives_a_node_and_ends_as_on_one_machine(
     assert weights(folder) == weights("alone")
     assert len(list(Path(folder).glob("events*"))) > 1
     events = EventAccumulator(folder).Reload().Scalars("train/entropy")
-    assert [event.step for event in events] == [row["steps"] for row in Checkpoint.load(folder).log]
+    rows = [row for row in read_log(Path(folder, "log.csv")) if "entropy" in row]
+    assert [event.step for event in events] == [row["steps"] for row in rows]
     assert_same_on_cluster("pacman", folder)
     again = sweep("pacman", "runs", seeds=2, ray_address="auto", **how)
     assert {run["status"] for run in again} == {"skipped"}
@@ -170,3 +185,21 @@ def test_a_run_that_fails_on_the_cluster_stops_no_other(cluster, cli, tmp_path):
     assert "diverged" in message
     assert len(list(tmp_path.glob("*/result.json"))) == 1
     assert not ray.is_initialized()
+
+
+def test_a_users_learner_reaches_nodes_that_lack_its_files(cluster, cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("neighbour.py").write_text("ACTIONS = [3]")
+    Path("far.py").write_text("""
+from neighbour import ACTIONS
+def train(run, choice=0):
+    action = ACTIONS[choice]
+    run.save("state", lambda path: path.write_text("mine"))
+    return lambda obs: [action] * len(obs)
+""")
+    words = "sweep pacman --learner python:far.train --seeds 1 --steps 9 --param choice=0,1 -o runs"
+    message = cli(*words.split(), "--ray-address", cluster.address, status=1)
+    assert 'far.py", line 4, in train' in message
+    (result,) = tmp_path.glob("runs/*/result.json")
+    assert json.loads(result.read_text())["mean"] == gridcade.evaluate("pacman", "constant:3").mean
+    assert (result.parent / "state").read_text() == "mine"

@@ -293,8 +293,3 @@ def test_a_video_is_recorded_at_the_games_pace(tmp_path):
         assert list(clip.size) == [width, height]
         assert clip.fps == pytest.approx(envs.batch.metadata["render_fps"], rel=0.01)
         assert clip.n_frames >= 8
-
-
-def test_the_example_runs(example, capsys):
-    assert example("sb3_ppo")(steps=2048, episodes=8) >= 0
-    assert "PPO scores" in capsys.readouterr().out

@@ -48,7 +48,11 @@ def test_rejax_learns_to_eat_dots():
     assert returns[-1].mean() > 2 * returns[0].mean() > 0
 
 
-def test_the_example_learns_breakout_with_four_seeds():
-    means = runpy.run_path(str(ROOT / "examples/jax_ppo.py"))["main"](steps=300_000)
-    assert len(set(means)) == 4
+def test_the_example_learns_breakout_with_a_run_for_each_seed(tmp_path):
+    main = runpy.run_path(str(ROOT / "examples/jax_ppo.py"))["main"]
+    main("breakout", tmp_path, steps=300_000, seeds=2)
+    runs = gridcade.experiments.report(tmp_path).settings["JAX PPO"]["breakout"]
+    assert [len(run.curve) for run in runs] == [23, 23]
+    means = [run.score for run in runs]
+    assert len(set(means)) == 2
     assert min(means) > 5 * gridcade.evaluate("breakout", "random").mean

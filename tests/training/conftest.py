@@ -27,7 +27,7 @@ def run(tmp_path_factory, quick):
 @pytest.fixture(scope="session")
 def packed_run(tmp_path_factory, quick):
     folder = tmp_path_factory.mktemp("runs") / "packed"
-    quick("pacman", folder, steps=128, view=7)
+    quick("pacman", folder, steps=128, obs="packed", view=7)
     return folder
 
 

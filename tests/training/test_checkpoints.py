@@ -45,6 +45,25 @@ def test_pytorch_reads_the_weights_and_picks_the_same_actions(run):
     assert np.array_equal(network(torch.from_numpy(obs))[0].argmax(1), checkpoint.policy()(obs))
 
 
+def test_arrays_are_saved_as_they_read_however_they_lie_in_memory(run, tmp_path):
+    checkpoint = Checkpoint.load(run)
+    square = checkpoint.learner["network.hidden.weight"]
+    checkpoint.learner |= {"network.hidden.weight": square.T, "part": square[::2, ::3]}
+    checkpoint.save(tmp_path / "saved")
+    np.testing.assert_equal(Checkpoint.load(tmp_path / "saved").learner, checkpoint.learner)
+
+
+def test_a_checkpoint_does_not_grow_with_its_run(run, quick, tmp_path):
+    quick("pacman", tmp_path, steps=64_000, levels=range(5))
+    short, long = ((top / "checkpoint.safetensors").stat().st_size for top in (run, tmp_path))
+    assert abs(long - short) < 500
+
+
+def test_a_policy_file_is_not_called_damaged(cli):
+    file = next((Path(__file__).parents[2] / "agents/learn/policies").glob("pacman*"))
+    assert f"play it as trained:policy={file}" in cli("eval", "--agent", file, status=1)
+
+
 def test_eval_takes_checkpoints_of_two_games(run, quick, cli, tmp_path):
     quick("breakout", tmp_path / "b", steps=64, lives=1)
     printed = cli("eval", "--agent", f"{run},{tmp_path / 'b'},noop", "--episodes", 2, "--json")
@@ -101,7 +120,7 @@ class MakesAFolder:
 def test_a_bad_checkpoint_is_refused_without_running_its_code(run, tmp_path):
     path, good = tmp_path / "bad", run / "checkpoint.safetensors"
     with safetensors.safe_open(good, "numpy") as opened:
-        newer = opened.metadata() | {"format_version": "3"}
+        newer = opened.metadata() | {"format_version": "4"}
     cases = [
         (
             lambda: torch.save(
@@ -151,9 +170,9 @@ def test_a_released_checkpoint_keeps_its_optimiser_and_its_log():
         migrated.learner["optimiser.squares.layers.4.bias"], adam[5]["exp_avg_sq"]
     )
     assert stored["settings"].items() <= migrated.settings.items()
-    assert all(
-        old.items() <= new.items() for old, new in zip(stored["log"], migrated.log, strict=True)
-    )
+    for old, new in zip(stored["log"], migrated.log, strict=True):
+        assert old.pop("score_sum") == pytest.approx(new.get("mean_score", 0) * new["episodes"])
+        assert old.items() <= new.items()
 
 
 def test_a_released_checkpoint_with_numpy_numbers_in_it_opens(tmp_path):

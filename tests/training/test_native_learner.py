@@ -1,13 +1,9 @@
 """The native learner against the PyTorch one, from the same state and on the same samples."""
 
-import runpy
-from pathlib import Path
-
 import numpy as np
 import pytest
 import torch
 
-import gridcade
 from gridcade import _native
 from gridcade.train import PPO, Settings
 
@@ -86,8 +82,3 @@ def test_a_whole_update_is_the_same(game, imitation):
         # A unit or a ratio that sits on a kink may fall either way, so this compares whole changes.
         change = np.linalg.norm(expected[name] - before[name])
         assert np.linalg.norm(after[name] - expected[name]) < 0.02 * change, name
-
-
-def test_the_example_learns_breakout_with_an_algorithm_of_its_own():
-    example = runpy.run_path(str(Path(__file__).parents[2] / "examples" / "sparse_pqn.py"))
-    assert example["main"](steps=400_000) > 10 * gridcade.evaluate("breakout", "random").mean

@@ -17,6 +17,7 @@ import torch
 from PIL import Image
 
 import gridcade
+from gridcade.experiments import report
 from gridcade.train import Checkpoint, Settings, train
 
 ROOT = Path(__file__).parents[2]
@@ -28,13 +29,17 @@ def weights(folder):
 
 
 def files_in(folder):
-    return {file.name: file.read_bytes() for file in folder.iterdir() if file.is_file()}
+    return {
+        file.name: file.read_bytes()
+        for file in folder.iterdir()
+        if file.is_file() and file.name != ".lock"
+    }
 
 
 def test_a_run_leaves_a_log_a_curve_and_the_final_evaluation(run, cli):
     assert Image.open(run / "curve.png").width > 300
     rows = list(csv.DictReader(io.StringIO((run / "log.csv").read_text())))
-    assert [int(row["steps"]) for row in rows] == list(range(64, 641, 64))
+    assert [int(row["steps"]) for row in rows] == list(range(0, 641, 64))
     result = json.loads((run / "result.json").read_text())
     assert gridcade.evaluate("pacman", run).mean == result["mean"]
     printed = cli(
@@ -94,6 +99,8 @@ def test_numpy_numbers_give_the_same_run_as_plain_ones(run, quick, tmp_path):
     ("learner", "steps", "stop"),
     [
         ("native", 1e6, signal.SIGINT),
+        ("native", 1e6, signal.SIGTERM),
+        ("native", 1e6, signal.SIGHUP),
         ("native", 1e6, signal.SIGKILL),
         ("torch", 1.2e5, signal.SIGINT),
     ],
@@ -103,12 +110,12 @@ def test_a_stopped_run_resumes_to_the_same_weights(learner, steps, stop, command
         f"train breakout --learner {learner} --set max_episode_steps=40 --steps {steps} -o".split()
     )
     with subprocess.Popen([*command, *words, tmp_path / "a"], stderr=subprocess.PIPE) as process:
-        while not (tmp_path / "a" / "log.csv").exists():
+        while not (tmp_path / "a" / "checkpoint.safetensors").exists():
             assert process.poll() is None
             time.sleep(0.01)
         time.sleep(0.05)
         process.send_signal(stop)
-        assert (b"--resume" in process.stderr.read()) == (stop == signal.SIGINT)
+        assert (b"--resume" in process.stderr.read()) == (stop != signal.SIGKILL)
     assert not (tmp_path / "a" / "result.json").exists()
     for shorter in ("--steps=1e5", "--minutes=9"):
         refusal = cli("train", "breakout", "--resume", shorter, "-o", tmp_path / "a", status=2)
@@ -116,6 +123,56 @@ def test_a_stopped_run_resumes_to_the_same_weights(learner, steps, stop, command
     train("breakout", tmp_path / "a", resume=True, learner=learner)
     cli(*words, tmp_path / "b")
     assert weights(tmp_path / "a") == weights(tmp_path / "b")
+
+
+def test_a_second_ctrl_c_ends_a_long_update_at_once(command, tmp_path):
+    words = "train pacman --param epochs=1000 --param num_envs=8192 --set max_episode_steps=9 -o"
+    with subprocess.Popen([*command, *words.split(), tmp_path], stderr=subprocess.PIPE) as process:
+        while not (tmp_path / "checkpoint.safetensors").exists():
+            assert process.poll() is None
+            time.sleep(0.01)
+        time.sleep(2)
+        for _ in range(2):
+            process.send_signal(signal.SIGINT)
+            time.sleep(0.3)
+        assert process.wait() == 130
+    assert Checkpoint.load(tmp_path).steps == 0
+
+
+def test_a_view_changes_nothing_else(run, quick, tmp_path):
+    result = quick("pacman", tmp_path, steps=640, levels=range(5), view=7)
+    plain = json.loads((run / "result.json").read_text())
+    assert (result["learner"], result["settings"]) == ("native", plain["settings"])
+    assert result["options"] == plain["options"] | {"view": "7"}
+    assert weights(tmp_path) != weights(run)
+
+
+def test_pytorch_learns_from_one_sample_at_a_time(quick, tmp_path):
+    settings = Settings(num_envs=1, rollout_steps=1)
+    assert quick("pacman", tmp_path, steps=3, learner="torch", settings=settings)["steps"] == 3
+
+
+@each_learner
+def test_a_run_starts_from_anothers_weights(learner, run, quick, tmp_path):
+    frozen = Settings(num_envs=8, rollout_steps=8, learning_rate=0)
+    given = {"init_from": run, "settings": frozen, "learner": learner, "levels": range(9, 20)}
+    result = quick("pacman", tmp_path / "next", steps=64, **given)
+    assert weights(tmp_path / "next") == weights(run)
+    assert (result["steps"], result["init_from"]["steps"]) == (64, 640)
+    said = str(report([run, tmp_path / "next"]))
+    assert "init_from=pacman" in said
+    assert "already trained for up to 640 steps" in said
+    with pytest.raises(ValueError, match="share some"):
+        quick("pacman", tmp_path / "seen", steps=64, held_out=range(3), **given)
+
+
+def test_a_longer_plan_is_another_setting(own_run, quick, tmp_path):
+    train("pacman", own_run, steps=1280, resume=True)
+    quick("pacman", tmp_path / "fresh", steps=1280, levels=range(5), seed=1)
+    first, second = report(tmp_path).settings
+    assert first.endswith("length=640 steps then 1,280 steps") != second.endswith(
+        " then 1,280 steps"
+    )
 
 
 def test_either_learner_goes_on_from_the_other(own_run):
@@ -160,6 +217,7 @@ train("breakout", sys.argv[1], steps=1)
     assert files_in(tmp_path).keys() == {
         "checkpoint.safetensors",
         "events.out.tfevents.0000000000",
+        "run.json",
         "log.csv",
         "curve.png",
         "result.json",
@@ -168,7 +226,11 @@ train("breakout", sys.argv[1], steps=1)
 
 def test_a_run_that_was_killed_in_its_evaluation_gets_its_result(run, own_run):
     (own_run / "result.json").unlink()
-    assert train("pacman", own_run, resume=True) == json.loads((run / "result.json").read_text())
+    again = train("pacman", own_run, resume=True)
+    first = json.loads((run / "result.json").read_text())
+    for result in (first, again):
+        del result["seconds"], result["samples_per_second"], result["curve"][-1][1]
+    assert again == first
 
 
 @each_learner
@@ -179,7 +241,7 @@ def test_a_run_that_diverges_says_so_and_keeps_good_weights(learner, cli, tmp_pa
     assert gridcade.evaluate("pacman", tmp_path, 2).lengths.min() > 0
 
 
-@pytest.mark.parametrize("options", [{}, {"view": 7}])
+@pytest.mark.parametrize("options", [{}, {"obs": "packed"}])
 def test_a_run_on_another_device_is_evaluated_from_copies_on_the_cpu(
     options, quick, tmp_path, monkeypatch
 ):
@@ -217,8 +279,13 @@ def test_a_run_on_another_device_is_evaluated_from_copies_on_the_cpu(
         ("train pacman -o new --param discount=2", 2, "from 0 to 1"),
         ("train pacman -o new --device abacus", 2, "device 'abacus'"),
         ("train pacman -o new --learner jax", 2, "native or torch"),
-        ("train pacman -o new --learner native --set view=5", 2, "reads obs=sparse"),
+        ("train pacman -o new --learner native --set obs=packed", 2, "reads obs=sparse"),
         ("train pacman -o new --set obs=rgb", 2, "read sparse or packed"),
+        ("train pacman -o new --param max_gradient_norm=0", 2, "nothing is learned"),
+        ("train pacman -o new --param num_envs=1048576 --param rollout_steps=8", 2, "limit is 8"),
+        ("train pacman -o new --init-from none", 1, "not a run's folder"),
+        ("train pacman -o new --init-from RUN --param width=32", 2, "give the same width"),
+        ("train shooter -o new --init-from RUN", 2, "trained on pacman alone"),
         ("eval --agent RUN --set view=9", 2, "view is 9, but the checkpoint needs none"),
         ("eval shooter --agent RUN", 2, "trained on pacman"),
         ("record --agent RUN --set obs=planes -o a.gif", 2, "the checkpoint needs sparse"),
@@ -232,7 +299,7 @@ def test_a_mistake_changes_nothing(words, status, message, run, cli, tmp_path, m
         status=status,
     )
     assert files_in(run) == before
-    assert len(list(run.iterdir())) == len(before)
+    assert len(list(run.iterdir())) == len(before) + 1
     assert not list(tmp_path.iterdir())
 
 

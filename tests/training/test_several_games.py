@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import gridcade
@@ -28,9 +29,18 @@ def test_each_game_has_its_own_scores_and_curve(mixed):
         assert result["games"][game]["mean"] == gridcade.evaluate(game, mixed).mean
     rows = [row for row in report(mixed).rows if row["game"] != "overall"]
     assert [row["score"] for row in rows] == [result["games"][game]["mean"] for game in GAMES]
-    log = Checkpoint.load(mixed).log
-    assert [sum(row[f"score_sum/{game}"] for row in log) % 10 for game in GAMES[1:]] == [0, 0]
-    assert sum(row["episodes/pacman"] for row in log) == 2 * 23
+    log = pd.read_csv(mixed / "log.csv")
+    for game in GAMES[1:]:
+        assert round((log[f"mean_score/{game}"] * log[f"episodes/{game}"]).sum()) % 10 == 0
+    assert log["episodes/pacman"].sum() == 2 * 23
+
+
+def test_there_is_no_mean_if_a_game_has_no_expert(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("gridcade._native.has_expert", lambda game: game != "pacman")
+    said = cli("train", *GAMES, "--steps=1", "--set=max_episode_steps=40", "-o", tmp_path)
+    assert "no mean score, since a game has no expert" in said
+    assert "100% of episodes cut off" in said
+    assert json.loads((tmp_path / "result.json").read_text())["mean"] is None
 
 
 def test_it_plays_a_game_that_was_left_out(mixed, cli):
@@ -69,7 +79,7 @@ def test_with_episodic_life_the_log_and_the_result_are_of_whole_games(quick, tmp
         folder, frozen = tmp_path / str(episodic_life), Settings(**SMALL.given, learning_rate=0)
         given = {"settings": frozen, "max_episode_steps": 100, "episodic_life": episodic_life}
         result = quick("breakout", folder, steps=1280, learner=learner, **given)
-        return result["mean"], [row["episodes"] for row in Checkpoint.load(folder).log]
+        return result["mean"], pd.read_csv(folder / "log.csv")["episodes"].dropna().tolist()
 
     assert outcome(True) == outcome(False)
 

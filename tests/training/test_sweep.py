@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from gridcade.experiments import SweepFailed, sweep
+from gridcade.experiments import SweepFailed, report, sweep
 from gridcade.train import Checkpoint, train
 
 SMALL = {"num_envs": 8, "rollout_steps": 8, "width": 16, "hidden_width": 16}
@@ -20,7 +20,11 @@ def weights(folder):
 
 
 def stamps(folder):
-    return {file: file.stat().st_mtime_ns for file in folder.rglob("*") if file.is_file()}
+    return {
+        file: file.stat().st_mtime_ns
+        for file in folder.rglob("*")
+        if file.is_file() and file.name != ".lock"
+    }
 
 
 def statuses(printed):
@@ -53,6 +57,28 @@ def test_it_runs_each_combination_once_and_then_only_what_is_new(cli, tmp_path):
     assert stamps(tmp_path) == before
 
 
+def test_a_run_that_was_given_a_longer_plan_is_not_taken_for_the_sweeps(cli, tmp_path):
+    words = ["sweep", "breakout", "--seeds", 1, *SHORT, "-o", tmp_path, "--json", "--steps"]
+    (run,) = json.loads(cli(*words, 128))["runs"]
+    train("breakout", run["folder"], steps=256, resume=True)
+    assert "has 128 steps then 256 steps" in cli(*words, 256, status=2)
+
+
+def test_it_has_five_seeds_and_says_when_each_episode_draws(tmp_path, capfd):
+    runs = sweep("pacman", tmp_path, settings=SMALL, steps=64, ghosts=[1, 4], max_episode_steps=5)
+    assert [run["seed"] for run in runs] == [0, 1, 2, 3, 4]
+    assert "each episode draws ghosts from 1,4" in capfd.readouterr().err
+
+
+def test_each_seed_starts_from_its_own_run_of_an_earlier_sweep(tmp_path):
+    how = {"seeds": 2, "steps": 64, "max_episode_steps": 5}
+    first = sweep("pacman", tmp_path / "a", settings=SMALL, **how)
+    frozen = {**SMALL, "learning_rate": 0}
+    second = sweep("pacman", tmp_path / "b", settings=frozen, init_from=tmp_path / "a", **how)
+    assert [weights(run["folder"]) for run in second] == [weights(run["folder"]) for run in first]
+    assert report(tmp_path / "b").rows[0]["runs"] == 2
+
+
 def test_a_failed_run_stops_no_other(cli, tmp_path):
     settings = {**SMALL, "learning_rate": [1e30, 1e-3]}
     with pytest.raises(SweepFailed, match="1 of 2 runs failed:\n.*diverged") as failure:
@@ -74,7 +100,7 @@ def is_running(pid):
         return False
 
 
-@pytest.mark.parametrize("how", ["interrupt", "kill", "crash"])
+@pytest.mark.parametrize("how", ["interrupt", "terminate", "kill", "crash"])
 def test_a_stopped_sweep_goes_on_to_the_same_weights(how, command, cli, tmp_path):
     words = ["sweep", "breakout", "--seeds", "1", "--steps", "3e5", *SHORT, "-o"]
     process = subprocess.Popen([*command, *words, tmp_path / "cut"], stderr=subprocess.PIPE)
@@ -85,14 +111,15 @@ def test_a_stopped_sweep_goes_on_to_the_same_weights(how, command, cli, tmp_path
     if how == "crash":
         os.kill(int(worker), signal.SIGKILL)
     else:
-        process.send_signal(signal.SIGINT if how == "interrupt" else signal.SIGKILL)
+        process.send_signal({"interrupt": 2, "terminate": 15, "kill": 9}[how])
     said = process.communicate()[1].decode()
-    expected = {"interrupt": (130, "same command"), "kill": (-9, ""), "crash": (1, "signal 9")}
+    expected = dict.fromkeys(("interrupt", "terminate"), (130, "same command"))
+    expected |= {"kill": (-9, ""), "crash": (1, "signal 9")}
     assert process.returncode == expected[how][0]
     assert expected[how][1] in said
     while is_running(worker):
         time.sleep(0.01)
-    (cut,) = (tmp_path / "cut").iterdir()
+    (cut,) = (tmp_path / "cut").glob("breakout*")
     assert not (cut / "result.json").exists()
 
     assert statuses(cli(*words, tmp_path / "cut", "--json")) == ["trained"]

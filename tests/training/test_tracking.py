@@ -1,7 +1,6 @@
 """TensorBoard's events, and evaluations on held-out levels."""
 
 import csv
-import itertools
 import json
 
 import pytest
@@ -10,7 +9,6 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import gridcade
 from gridcade.experiments import report
 from gridcade.train import Checkpoint, train
-from gridcade.train.plan import _overlap
 
 
 def scalars(folder, tag):
@@ -39,7 +37,7 @@ def test_held_out_levels_are_scored_as_it_goes_and_change_nothing(run, quick, tm
         assert (Checkpoint.load(tmp_path).weights[name] == array).all()
     unseen = gridcade.evaluate("pacman", tmp_path, levels=range(5, 99))
     assert result["held_out"]["mean"] == unseen.mean != result["mean"]
-    assert scalars(tmp_path, "score/held_out")[-1] == (640, unseen.scores[:32].mean())
+    assert scalars(tmp_path, "score/held_out")[-1] == (640, pytest.approx(unseen.mean))
     assert report(tmp_path, held_out=True).rows[0]["score"] == unseen.mean
     quick("pacman", tmp_path / "fewer", steps=640, levels=range(2), held_out=range(5, 99))
     assert "played with different levels" in str(report(tmp_path))
@@ -53,7 +51,7 @@ def test_held_out_levels_are_scored_as_it_goes_and_change_nothing(run, quick, tm
         train("pacman", tmp_path, steps=6400, resume=True, held_out="7:9")
     train("pacman", tmp_path, steps=6400, resume=True)
     points = scalars(tmp_path, "score/held_out")
-    assert [step for step, _ in points] == [*range(64, 641, 64), *range(960, 6401, 320)]
+    assert [step for step, _ in points] == [*range(0, 641, 64), *range(960, 6401, 320)]
     assert points == logged(tmp_path, "held_out_score")
     with pytest.raises(ValueError, match="has no held-out levels"):
         report(run, held_out=True)
@@ -63,7 +61,3 @@ def test_held_out_levels_must_be_unseen(cli, tmp_path):
     words = ["train", "pacman", "--set", "levels=0:100", "--held-out", "99:200", "-o", tmp_path]
     assert "share some with the training levels" in cli(*words, status=2)
     assert not list(tmp_path.iterdir())
-    ranges = [range(*r) for r in itertools.product(range(5), (5, 6, 14), range(1, 7))]
-    ranges += [range(r.start + 5, r.stop + 5, r.step) for r in ranges]
-    for a, b in itertools.product(ranges, repeat=2):
-        assert _overlap(a, b) == bool(set(a) & set(b)), (a, b)

@@ -1,5 +1,8 @@
 """Arcade games for reinforcement learning, stepped in batched C++."""
 
+import importlib
+from types import ModuleType
+
 from gridcade import _native
 from gridcade.agent import Agent
 from gridcade.env import Env
@@ -28,3 +31,10 @@ __all__ = [
 ]
 
 register_all()
+
+
+def __getattr__(name: str) -> ModuleType:
+    """These need an extra, so they are imported when they are first used."""
+    if name not in ("experiments", "train"):
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return importlib.import_module(f"{__name__}.{name}")

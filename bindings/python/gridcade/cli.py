@@ -76,26 +76,49 @@ def _play(
         yield _saved(best, output)
 
 
+def _cut_off(share: float | None) -> list[str]:
+    return [f"{share:.0%} of episodes cut off"] if share else []
+
+
 def _scores_in_words(game: str, scores: Mapping[str, Any]) -> str:
     others = [
         f"{name} {scores[name]:,.1f}" for name in ("random", "expert") if scores[name] is not None
     ]
-    if "held_out" in scores:
-        others.append(f"on held-out levels {scores['held_out']['mean']:,.1f}")
+    others = _cut_off(scores["truncated_share"]) + others
+    if held_out := scores.get("held_out"):
+        share = "".join(f" with {words}" for words in _cut_off(held_out["truncated_share"]))
+        others.append(f"on held-out levels {held_out['mean']:,.1f}{share}")
     return f"{game}: mean score {scores['mean']:,.1f} ({', '.join(others)})"
+
+
+@contextmanager
+def _showing_users_traceback() -> Iterator[None]:
+    from gridcade.train.own_learner import users_traceback  # It needs an extra.
+
+    try:
+        yield
+    except Exception as error:
+        if traceback := users_traceback(error):
+            raise RuntimeError(f"the learner failed:\n{traceback}") from error
+        raise
 
 
 def _train(game: str, output: str, options: dict[str, Any], **how: Any) -> Iterator[_Outcome]:
     from gridcade.train import train  # It needs an extra, as the next two do.
 
-    result = train(game, output, **how, **options)
+    with _showing_users_traceback():
+        result = train(game, output, **how, **options)
     how_long = (
         f"after {result['steps']:,} steps at {result['samples_per_second']:,.0f} a second, "
         f"saved in {output}"
     )
     if "games" in result:
         lines = [_scores_in_words(name, own) for name, own in result["games"].items()]
-        sentence = "\n".join([*lines, f"mean normalised score {result['mean']:.3f} {how_long}"])
+        if result["mean"] is None:
+            mean = "no mean score, since a game has no expert to normalise by;"
+        else:
+            mean = f"mean normalised score {result['mean']:.3f}"
+        sentence = "\n".join([*lines, f"{mean} {how_long}"])
     else:
         sentence = f"{_scores_in_words(result['game'], result)} {how_long}"
     yield result, sentence
@@ -105,35 +128,47 @@ def _sweep(
     games: list[str], output: str, options: dict[str, Any], **how: Any
 ) -> Iterator[_Outcome]:
     from gridcade.experiments import SweepFailed, sweep
-    from gridcade.experiments.reporting import aligned
+    from gridcade.experiments.tables import aligned
 
     def listed(runs: list[dict[str, Any]]) -> _Outcome:
-        rows = [
-            [run["folder"], run["status"], "-" if run["error"] else f"{run['mean']:,.1f}"]
-            for run in runs
-        ]
-        table = aligned([["run", "status", "mean score"], *rows], words=2)
+        rows = [["run", "status", "mean score", "cut off"]]
+        for run in runs:
+            mean = "-" if run["mean"] is None else f"{run['mean']:,.1f}"
+            share = "-" if run["truncated_share"] is None else f"{run['truncated_share']:.0%}"
+            rows.append([run["folder"], run["status"], mean, share])
         hint = f"To compare them: gridcade report {shlex.quote(output)}"
-        return {"format_version": 1, "runs": runs}, f"{table}\n\n{hint}"
+        return {"format_version": 1, "runs": runs}, f"{aligned(rows, words=2)}\n\n{hint}"
 
     try:
-        yield listed(sweep(games, output, **how, **options))
+        with _showing_users_traceback():
+            outcomes = sweep(games, output, **how, **options)
     except SweepFailed as failure:
         yield listed(failure.outcomes)
         raise
+    yield listed(outcomes)
 
 
 def _report(
-    folders: list[str], output: str | None, as_csv: bool, **which: bool
+    folders: list[str],
+    output: str | None,
+    as_csv: bool,
+    formats: list[str],
+    x: str,
+    curves: list[str],
+    **which: Any,
 ) -> Iterator[_Outcome]:
     from gridcade.experiments import report
 
     made = report(folders, **which)
+    home = output or next(filter(os.path.isdir, folders), None)
+    if home is None and (formats or curves or x != "steps"):
+        raise ValueError("name a folder for the figures with -o")
     yield made.as_dict(), made.as_csv().rstrip("\n") if as_csv else str(made)
     for note in made.notes if as_csv else ():
         print(note, file=sys.stderr)
-    if home := output or next(iter(folders), None):
-        print("\nSaved", ", ".join(map(str, made.save(home))), file=sys.stderr)
+    if home:
+        saved = made.save(home, formats=formats or "png", x=x, curves=curves)
+        print("\nSaved", ", ".join(map(str, saved)), file=sys.stderr)
 
 
 _COMMANDS: dict[str, Callable[..., Iterator[_Outcome]]] = {

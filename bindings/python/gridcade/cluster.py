@@ -3,6 +3,7 @@
 import dataclasses
 import math
 import pickle
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -24,6 +25,7 @@ def play_on_cluster(schedule: Schedule, player: str | Policy, address: str) -> N
     with connected(address) as ray:
         options = {"num_threads": "1", **schedule.options}
         threads = int(options["num_threads"])
+        say_if_waiting(ray, threads)
         size = math.ceil(schedule.episodes / (count_places(ray, threads) * _TASKS_PER_PLACE))
         task = ray.remote(num_cpus=threads)(_play_part)
         # As bytes, since Ray would hand a policy its own arrays read-only.
@@ -53,11 +55,17 @@ def play_on_cluster(schedule: Schedule, player: str | Policy, address: str) -> N
 
 
 def count_places(ray: Any, threads: int) -> int:
-    """How many tasks can run at once. A cluster with no CPUs yet may still be scaling up."""
+    """How many tasks can run at once. At least one, since a cluster may yet scale up."""
     cpus = [int(node["Resources"].get("CPU", 0)) for node in ray.nodes() if node["Alive"]]
-    if 0 < max(cpus) < threads:
-        raise ValueError(f"num_threads is {threads}, but no node has more than {max(cpus)} CPUs")
     return max(1, sum(count // threads for count in cpus))
+
+
+def say_if_waiting(ray: Any, threads: int, gpus: int = 0) -> None:
+    """Ray holds a task until a node has room for it, and an autoscaler adds one."""
+    nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
+    if not any(has.get("CPU", 0) >= threads and has.get("GPU", 0) >= gpus for has in nodes):
+        needs = f"{threads} CPU{'s' * (threads > 1)}{' and a GPU' * gpus}"
+        print(f"gridcade: waiting for a Ray node with {needs}; there is none yet", file=sys.stderr)
 
 
 def _play_part(part: Schedule, player: bytes, ids: dict[str, str]) -> NDArray[np.int64]:

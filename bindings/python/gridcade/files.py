@@ -2,14 +2,20 @@
 
 import os
 import secrets
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from gridcade.aliases import PathLike
 
 #: What a process that is killed in the middle of a write leaves behind.
-DRAFTS = ".gridcade-*.part"
+DRAFTS = ".gridcade-*.part*"
+_WAITS_FOR_A_READER = (0.01, 0.05, 0.25)  # Seconds.
+
+
+class InUse(PermissionError):
+    """A file can't be replaced, as on Windows while another program has it open."""
 
 
 def writable(path: PathLike) -> Path:
@@ -32,7 +38,8 @@ def refuse_overwriting(path: PathLike, *inputs: object) -> None:
 
 
 def draft_beside(target: Path) -> Path:
-    return target.with_name(DRAFTS.replace("*", secrets.token_hex(4)))
+    """It has the target's suffix, since some writers add theirs to a name that lacks it."""
+    return target.with_name(f".gridcade-{secrets.token_hex(4)}.part{target.suffix[:16]}")
 
 
 def not_written(path: PathLike, error: OSError) -> OSError:
@@ -51,11 +58,24 @@ def replacing(path: PathLike) -> Iterator[Path]:
         yield draft
         with draft.open("r+b") as written:  # Windows flushes only what is open for writing.
             os.fsync(written.fileno())
-        draft.replace(target)
+        _put_in_place(draft, target)
     except OSError as error:  # It names no file, as on a full disk, or else the draft.
         raise not_written(path, error) from error
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _put_in_place(draft: Path, target: Path) -> None:
+    """A virus scanner or a viewer has a file open only for a moment."""
+    for seconds in _WAITS_FOR_A_READER:
+        with suppress(PermissionError):
+            os.replace(draft, target)
+            return
+        time.sleep(seconds)
+    try:
+        os.replace(draft, target)
+    except PermissionError as error:
+        raise InUse(error.errno, f"{error.strerror}; is it open in another program?") from error
 
 
 def write_text(path: PathLike, text: str) -> None:

@@ -1,5 +1,6 @@
 """Turns keyword options into the text that the engine reads and checks."""
 
+import hashlib
 import os
 from collections.abc import Collection, Mapping, Sequence
 from enum import Enum
@@ -9,6 +10,8 @@ import numpy as np
 
 from gridcade import _native
 from gridcade.aliases import Games
+
+_LONGEST_VALUE = 40
 
 
 def as_text(options: Mapping[str, Any]) -> dict[str, str | bytes]:
@@ -83,12 +86,19 @@ def first_difference(
     for name, option in _native.option_table(game).items():
         values = [options.get(name, option["default"]) for options in (ours, theirs)]
         if values[0] != values[1] and not option["batch_only"]:
-            return name, _brief(values[0]), _brief(values[1])
+            return name, brief(values[0]), brief(values[1])
     return None
 
 
-def _brief(value: str) -> str:
-    return "a level of its own" if "\n" in value else value
+def brief(value: str) -> str:
+    """Short enough for a label or a message. Values that differ still do."""
+    if len(value) <= _LONGEST_VALUE and "\n" not in value:
+        return value
+    digest = "#" + hashlib.sha256(value.encode(errors="replace")).hexdigest()[:6]
+    if "\n" in value:
+        return digest
+    count = value.count(",") + 1
+    return f"{count:,} values {digest}" if count > 2 else f"{value[:20]}... {digest}"
 
 
 def reset_options(options: Mapping[str, Any] | None, known: Collection[str]) -> dict[str, Any]:

@@ -53,7 +53,7 @@ TEST(CpuQuota, IsAbsentWithoutALimit) {
                           {"sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000"}}));
 }
 
-TEST(FolderLock, IsHeldByOneAtATimeUnderAnyNameAndLeavesNoFile) {
+TEST(FolderLock, IsHeldByOneAtATimeUnderAnyName) {
   const std::string name = ::testing::TempDir() + "gridcade_lock_\xc3\xa9";
   const std::filesystem::path folder = FilePath(name);
   std::filesystem::create_directories(folder);
@@ -62,7 +62,7 @@ TEST(FolderLock, IsHeldByOneAtATimeUnderAnyNameAndLeavesNoFile) {
   EXPECT_FALSE(TryLockFolder(name + "/."));
   lock.reset();
   EXPECT_TRUE(TryLockFolder(name));
-  EXPECT_TRUE(std::filesystem::remove(folder));
+  EXPECT_EQ(std::filesystem::remove_all(folder), 2);
   EXPECT_THROW(TryLockFolder(name), std::system_error);
 }
 

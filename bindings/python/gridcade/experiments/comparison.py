@@ -1,134 +1,146 @@
-"""Sorts runs into the settings that a report compares, and finds what spoils the comparison."""
+"""Sorts runs into the settings that a report compares, and gives each its label."""
 
-import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeAlias
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import Any, TypeAlias, TypeVar
 
-from gridcade import _native
-from gridcade.experiments.runs import Run
-from gridcade.train.plan import in_words
+import numpy as np
 
-#: One setting's runs, by game.
-Setting: TypeAlias = dict[str, list[Run]]
+from gridcade.experiments.scores import Score
+from gridcade.experiments.statistics import Strata
+from gridcade.options import brief
+from gridcade.runs.plan import BUILT_IN_LEARNERS, history_in_words, option_of
 
-_FEW_RUNS = 3
+#: One setting's scores, by game.
+Setting: TypeAlias = dict[str, list[Score]]
+#: Facts about a run, by name, as a label would show them.
+Traits: TypeAlias = dict[str, str]
+
+IMPORTED = " (imported)"
+_BUILT_IN = "ppo"
+_T = TypeVar("_T")
 
 
-def sort_into_settings(runs: Sequence[Run]) -> dict[str, Setting]:
-    """By label. Runs of a game share a label only if they differ in nothing but their seed."""
-    traits = [_traits_of(run) for run in runs]
-    alike: dict[Any, list[int]] = defaultdict(list)
-    for i, run in enumerate(runs):
-        alike[run.game, frozenset(traits[i].items())].append(i)
-    for members in alike.values():  # Defaults and rules may have changed between releases.
-        facts = [{**runs[i].settings, "id": runs[i].env_id} for i in members]
-        for name in _differing(facts):
-            for i, own in zip(members, facts, strict=True):
-                traits[i][name] = own.get(name)
+def sort_into_settings(scores: Sequence[Score]) -> dict[str, Setting]:
+    """By label. Runs of a game share a label only if they differ in nothing but their seed.
 
-    telling = _differing(traits)
-    settings: dict[str, Setting] = defaultdict(lambda: defaultdict(list))
-    for run, own in sorted(zip(runs, traits, strict=True), key=lambda pair: _order_of(pair[0])):
-        given = [f"{name}={value}" for name, value in run.given.items()]
-        others = [f"{k}={own[k]}" for k in telling if k in own and k not in run.given]
-        settings[", ".join((given or ["default"]) + others)][run.game].append(run)
+    A label is a name and some traits. A run that its user has not named shows all that was chosen
+    for it. Any run also shows what tells it from others.
+    """
+    scores = sorted(scores, key=_order_of)
+    names = [name_of(score) for score in scores]
+    tasks = [_task_of(score) for score in scores]
+    chosen = [_given_settings_of(score) | task for score, task in zip(scores, tasks, strict=True)]
+    traits = [own | _circumstances_of(score) for score, own in zip(scores, chosen, strict=True)]
+    everyone = range(len(scores))
+    for alike in grouped(everyone, lambda i: (names[i], scores[i].game, *traits[i].items())):
+        hidden = [hidden_traits_of(scores[i]) for i in alike]  # Defaults may have changed.
+        for i, own in zip(alike, hidden, strict=True):
+            traits[i] |= {name: own[name] for name in differing(hidden) if name in own}
+
+    labels, other_tasks = {}, differing(tasks)
+    for namesakes in grouped(everyone, names.__getitem__):
+        telling = differing([traits[i] for i in namesakes])
+        for i in namesakes:
+            always = chosen[i] if scores[i].plan.label is None else other_tasks
+            shown = {k: v for k, v in traits[i].items() if k in always or k in telling}
+            parts = [names[i], *(f"{name}={value}" for name, value in shown.items())]
+            if set(names) == {_BUILT_IN} and scores[i].plan.label is None:
+                parts[:1] = [] if shown.keys() & always else ["default"]
+            labels[i] = ", ".join(parts)
+    settings: dict[str, Setting] = {}
+    for i, score in enumerate(scores):
+        settings.setdefault(labels[i], {}).setdefault(score.game, []).append(score)
     return {label: dict(sorted(games.items())) for label, games in settings.items()}
 
 
-def _order_of(run: Run) -> Any:
-    return sorted(run.given.items()), run.game, run.seed
+def name_of(score: Score) -> str:
+    if score.plan.label is not None:
+        return score.plan.label + IMPORTED * score.is_imported
+    if score.plan.learner_name in BUILT_IN_LEARNERS:
+        return _BUILT_IN
+    return str(score.plan.learner_name).removeprefix("python:").removesuffix(".train")
 
 
-def _traits_of(run: Run) -> dict[str, Any]:
-    options = {name: _brief(value) for name, value in run.options.items()}
-    traits: dict[str, Any] = {**run.given, **options}
-    traits |= {"learner": run.learner, "length": _length_of(run)}
-    if run.games:
-        traits["games"] = run.games
-    if run.length and "seconds" in run.length:
-        traits["threads"] = run.threads
-    return traits
+def _order_of(score: Score) -> Any:
+    """Numbers go by their size."""
+
+    def key(value: Any) -> Any:
+        is_number = isinstance(value, int | float) or str(value).isdecimal()
+        return (0, float(value)) if is_number else (1, str(value))
+
+    given = {name: score.plan.settings[name] for name in score.plan.given or ()} | _task_of(score)
+    values = [(name, key(value)) for name, value in given.items()]
+    return score.is_imported, name_of(score), values, score.game, key(score.seed)
 
 
-def _brief(value: str) -> str:
-    """A level's text is too long for a label."""
-    return "#" + hashlib.sha256(value.encode()).hexdigest()[:6] if "\n" in value else value
+def _given_settings_of(score: Score) -> Traits:
+    return {name: brief(str(score.plan.settings[name])) for name in sorted(score.plan.given or ())}
 
 
-def _length_of(run: Run) -> str:
-    return in_words(run.length or {"steps": run.steps})
+def _task_of(score: Score) -> Traits:
+    """An option that was given counts even where it is the game's default."""
+    plan = score.plan
+    names = sorted({*plan.options, *(plan.given_options or ())})
+    task = {name: brief(option_of(plan, name)) for name in names}
+    if plan.learner_name in BUILT_IN_LEARNERS and task.get("obs") == "sparse":
+        del task["obs"]
+    if len(plan.suffixes) > 1:
+        task.pop("common", None)
+        task["games"] = plan.game
+    if start := plan.init_from:
+        task["init_from"] = start["name"]
+    if plan.earlier_plans:
+        task["length"] = history_in_words(plan)
+    # A learner's setting may have the name of an option.
+    return {f"{name} (option)" if name in plan.settings else name: v for name, v in task.items()}
 
 
-def _differing(facts: Sequence[dict[str, Any]]) -> list[str]:
+def _circumstances_of(score: Score) -> Traits:
+    plan = score.plan
+    if score.is_imported:
+        return {}
+    facts = {
+        "learner": plan.learner_name,
+        "source": plan.source,
+        "length": history_in_words(plan),
+        "threads": score.threads if "seconds" in plan.length else None,
+        "held_out": plan.held_out if score.is_held_out else None,
+    }
+    return {
+        f"{name} (run)" if name in plan.settings else name: brief(str(value))
+        for name, value in facts.items()
+        if value is not None
+    }
+
+
+def hidden_traits_of(score: Score) -> Traits:
+    """They may differ from game to game within a setting."""
+    facts = {**score.observation, **score.plan.settings, "id": score.env_id}
+    if start := score.plan.init_from:
+        facts["start"] = "#" + start["run" if start["is_shared"] else "setting"]
+    return {name: brief(str(value)) for name, value in facts.items()}
+
+
+def differing(facts: Sequence[Mapping[str, Any]]) -> list[str]:
     names = sorted({name for own in facts for name in own})
     return [name for name in names if any(own.get(name) != facts[0].get(name) for own in facts)]
 
 
-def with_scale(setting: Setting) -> list[list[Run]]:
-    """The runs of each game that has a normalised score."""
-    return [runs for runs in setting.values() if all(run.has_scale for run in runs)]
+def grouped(items: Iterable[_T], key: Callable[[_T], Hashable]) -> list[list[_T]]:
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return list(groups.values())
 
 
-def drop_repeats(settings: dict[str, Setting]) -> list[str]:
-    """Runs with one seed are not independent, so all but the first go. Returns what to say."""
-    notes = []
-    for games in settings.values():
-        for runs in games.values():
-            first: dict[int, Run] = {}
-            for run in runs:
-                if (kept := first.setdefault(run.seed, run)) is not run:
-                    notes.append(f"{run.folder} is left out: it repeats the seed of {kept.folder}.")
-            runs[:] = first.values()
-    return notes
+def strata_of(scores: Iterable[Score], value_of: Callable[[Score], Any]) -> Strata:
+    """The scores of a run that learned several games are not independent, so they share a row."""
+    runs = grouped(scores, lambda score: (score.plan.game, score.origin, score.seed))
+    strata = grouped(runs, lambda run: tuple(score.game for score in run))
+    return [np.array([[value_of(score) for score in run] for run in runs]) for runs in strata]
 
 
-def caveats(settings: dict[str, Setting]) -> Iterator[str]:
-    by_game: Setting = defaultdict(list)
-    for games in settings.values():
-        for game, runs in games.items():
-            by_game[game] += runs
-    spoilt: dict[str, list[str]] = defaultdict(list)
-    for game, runs in by_game.items():
-        for cause in _differences_among(runs):
-            spoilt[cause].append(game)
-    for cause, names in spoilt.items():
-        yield f"Not comparable in {', '.join(names)}: {cause}."
-    if len({frozenset(games) for games in settings.values()}) > 1:
-        yield "Not comparable overall: the settings were run on different games."
-
-    for game, runs in by_game.items():
-        if not all(run.has_scale for run in runs):
-            yield f"Without an expert that beats random play, {game} has no normalised score."
-    if any(not run.settings for runs in by_game.values() for run in runs):
-        yield "Runs of release 0.1 don't record their settings, so they may differ in those."
-    for label, games in settings.items():
-        counts = {len(runs) for runs in games.values()}
-        if len(counts) > 1:
-            yield f"{label}: the games have different numbers of runs, and so of weight overall."
-        if min(counts) < _FEW_RUNS:
-            yield f"{label}: one run gives no interval, and two give one that is too narrow."
-
-
-def _differences_among(runs: Sequence[Run]) -> Iterator[str]:
-    def listed(describe: Callable[[Run], Any], among: Sequence[Run] = runs) -> str | None:
-        values = sorted({str(describe(run)) for run in among})
-        return " and ".join(values) if len(values) > 1 else None
-
-    if ids := listed(lambda run: run.env_id):
-        yield f"the rules differ ({ids})"
-    table = _native.option_table(runs[0].game) if runs[0].game in _native.games() else {}
-    # Scores on the same held-out levels compare, whichever levels were learned from.
-    learned_from = ("levels", "layout_text") if "held_out" in runs[0].options else ()
-    task = [
-        name
-        for name in _differing([run.options for run in runs])
-        if name not in learned_from and (name not in table or table[name]["scope"] == "play")
-    ]
-    if task:
-        yield f"the runs played with different {', '.join(task)}"
-    if lengths := listed(_length_of):
-        yield f"the runs have different lengths ({lengths})"
-    timed = [run for run in runs if run.length and "seconds" in run.length]
-    if threads := listed(lambda run: run.threads, timed):
-        yield f"the runs were timed on different numbers of threads ({threads})"
+def with_scale(setting: Setting) -> list[Score]:
+    """The scores in those games that can be normalised."""
+    return [one for game in setting.values() if all(s.has_scale for s in game) for one in game]

@@ -1,122 +1,169 @@
 """Draws a report's learning curves and performance profiles."""
 
 import math
-from collections.abc import Callable, Sequence
-from typing import Any
+import textwrap
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeAlias
 
 import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
-from gridcade.aliases import Array
-from gridcade.experiments.comparison import Setting, with_scale
-from gridcade.experiments.runs import Run
-from gridcade.experiments.statistics import interval, iqm, share_above
-from gridcade.train.curve import label_axes
+from gridcade.experiments.comparison import Setting, strata_of, with_scale
+from gridcade.experiments.curves import Curve, at_the_end, curve_of
+from gridcade.experiments.rows import OVERALL
+from gridcade.experiments.scores import Score
+from gridcade.experiments.statistics import pooled, share_interval
+from gridcade.files import replacing
+from gridcade.runs.curve import label_axes
 
-_POINTS = 50
+#: By label, the keywords of its line.
+Styles: TypeAlias = Mapping[str, Mapping[str, Any]]
+
+#: Without a date, the same report gives the same bytes.
+FORMATS: dict[str, dict[str, None]] = {
+    "png": {},
+    "pdf": {"CreationDate": None},
+    "svg": {"Date": None},
+}
 _THRESHOLDS = 200
-_BAND_RESAMPLES = 1000
 _PANELS_IN_A_ROW = 3
-_COLOURS = [colour for colour in matplotlib.color_sequences["tab10"] if len(set(colour)) > 1]
+_LETTERS_IN_AN_INCH = 12
+# Where the longest run is more than so many times the shortest, the axis is logarithmic.
+_LINEAR_RANGE = 10
+_STYLE: Any = {
+    # Labels stay text.
+    "text.parse_math": False,
+    "text.usetex": False,
+    # Journals refuse the default, type 3.
+    "pdf.fonttype": 42,
+    "svg.hashsalt": "gridcade",
+}
 
 
-def learning_curves(settings: dict[str, Setting]) -> Figure:
+@matplotlib.rc_context(_STYLE)
+def learning_curves(
+    settings: Mapping[str, Setting], styles: Styles, unit: str, title: str, is_score: bool = True
+) -> Figure:
     """A panel for each game, and one for all of them, with the IQM over runs and its interval."""
     games = sorted({game for setting in settings.values() for game in setting})
-    count = len(games) + (len(games) > 1)
-    columns = min(count, _PANELS_IN_A_ROW)
-    rows = math.ceil(count / columns)
-    figure = _figure(max(7, 4 * columns), 3.2 * rows + 0.6, settings)
-    panels = [figure.add_subplot(rows, columns, i + 1) for i in range(count)]
-    for axes, game in zip(panels, games, strict=False):
-        for label, setting in settings.items():
-            _plot_curves(axes, [setting.get(game, [])], _style_of(label, settings), raw=True)
-        runs = [run for setting in settings.values() for run in setting.get(game, [])]
+    panels = games + [OVERALL] * (
+        is_score and len(games) > 1 and any(map(with_scale, settings.values()))
+    )
+    columns = min(len(panels), _PANELS_IN_A_ROW)
+    rows = math.ceil(len(panels) / columns)
+    figure = Figure(figsize=(max(6, 4 * columns), 3.2 * rows + 0.3), layout="constrained")
+    for place, game in enumerate(panels):
+        axes = figure.add_subplot(rows, columns, place + 1)
+        shown = {
+            k: with_scale(v) if game == OVERALL else v.get(game, []) for k, v in settings.items()
+        }
+        for label, scores in shown.items():
+            style = {**styles[label], "label": label}
+            if is_score and scores:
+                _plot_scores(axes, scores, unit, game == OVERALL, style)
+            elif curve := curve_of(scores, unit, False):
+                _plot(axes, curve, style)
+        every = [score for scores in shown.values() for score in scores]
         # Runs with other options have other baselines.
-        is_one_task = len({(run.random, run.expert) for run in runs}) == 1
-        label_axes(axes, game, *((runs[0].random, runs[0].expert) if is_one_task else (None, None)))
-    if len(games) > 1:
-        for label, setting in settings.items():
-            _plot_curves(panels[-1], with_scale(setting), _style_of(label, settings), raw=False)
-        label_axes(panels[-1], "overall", 0, 1)
-        panels[-1].set_ylabel("normalised score")
+        baselines = {(0, 1)} if game == OVERALL else {(one.random, one.expert) for one in every}
+        label_axes(
+            axes, game, *(baselines.pop() if is_score and len(baselines) == 1 else (None, None))
+        )
+        axes.set(xlabel=unit, ylabel=f"normalised {title}" if game == OVERALL else title)
+        _scale_x(axes, [end for score in every if (end := getattr(score, unit))])
     _add_legend(figure)
     return figure
 
 
-def performance_profiles(settings: dict[str, Setting]) -> Figure:
+def _plot_scores(
+    axes: Any, scores: Sequence[Score], unit: str, normalised: bool, style: dict[str, Any]
+) -> None:
+    """The marker has the table's value. Curves of training and of evaluation are never pooled."""
+    label, ends = style["label"], [at_the_end(score) for score in scores]
+    if (end := curve_of(ends, unit, normalised)) is None:
+        final = curve_of(ends, "steps", normalised)
+        assert final
+        flat = {"label": f"{label} (final score; no times)", "marker": "", "linestyle": (0, (6, 2))}
+        axes.axhline(final.values[0], **style | flat)
+        return
+    has_band = False
+    for is_training in (False, True):
+        own = [s for s in scores if s.is_training_curve == is_training and len(s.curve) > 1]
+        if curve := curve_of(own, unit, normalised):
+            words = ["training episodes"] * is_training
+            words += [f"{len(own)} of {len(scores)} runs"] * (len(own) < len(scores))
+            name = f"{label} ({', '.join(words)})" if words else label
+            kind = {"linestyle": ":"} if is_training else {}
+            _plot(axes, curve, style | kind | {"label": name} | ({"marker": ""} if words else {}))
+            has_band |= not words
+    if not has_band:
+        axes.plot(end.places, end.values, **style | {"linestyle": ""})
+        if end.intervals is not None:
+            axes.vlines(end.places, *end.intervals.T, color=style["color"])
+
+
+def _plot(axes: Any, curve: Curve, style: Mapping[str, Any]) -> None:
+    axes.plot(curve.places, curve.values, **style, markevery=[-1], zorder=3)
+    if curve.intervals is not None:
+        axes.fill_between(curve.places, *curve.intervals.T, color=style["color"], alpha=0.15, lw=0)
+
+
+def _scale_x(axes: Any, ends: Sequence[float]) -> None:
+    if ends and max(ends) > _LINEAR_RANGE * min(ends):
+        formatter = axes.xaxis.get_major_formatter()
+        axes.set_xscale("log", nonpositive="mask")
+        axes.xaxis.set_major_formatter(formatter)
+        axes.xaxis.set_minor_formatter("")
+    else:
+        axes.set_xlim(left=0)
+
+
+@matplotlib.rc_context(_STYLE)
+def performance_profiles(settings: Mapping[str, Setting], styles: Styles, title: str) -> Figure:
     """The share of runs, over all games, whose normalised score is above each threshold."""
-    figure = _figure(7, 4.2, settings)
+    figure = Figure(figsize=(6, 3.8), layout="constrained")
     axes = figure.subplots()
-    scores = {
-        label: [
-            np.array([run.normalise(run.score) for run in runs]) for runs in with_scale(setting)
-        ]
+    strata = {
+        label: strata_of(scaled, lambda score: score.normalise(score.score))
         for label, setting in settings.items()
+        if (scaled := with_scale(setting))
     }
-    everything = np.concatenate([[0, 1], *(game for games in scores.values() for game in games)])
+    everything = np.concatenate([[0, 1], *map(pooled, strata.values())])
     thresholds = np.linspace(everything.min(), 1.02 * everything.max(), _THRESHOLDS)
-    for label, games in scores.items():
-        if games:
-            margins = [game - thresholds[:, None] for game in games]
-            _plot_band(axes, thresholds, margins, share_above, _style_of(label, settings))
-    axes.set(xlabel="normalised score", ylabel="share of runs that score more", ylim=(-0.02, 1.02))
+    for label, own in strata.items():
+        shares, runs = (pooled(own) > thresholds[:, None]).mean(axis=1), sum(map(len, own))
+        intervals = np.array([share_interval(share, runs) for share in shares])
+        curve = Curve(thresholds, shares, intervals if min(map(len, own)) > 1 else None)
+        _plot(axes, curve, {**styles[label], "label": label, "marker": ""})
+    axes.set(
+        xlabel=f"normalised {title}", ylabel="share of runs that score more", ylim=(-0.02, 1.02)
+    )
     axes.grid(alpha=0.25)
     _add_legend(figure)
     return figure
-
-
-def _figure(width: float, height: float, settings: dict[str, Setting]) -> Figure:
-    return Figure(figsize=(width, height + 0.11 * len(settings)), layout="constrained")
-
-
-def _style_of(label: str, settings: dict[str, Setting]) -> dict[str, Any]:
-    turn, colour = divmod(list(settings).index(label), len(_COLOURS))
-    return {"label": label, "color": _COLOURS[colour], "linestyle": ("-", "-.", ":")[turn % 3]}
-
-
-def _plot_curves(
-    axes: Any, games: Sequence[Sequence[Run]], style: dict[str, Any], raw: bool
-) -> None:
-    """Only over the steps that every run has a score for."""
-    games = [drawn for runs in games if (drawn := [run for run in runs if run.curve])]
-    if not games:
-        return
-    first = max(run.curve[0][0] for runs in games for run in runs)
-    last = min(run.curve[-1][0] for runs in games for run in runs)
-    if first > last:
-        return
-    steps = np.linspace(first, last, _POINTS)
-
-    def scores_of(run: Run) -> Any:
-        scores = np.interp(steps, *np.transpose(run.curve))
-        return scores if raw else run.normalise(scores)
-
-    scores = [np.stack([scores_of(run) for run in runs], axis=1) for runs in games]
-    _plot_band(axes, steps / 1e6, scores, iqm, style | ({"marker": "o"} if first == last else {}))
-
-
-def _plot_band(
-    axes: Any,
-    places: Array,
-    games: Sequence[Array],
-    statistic: Callable[[Array], Array],
-    style: dict[str, Any],
-) -> None:
-    """Each game has a row for each place, and a column for each run."""
-    axes.plot(places, statistic(np.concatenate(games, axis=1)), **style)
-    bands: Any = [interval(rows, statistic, _BAND_RESAMPLES) for rows in zip(*games, strict=True)]
-    if bands[0] is not None:
-        axes.fill_between(places, *np.transpose(bands), color=style["color"], alpha=0.2, lw=0)
 
 
 def _add_legend(figure: Figure) -> None:
     lines = {str(line.get_label()): line for axes in figure.axes for line in axes.get_lines()}
     if not lines:
         return
-    letters_in_a_row = 11 * figure.get_figwidth()
-    columns = max(1, int(letters_in_a_row // (max(map(len, lines)) + 6)))
-    legend = figure.legend(lines.values(), lines, loc="outside lower center", ncols=columns)
-    for text in legend.get_texts():
-        text.set_parse_math(False)
+    letters = int(_LETTERS_IN_AN_INCH * figure.get_figwidth())
+    labels = [textwrap.fill(label, letters - 8) for label in lines]
+    columns = max(1, letters // (max(map(len, labels)) + 8))
+    # Matplotlib would drop a label that starts with an underscore.
+    legend = figure.legend(
+        lines.values(), "." * len(lines), loc="outside lower center", ncols=columns, frameon=False
+    )
+    for text, label in zip(legend.get_texts(), labels, strict=True):
+        text.set_text(label)
+    height = math.ceil(sum(label.count("\n") + 1 for label in labels) / columns)
+    figure.set_figheight(figure.get_figheight() + 0.22 * height)
+
+
+@matplotlib.rc_context(_STYLE)
+def save_figure(figure: Figure, path: Path) -> None:
+    form = path.suffix.removeprefix(".")
+    with replacing(path) as draft:
+        figure.savefig(draft, format=form, dpi=150, metadata=FORMATS[form])

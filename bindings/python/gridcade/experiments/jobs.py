@@ -3,13 +3,15 @@
 import dataclasses
 import math
 from collections.abc import Generator
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeAlias
 
-from gridcade.train.checkpoint import Checkpoint
-from gridcade.train.folder import has_checkpoint, sole_use_of
-from gridcade.train.learners import Means, new_learner
-from gridcade.train.run import finish, learn
+from gridcade.runs.folder import has_result, has_run, has_work, sole_use_of
+from gridcade.runs.plan import Plan
+from gridcade.runs.run import Paused, Resources, Run
+from gridcade.train.learners import trainer_for
+from gridcade.train.own_learner import OwnLearner, users_traceback
 
 #: Yields often, with the folders of the jobs that have just ended, and for each the cause if it
 #: failed. Closing it stops the rest.
@@ -18,30 +20,32 @@ Endings: TypeAlias = Generator[dict[Path, str | None], None, None]
 
 @dataclasses.dataclass(frozen=True)
 class Job:
-    #: A run that has not begun.
-    plan: Checkpoint
+    plan: Plan
     folder: Path
-    means: Means
+    resources: Resources
 
     def advance(self, seconds: float = math.inf) -> None:
-        """Starts the run or goes on with it, to its result or for so many seconds."""
-        self.folder.mkdir(exist_ok=True)
-        with sole_use_of(self.folder):
-            run = self.begun() or self.plan
-            with new_learner(run, self.means) as learner:
-                if run.learner:
-                    learner.load_state(run.learner)
-                learn(learner, run, self.folder, self.means, seconds)
-                if run.progress >= 1:
-                    finish(run, self.folder, self.means)
+        """Starts or resumes the run, up to its result or to its first save after ``seconds``."""
+        own = OwnLearner.named(self.plan.learner_name)
+        if not isinstance(own, OwnLearner):
+            own = None
+        elif own.source != self.plan.source:
+            raise RuntimeError(f"the file of {own.name} has changed since the sweep began")
+        resources = dataclasses.replace(self.resources, pause_after=seconds)
+        self.require_own_folder()
+        with sole_use_of(self.folder), suppress(Paused):
+            if has_result(self.folder):
+                return
+            with (
+                trainer_for(self.plan, resources, own) as trainer,
+                Run.of(self.plan, self.folder, resources) as run,
+            ):
+                trainer(run)
 
-    def begun(self) -> Checkpoint | None:
-        if has_checkpoint(self.folder):
-            return Checkpoint.load(self.folder)
-        if any(self.folder.iterdir()):
-            raise FileExistsError(f"{self.folder} holds files, but no checkpoint")
-        return None
+    def require_own_folder(self) -> None:
+        if has_work(self.folder) and not has_run(self.folder):
+            raise FileExistsError(f"{self.folder} holds files, but no run")
 
 
-def cause_of(error: Exception) -> str:
-    return str(error) or type(error).__name__
+def cause_of(error: BaseException) -> str:
+    return users_traceback(error) or str(error) or type(error).__name__

@@ -12,69 +12,117 @@ import tempfile
 import threading
 import time
 from collections.abc import Sequence
+from pathlib import Path
 
 from gridcade import _native
 from gridcade.experiments.jobs import Endings, Job, cause_of
+from gridcade.runs.folder import OUTPUT, has_result
+from gridcade.runs.stopping import STOP
 
 _POLL_SECONDS = 0.05
-# -c puts the current folder first on the path, where a user's random.py would hide the real one.
-_WORKER = f"import sys; sys.path = [*filter(None, sys.path)]; import {__name__} as m; m.work()"
+# It gets the sweep's own path. With -c the current folder would be first, where a user's random.py
+# would hide the real one.
+_WORKER = f"import sys; sys.path = sys.argv[2:]; import {__name__} as m; m.work(sys.argv[1])"
+# PyTorch and NumPy would each start a thread for every CPU, in every run.
+_THREAD_LIMITS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 
 
 def run_here(jobs: Sequence[Job], threads: int) -> Endings:
     places = max(1, _native.available_cpus() // threads)
     waiting = collections.deque(jobs)
     running: list[_Worker] = []
-    try:
-        while waiting or running:
-            while waiting and len(running) < places:
-                running.append(_Worker(waiting.popleft()))
-            time.sleep(_POLL_SECONDS)
-            ended = [worker for worker in running if worker.process.poll() is not None]
-            running = [worker for worker in running if worker not in ended]
-            yield {worker.job.folder: worker.stop() for worker in ended}
-    finally:
-        for worker in running:
-            worker.stop()
+    with contextlib.ExitStack() as workers:
+        try:
+            while waiting or running:
+                while waiting and len(running) < places:
+                    running.append(_Worker(waiting.popleft(), threads))
+                time.sleep(_POLL_SECONDS)
+                ended = [worker for worker in running if worker.process.poll() is not None]
+                running = [worker for worker in running if worker not in ended]
+                yield {worker.job.folder: worker.wait() for worker in ended}
+        finally:
+            for worker in running:
+                workers.callback(worker.process.kill)  # At a second Ctrl-C.
+                worker.ask_to_stop()
+            for worker in running:
+                worker.wait()
 
 
 class _Worker:
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job, threads: int) -> None:
         self.job = job
-        self._output = tempfile.TemporaryFile("w+", errors="replace")  # noqa: SIM115
-        self.process = subprocess.Popen(
-            [sys.executable, "-c", _WORKER],
-            stdin=subprocess.PIPE,
-            stdout=self._output,
-            stderr=self._output,
+        self._scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        self._cause, self._start = (
+            Path(self._scratch.name, "cause"),
+            Path(self._scratch.name, "start"),
         )
+        # Installed packages come before the current folder, if a learner has not put that first.
+        path = sorted(sys.path, key=lambda entry: entry in ("", os.getcwd()))
+        with self._start.open("wb") as output:
+            self.process = subprocess.Popen(
+                [sys.executable, "-u", "-c", _WORKER, self._cause, *path],
+                stdin=subprocess.PIPE,
+                stdout=output,
+                stderr=output,
+                env=dict.fromkeys(_THREAD_LIMITS, str(threads)) | dict(os.environ),
+            )
         assert self.process.stdin
-        with contextlib.suppress(OSError):  # Then `stop` says why it has ended.
-            pickle.dump(job, self.process.stdin)
+        with contextlib.suppress(OSError):  # Then `wait` says why it has ended.
+            pickle.dump((job, sys.path), self.process.stdin)
             self.process.stdin.flush()
 
-    def stop(self) -> str | None:
-        """Waits for it to save its run. Returns the cause if it failed."""
-        self.process.communicate()
-        with self._output as output:
-            output.seek(0)
-            last_words = output.read().strip().rpartition("\n")[2]
-        if (status := self.process.returncode) < 0:
-            return f"its process was ended by signal {-status}"
-        return (last_words or f"its process ended with status {status}") if status else None
+    def ask_to_stop(self) -> None:
+        assert self.process.stdin
+        with contextlib.suppress(OSError):
+            self.process.stdin.close()
+
+    def wait(self) -> str | None:
+        """Until it has saved its run. Returns the cause if it failed."""
+        self.ask_to_stop()
+        status = self.process.wait()
+        with self._scratch:
+            if has_result(self.job.folder):
+                return None
+            if self._cause.exists():
+                return self._cause.read_text("utf-8")
+            if status < 0:
+                return f"its process was ended by signal {-status}"
+            last_words = self._start.read_text(errors="replace").strip().rpartition("\n")[2]
+            return last_words or f"its process ended with status {status}, and no result"
 
 
-def work() -> None:
+def work(cause: str) -> None:
     """A worker's program. It stops when its input closes, as that does however the sweep ends."""
+    # On Windows, loading a library may wait for a thread that is reading the standard input.
+    from_sweep = os.fdopen(os.dup(0), "rb")
+    with open(os.devnull, "rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+    job: Job
+    job, sys.path[:] = pickle.load(from_sweep)
+    sys.argv[1:] = []
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    with STOP.watched():
+        threading.Thread(target=_stop_with, args=[from_sweep.fileno()], daemon=True).start()
+        try:
+            if job.plan.source:
+                _print_into(job)
+            job.advance()
+        except Exception as error:
+            Path(cause).write_text(cause_of(error), "utf-8", errors="replace")
+            sys.exit(cause_of(error))
+        except KeyboardInterrupt:
+            Path(cause).write_text("it was stopped by a signal", "utf-8")
 
-    def stop_with_the_sweep() -> None:
-        os.read(sys.stdin.fileno(), 1)
-        _thread.interrupt_main()
 
-    job: Job = pickle.load(sys.stdin.buffer)
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    threading.Thread(target=stop_with_the_sweep, daemon=True).start()
-    try:
-        job.advance()
-    except Exception as error:
-        sys.exit(cause_of(error))
+def _stop_with(sweep: int) -> None:
+    os.read(sweep, 1)
+    _thread.interrupt_main(signal.SIGTERM)
+
+
+def _print_into(job: Job) -> None:
+    """What a user's learner prints is kept in its run's folder."""
+    job.require_own_folder()
+    job.folder.mkdir(exist_ok=True)
+    with (job.folder / OUTPUT).open("ab") as output:
+        for stream in (1, 2):
+            os.dup2(output.fileno(), stream)

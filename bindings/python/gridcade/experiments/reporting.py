@@ -1,181 +1,260 @@
-"""Compares runs: a table of their scores with intervals over runs, as text, CSV and JSON."""
+"""Compares runs: their scores with intervals over runs, as tables and figures."""
 
-import csv
 import dataclasses
-import io
 import json
+import math
 import os
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
-
-import numpy as np
+from typing import TYPE_CHECKING, Any
 
 from gridcade.aliases import PathLike
-from gridcade.experiments.comparison import (
-    Setting,
-    caveats,
-    drop_repeats,
-    sort_into_settings,
-    with_scale,
+from gridcade.experiments import tables
+from gridcade.experiments.caveats import caveats, drop_repeats
+from gridcade.experiments.comparison import Setting, sort_into_settings
+from gridcade.experiments.curves import UNITS, with_logged
+from gridcade.experiments.importing import import_scores
+from gridcade.experiments.rows import Row, flattened, improvement_of, rows_of
+from gridcade.experiments.scores import Score, read_scores, reference_scores
+from gridcade.experiments.selection import (
+    REFERENCE_LABEL,
+    ByLabel,
+    by_label,
+    find_label,
+    new_names,
+    styles_of,
 )
-from gridcade.experiments.runs import Run, find_runs, read_runs, reference_runs
-from gridcade.experiments.statistics import interval, iqm
 from gridcade.extras import require
-from gridcade.files import replacing, seed_as_json, write_text
+from gridcade.files import refuse_overwriting, seed_as_json, write_text
+from gridcade.runs.folder import find_runs
+from gridcade.runs.starts import short_hash
 
-OVERALL = "overall"
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True, kw_only=True)
 class Report:
     #: For each setting, a row for each game and one whose game is ``overall``. Each has the
-    #: ``setting``, ``game``, number of ``runs``, their mean ``steps``, and the IQM of their
-    #: ``score`` and ``normalised`` score, with the 95% intervals ``score_ci95`` and ``ci95``.
-    rows: list[dict[str, Any]]
+    #: ``setting``, ``game``, number of ``runs``, their mean ``steps``, ``seconds`` and
+    #: ``truncated_share``, whether they are ``imported``, and the IQM of their ``score`` and
+    #: ``normalised`` score, with the 95% intervals ``score_ci95`` and ``ci95``. With `against`, it
+    #: also has ``improvement`` and ``improvement_ci95``.
+    rows: list[Row]
     #: What is left out, and which runs can't be compared.
     notes: list[str]
     #: Whether the scores are those on held-out levels.
     held_out: bool
+    #: The label of the setting that the others are compared with.
+    against: str | None
     settings: dict[str, Setting] = dataclasses.field(repr=False)
+    styles: dict[str, dict[str, str]] = dataclasses.field(repr=False)
+    inputs: list[Path] = dataclasses.field(repr=False)
 
     def __str__(self) -> str:
-        score = "held-out score" if self.held_out else "score"
-        header = ["game", "setting", "runs", "steps", score, "normalised", "95% interval"]
-        rows = sorted(self.rows, key=lambda row: (row["game"] == OVERALL, row["game"]))
-        table = aligned([header, *map(_cells_of, rows)], words=2)
+        table = tables.as_text(self.rows, self._score, self.against)
         return "\n\n".join([table, "\n".join(self.notes)]).rstrip()
+
+    @property
+    def _score(self) -> str:
+        return "held-out score" if self.held_out else "score"
+
+    def records(self) -> list[Row]:
+        """The rows as ``report.csv`` has them, with one number in each cell, for pandas."""
+        return [flattened(row) for row in self.rows]
+
+    def points(self) -> list[Row]:
+        """Every point of every run's evaluation curve, with the columns that `report` imports."""
+        return [
+            {"label": label, "game": one.game, "seed": one.seed, "steps": int(steps)}
+            | {"seconds": None if math.isnan(seconds) else seconds, "score": score}
+            for label, one in self._scores()
+            for steps, seconds, score in (
+                [(one.steps, one.seconds or math.nan, one.score)]
+                if one.is_training_curve
+                else one.curve.tolist()
+            )
+        ]
+
+    def improvement(self, label: str, other: str) -> tuple[float, tuple[float, float] | None]:
+        """The probability that a run of one setting beats a run of the other, and its interval.
+
+        It is the mean over the games that both have.
+        """
+        ours, theirs = (self.settings[find_label(one, self.settings)] for one in (label, other))
+        found = improvement_of(ours, theirs)
+        if found["improvement"] is None:
+            raise ValueError(f"{label!r} and {other!r} must be two settings with a game in common")
+        return found["improvement"], found["improvement_ci95"]
 
     def as_dict(self) -> dict[str, Any]:
         runs = [
             {
                 "setting": label,
-                **{name: getattr(run, name) for name in ("game", "folder", "steps", "score")},
-                "seed": seed_as_json(run.seed),
-                "normalised": run.normalise(run.score) if run.has_scale else None,
+                "folder": one.origin and str(one.origin),
+                **{
+                    k: getattr(one, k)
+                    for k in ("game", "steps", "seconds", "score", "truncated_share")
+                },
+                "seed": seed_as_json(one.seed) if isinstance(one.seed, int) else one.seed,
+                "normalised": one.normalise(one.score) if one.has_scale else None,
             }
-            for label, games in self.settings.items()
-            for runs in games.values()
-            for run in runs
+            for label, one in self._scores()
         ]
-        return {
-            "format_version": 1,
-            "held_out": self.held_out,
-            "rows": self.rows,
-            "notes": self.notes,
-            "runs": runs,
-        }
+        facts = {name: getattr(self, name) for name in ("held_out", "against", "rows", "notes")}
+        return {"format_version": 1, **facts, "runs": runs}
 
     def as_csv(self) -> str:
-        text = io.StringIO()
-        table = csv.writer(text, lineterminator="\n")
-        plain = ["runs", "steps", "score"]
-        table.writerow(
-            ["setting", "game", *plain, "score_low", "score_high", "normalised", "low", "high"]
-        )
-        for row in self.rows:
-            words = [_as_words(row["setting"]), _as_words(row["game"])]
-            scores = [*(row[name] for name in plain), *(row["score_ci95"] or (None, None))]
-            table.writerow([*words, *scores, row["normalised"], *(row["ci95"] or (None, None))])
-        return text.getvalue()
+        return tables.as_csv(self.rows)
 
-    def save(self, folder: PathLike) -> list[Path]:
-        """Writes the table as CSV and JSON, and the two figures. Returns their paths."""
+    def as_latex(self) -> str:
+        return tables.as_latex(self.rows, self._score, self.against, self.notes)
+
+    def figures(self, x: str = "steps", curves: str | Iterable[str] = ()) -> dict[str, "Figure"]:
+        """Matplotlib's, by name: ``curves``, ``profiles``, and ``log-NAME`` for each of ``curves``.
+
+        ``x`` is ``"steps"`` or ``"seconds"``. ``curves`` names numbers that the runs have logged.
+        """
+        if x not in UNITS:
+            raise ValueError(f"the x axis is {x!r}; it must be {' or '.join(UNITS)}")
         require("matplotlib", "train")
         from gridcade.experiments.figures import learning_curves, performance_profiles
 
+        made = {
+            "curves": learning_curves(self.settings, self.styles, x, self._score),
+            "profiles": performance_profiles(self.settings, self.styles, self._score),
+        }
+        names = [curves] if isinstance(curves, str) else list(curves)
+        for name, found in with_logged([one for _, one in self._scores()], names).items():
+            settings: dict[str, Setting] = {}
+            for label, one in self._scores():
+                if id(one) in found:
+                    settings.setdefault(label, {}).setdefault(one.game, []).append(found[id(one)])
+            made[f"log-{name}"] = learning_curves(settings, self.styles, x, name, is_score=False)
+        return made
+
+    def save(
+        self,
+        folder: PathLike,
+        *,
+        formats: str | Iterable[str] = "png",
+        x: str = "steps",
+        curves: str | Iterable[str] = (),
+    ) -> list[Path]:
+        """Writes the table as CSV, JSON and LaTeX, and the `figures`. Returns their paths."""
+        figures = self.figures(x, curves)
+        from gridcade.experiments.figures import FORMATS, save_figure
+
+        words = formats if isinstance(formats, str) else ",".join(formats)
+        forms = dict.fromkeys(word.strip(" .").lower() for word in words.split(","))
+        for form in forms.keys() - FORMATS:
+            raise ValueError(f"the format is {form!r}; it must be one of: {', '.join(FORMATS)}")
         folder, stem = Path(folder), "report-held-out" if self.held_out else "report"
         texts = {
             folder / f"{stem}.csv": self.as_csv(),
             folder / f"{stem}.json": json.dumps(self.as_dict(), indent=2) + "\n",
+            folder / f"{stem}.tex": self.as_latex(),
         }
-        figures = {
-            folder / f"{stem}-curves.png": learning_curves(self.settings),
-            folder / f"{stem}-profiles.png": performance_profiles(self.settings),
+        pictures = {
+            folder / f"{stem}-{_in_a_file_name(name)}.{form}": figure
+            for name, figure in figures.items()
+            for form in forms
         }
+        for path in texts:
+            refuse_overwriting(path, *self.inputs)
         folder.mkdir(parents=True, exist_ok=True)
         for path, text in texts.items():
             write_text(path, text)
-        for path, figure in figures.items():
-            if self.held_out:
-                figure.suptitle("on held-out levels")
-            with replacing(path) as draft:
-                figure.savefig(draft, format="png", dpi=120)
-        return [*texts, *figures]
+        for path, figure in pictures.items():
+            save_figure(figure, path)
+        return [*texts, *pictures]
+
+    def _scores(self) -> Iterator[tuple[str, Score]]:
+        for label, games in self.settings.items():
+            yield from ((label, one) for scores in games.values() for one in scores)
 
 
-def report(
-    folders: PathLike | Iterable[PathLike] = (), *, reference: bool = False, held_out: bool = False
-) -> Report:
-    """Compares all the runs in and below the folders.
-
-    ``reference`` adds the reference results for the same games, or for all if there is no folder.
-    ``held_out`` takes the runs' scores on their held-out levels.
-    """
-    tops = [Path(top) for top in ([folders] if isinstance(folders, str | os.PathLike) else folders)]
-    if not tops and not reference:
-        raise ValueError("name a folder of runs, or ask for the reference results")
-    if held_out and reference:
-        raise ValueError("the reference results have no held-out levels")
-    finished, unfinished = find_runs(tops)
-    if tops and not finished:
-        raise FileNotFoundError(f"no run in {', '.join(map(str, tops))} has finished")
-    runs = [run for folder in finished for run in read_runs(folder, held_out)]
-    settings = sort_into_settings(runs)
-    notes = [f"{folder} is left out: it has failed, or is unfinished." for folder in unfinished]
-    notes += drop_repeats(settings)
-    if reference:
-        games = {run.game for run in runs}
-        ours = [run for run in reference_runs() if run.game in games or not games]
-        for setting in sort_into_settings(ours).values():
-            settings["reference"] = setting
-    rows = [row for label, setting in settings.items() for row in _rows_of(label, setting)]
-    return Report(rows, [*notes, *caveats(settings)], held_out, settings)
-
-
-def _rows_of(label: str, setting: Setting) -> Iterator[dict[str, Any]]:
-    for game, runs in setting.items():
-        scores = np.array([run.score for run in runs])
-        yield _row_of(label, game, [runs]) | {
-            "score": float(iqm(scores)),
-            "score_ci95": interval([scores]),
-        }
-    if scaled := with_scale(setting):
-        yield _row_of(label, OVERALL, scaled)
-
-
-def _row_of(label: str, game: str, games: Sequence[Sequence[Run]]) -> dict[str, Any]:
-    every = [run for runs in games for run in runs]
-    row = {"setting": label, "game": game, "runs": len(every)}
-    row |= {"steps": round(np.mean([run.steps for run in every]))}
-    row |= dict.fromkeys(("score", "score_ci95", "normalised", "ci95"))
-    if not all(run.has_scale for run in every):
-        return row
-    scores = [np.array([run.normalise(run.score) for run in runs]) for runs in games]
-    return row | {"normalised": float(iqm(np.concatenate(scores))), "ci95": interval(scores)}
-
-
-def _cells_of(row: dict[str, Any]) -> list[str]:
-    def cell(name: str, form: str) -> str:
-        return "-" if row[name] is None else form.format(row[name])
-
-    counts = [cell("runs", "{}"), cell("steps", "{:,}"), cell("score", "{:,.1f}")]
-    scores = [cell("normalised", "{:.3f}"), cell("ci95", "{0[0]:.3f} - {0[1]:.3f}")]
-    return [row["game"], row["setting"], *counts, *scores]
-
-
-def aligned(rows: Sequence[Sequence[str]], words: int) -> str:
-    """A table whose first ``words`` columns are flush left, and the rest flush right."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(
-        "  ".join(
-            cell.ljust(width) if i < words else cell.rjust(width)
-            for i, (cell, width) in enumerate(zip(row, widths, strict=True))
-        )
-        for row in rows
+def _in_a_file_name(name: str) -> str:
+    plain = re.sub(r"[^\w.-]", "-", name, flags=re.ASCII)
+    return (
+        plain
+        if plain == name.replace("/", "-") and len(name) < 100
+        else f"{plain[:100]}-{short_hash(name)}"
     )
 
 
-def _as_words(text: str) -> str:
-    """A spreadsheet takes text that starts with a sign for a formula, but not after a quote."""
-    return "'" + text if text.startswith(tuple("=+-@\t\r")) else text
+def report(
+    folders: PathLike | Iterable[PathLike] = (),
+    *,
+    reference: bool = False,
+    held_out: bool = False,
+    only: str | Iterable[str] = (),
+    rename: ByLabel = (),
+    colours: ByLabel = (),
+    against: str | None = None,
+) -> Report:
+    """Compares all the runs in and below the folders, and the results in any CSV files among them.
+
+    ``reference`` adds the reference results for the same games, or for all if there is no folder.
+    ``held_out`` takes the runs' scores on their held-out levels. ``rename`` gives labels new names,
+    ``only`` chooses settings and their order, and ``colours`` gives labels Matplotlib's colours.
+    ``against`` adds the probability that each setting improves on that one. These last three take
+    a setting's old name or its new one.
+    """
+    inputs = [
+        Path(top) for top in ([folders] if isinstance(folders, str | os.PathLike) else folders)
+    ]
+    if not inputs and not reference:
+        raise ValueError("name a folder of runs or a CSV file, or ask for the reference results")
+    notes: list[str] = []
+    found = sort_into_settings(_read(inputs, held_out, reference, notes))
+    notes += drop_repeats(found)
+    ours = None
+    if reference:
+        ours = "Gridcade's " * (REFERENCE_LABEL in found) + REFERENCE_LABEL
+        games = {game for setting in found.values() for game in setting}
+        if scores := [one for one in reference_scores() if one.game in games or not games]:
+            (found[ours],) = sort_into_settings(scores).values()
+        else:
+            notes.append(f"There are no reference results for {', '.join(sorted(games))}.")
+
+    names = new_names(found, rename)
+    known = names | {name: name for name in names.values()}
+    settings = {names[label]: setting for label, setting in found.items()}
+    styles = styles_of(settings, ours and names.get(ours))
+    for label, colour in by_label(colours, known).items():
+        if not require("matplotlib.colors", "train").is_color_like(colour):
+            raise ValueError(f"{colour!r} is not a colour; give one such as red or '#0072B2'")
+        styles[known[label]]["color"] = colour
+    against = None if against is None else known[find_label(against, known)]
+    baseline = None if against is None else settings[against]
+    if chosen := [
+        known[find_label(one, known)] for one in ([only] if isinstance(only, str) else only)
+    ]:
+        settings = {label: settings[label] for label in chosen}
+    compared = settings | ({against: baseline} if against and baseline else {})
+    return Report(
+        rows=[row for label, one in settings.items() for row in rows_of(label, one, baseline)],
+        notes=list(dict.fromkeys([*notes, *caveats(compared)])),
+        held_out=held_out,
+        against=against,
+        settings=settings,
+        styles=styles,
+        inputs=inputs,
+    )
+
+
+def _read(inputs: list[Path], held_out: bool, reference: bool, notes: list[str]) -> list[Score]:
+    files = {path.resolve(): path for path in inputs if path.is_file()}
+    if held_out and (reference or files):
+        raise ValueError(
+            f"{'the reference' if reference else 'imported'} results have no held-out levels"
+        )
+    tops = [path for path in inputs if not path.is_file()]
+    finished, unfinished = find_runs(tops)
+    if tops and not finished:
+        raise FileNotFoundError(f"no run in {', '.join(map(str, tops))} has finished")
+    notes += [f"{folder} is left out: it has failed, or is unfinished." for folder in unfinished]
+    imported = [score for file in files.values() for score in import_scores(file)]
+    return read_scores(finished, held_out, notes) + imported

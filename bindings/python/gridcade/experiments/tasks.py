@@ -1,45 +1,51 @@
 """Does a sweep's jobs on a Ray cluster, whose nodes need share no disk.
 
-A run goes in legs. Each is a task that takes the checkpoint and returns the run's files, so Ray may
-place it anywhere, and run it again if its node dies.
+A run goes in legs. Each is a task that takes the run's files and returns them, so Ray may place it
+anywhere, and run it again if its node dies. A learner that keeps no state has a single leg.
 """
 
 import collections
 import dataclasses
+import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
-from gridcade.cluster import connected, count_places
+from gridcade.cluster import connected, count_places, say_if_waiting
 from gridcade.experiments.jobs import Endings, Job, cause_of
 from gridcade.files import replacing
-from gridcade.train.checkpoint import FILE_NAMES
-from gridcade.train.folder import RESULT, has_result, sole_use_of
+from gridcade.runs.folder import EVENTS, LOG, PLAN, RESULT, contents_of, has_result, sole_use_of
 
 #: The most training that is lost with a node, or with the sweep's own process.
 LEG_SECONDS = 60.0
-_CHECKPOINT = FILE_NAMES[0]
+
+_Files: TypeAlias = dict[str, bytes]
 
 
-def run_on_cluster(jobs: Sequence[Job], threads: int, address: str) -> Endings:
+def run_on_cluster(jobs: Sequence[Job], threads: int, address: str, sources: _Files) -> Endings:
+    """``sources`` are the files of a user's learner, which the nodes may lack."""
     with connected(address) as ray:
-        gpus = int(str(jobs[0].means.device).startswith("cuda"))
-        if gpus and not ray.cluster_resources().get("GPU"):
-            raise ValueError(f"the device is {jobs[0].means.device}, but no node has a GPU")
-        task = ray.remote(num_cpus=threads, num_gpus=gpus)(_train_leg)
+        gpus = int(jobs[0].resources.device.startswith("cuda"))
+        say_if_waiting(ray, threads, gpus)
+        # A process that has imported a user's modules would keep them as they were.
+        reuse = {"max_calls": 1} if sources else {}
+        task = ray.remote(num_cpus=threads, num_gpus=gpus, **reuse)(_train_leg)
         legs: dict[Any, Job] = {}
 
         def go_on(job: Job, ended_leg: Any) -> None:
-            files, error = ray.get(ended_leg) if ended_leg else ({}, None)
-            job.folder.mkdir(exist_ok=True)
+            files, error = ray.get(ended_leg) if ended_leg else (None, None)
+            job.require_own_folder()
             with sole_use_of(job.folder):
-                _store(files, job.folder)
+                if files:
+                    _store(files, job.folder)
                 if error:
                     raise RuntimeError(error)
                 if not has_result(job.folder):
-                    checkpoint = (job.folder / _CHECKPOINT).read_bytes() if job.begun() else None
-                    legs[task.remote(job, checkpoint, LEG_SECONDS)] = job
+                    start = job.resources.start
+                    given = {"run": _files_in(job.folder), "sources": sources}
+                    given |= {"start": _files_in(start)} if start else {}
+                    legs[task.remote(job, given, LEG_SECONDS)] = job
 
         waiting = collections.deque(jobs)
         due: list[tuple[Job, Any]] = []
@@ -63,23 +69,34 @@ def run_on_cluster(jobs: Sequence[Job], threads: int, address: str) -> Endings:
                 ray.cancel(leg, force=True)
 
 
-def _train_leg(
-    job: Job, checkpoint: bytes | None, seconds: float
-) -> tuple[dict[str, bytes], str | None]:
+def _train_leg(job: Job, given: dict[str, _Files], seconds: float) -> tuple[_Files, str | None]:
     """The run's files, and the cause if it failed."""
     with tempfile.TemporaryDirectory() as name:
-        folder, cause = Path(name), None
-        if checkpoint:
-            (folder / _CHECKPOINT).write_bytes(checkpoint)
+        top, cause = Path(name), None
+        for part, files in given.items():
+            (top / part).mkdir()
+            _store(files, top / part)
+        if given["sources"]:
+            sys.path.insert(0, str(top / "sources"))
+        start = top / "start" if "start" in given else None
+        resources = dataclasses.replace(job.resources, start=start)
         try:
-            dataclasses.replace(job, folder=folder).advance(seconds)
+            Job(job.plan, top / "run", resources).advance(seconds)
         except Exception as error:
             cause = cause_of(error)
-        return {file.name: file.read_bytes() for file in folder.iterdir()}, cause
+        return _files_in(top / "run"), cause
 
 
-def _store(files: dict[str, bytes], folder: Path) -> None:
-    """The checkpoint goes first and the result last, so that the run can be stopped anywhere."""
-    for name in sorted(files, key=lambda name: (name != _CHECKPOINT, name == RESULT)):
-        with replacing(folder / Path(name).name) as draft:
+def _files_in(folder: Path) -> _Files:
+    return {file.relative_to(folder).as_posix(): file.read_bytes() for file in contents_of(folder)}
+
+
+def _store(files: _Files, folder: Path) -> None:
+    """In the order in which a run writes them, so that it can be stopped anywhere."""
+    for name in sorted(files, key=lambda name: (name != PLAN, name != LOG, name == RESULT)):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        with replacing(folder / name) as draft:
             draft.write_bytes(files[name])
+    for file in folder.iterdir():  # A learner that has started again has written its events anew.
+        if EVENTS.fullmatch(file.name) and file.name not in files:
+            file.unlink()

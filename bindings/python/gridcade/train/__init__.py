@@ -11,8 +11,8 @@ from gridcade.extras import require
 require("safetensors", "train")
 
 from gridcade.train.checkpoint import Checkpoint  # noqa: E402
-from gridcade.train.run import train  # noqa: E402
 from gridcade.train.settings import Settings  # noqa: E402
+from gridcade.train.training import train  # noqa: E402
 
 if TYPE_CHECKING:
     from gridcade.train.network import BitLinear, Network, SparseNetwork

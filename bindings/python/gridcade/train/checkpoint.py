@@ -1,11 +1,11 @@
-"""A training run's state in one file. docs/formats.md describes it."""
+"""The state of a run of our PPO in one file. docs/formats.md describes it."""
 
 import dataclasses
 import json
 import zlib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import safetensors.numpy
@@ -15,25 +15,18 @@ from gridcade.aliases import Array, PathLike, Policy
 from gridcade.extras import require
 from gridcade.files import replacing
 from gridcade.options import as_text
+from gridcade.runs.folder import CHECKPOINTS
+from gridcade.runs.log import EPISODES, HELD_OUT, MEAN_SCORE, Row
+from gridcade.runs.plan import Plan
 from gridcade.train.settings import Settings
 
-#: A folder's checkpoint is the first of these that it has. Format 1 has the second name.
-FILE_NAMES = ("checkpoint.safetensors", "checkpoint.pt")
-FORMAT_NAME = "gridcade checkpoint"
-LOSSES = ("policy_loss", "value_loss", "entropy", "imitation_loss")
-_FORMAT_VERSION = 2
-_PLAIN_FIELDS = ("env_id", "options", "settings", "length", "given", "held_out", "held_out_scores")
-_COUNTS = ("steps", "episodes", "score_sum")
+if TYPE_CHECKING:
+    from gridcade.train.network import GreedyPolicy
 
-
-def suffixes_of(game: str) -> dict[str, str]:
-    """By game, what the names of its columns in a log end in. One game alone needs nothing."""
-    return {name: f"/{name}" if "+" in game else "" for name in game.split("+")}
-
-
-def mean_score(row: Mapping[str, float], suffix: str) -> float | None:
-    episodes = row[f"episodes{suffix}"]
-    return row[f"score_sum{suffix}"] / episodes if episodes else None
+_FORMAT, _VERSION = "gridcade checkpoint", 3
+_PROBE = "probe."
+# Of the largest output. Sums that are taken in another order differ by far less.
+_PROBE_TOLERANCE = 1e-3
 
 
 @dataclasses.dataclass(frozen=True)
@@ -45,41 +38,29 @@ class NativePolicy:
     def __call__(self, obs: Array, episode_start: Array | None = None) -> Array:
         return self.network.act(obs)
 
+    def outputs(self, obs: Array) -> Array:
+        """A row for each observation: the actions' logits, and then the value."""
+        return np.column_stack(self.network.evaluate(obs))
 
-@dataclasses.dataclass
-class Checkpoint:
-    #: With the rules version, as in ``Gridcade/PacMan-v0``. Several are joined by ``+``.
-    env_id: str
-    #: The observation's options, and the game's options in training, in canonical form.
-    options: dict[str, str]
-    #: Every setting, by name.
-    settings: dict[str, Any]
-    seed: int
-    #: Either ``{"steps": n}`` or ``{"seconds": s}``.
-    length: dict[str, float]
-    #: One row for each update so far.
-    log: list[dict[str, float]]
+
+@dataclasses.dataclass(kw_only=True)
+class Checkpoint(Plan):
+    """Its `options` include the observation's."""
+
     #: Either learner's ``state()``.
     learner: dict[str, Array]
-    #: The names of the settings that were chosen, and not left to the game's defaults.
-    given: list[str] | None = None
-    #: The levels that it is evaluated on as it goes, and the steps and mean score of each time.
-    held_out: str | None = None
-    held_out_scores: list[tuple[int, float]] = dataclasses.field(default_factory=list)
-
-    @property
-    def game(self) -> str:
-        return _native.game_name(self.env_id)
-
-    @property
-    def suffixes(self) -> dict[str, str]:
-        return suffixes_of(self.game)
+    #: How far it has come.
+    steps: int = 0
+    seconds: float = 0
+    #: Some ``obs``, and the ``outputs`` that a PyTorch network gave for them. Its code may have
+    #: been changed, and the weights alone don't show that.
+    probe: dict[str, Array] = dataclasses.field(default_factory=dict)
+    #: Formats 1 and 2 also held the run's log.
+    log: list[Row] = dataclasses.field(default_factory=list)
 
     @property
     def progress(self) -> float:
-        """The share of its length that is done. A finished run may be a little over 1."""
-        ((unit, total),) = self.length.items()
-        return self.log[-1][unit] / total if self.log else 0
+        return self.progress_at(self.steps, self.seconds)
 
     @property
     def weights(self) -> dict[str, Array]:
@@ -90,7 +71,7 @@ class Checkpoint:
     @classmethod
     def load(cls, path: PathLike) -> "Checkpoint":
         """Takes the file or its run's folder. Loading runs no code from the file."""
-        files = [Path(path, name) for name in FILE_NAMES] if Path(path).is_dir() else [Path(path)]
+        files = [Path(path, name) for name in CHECKPOINTS] if Path(path).is_dir() else [Path(path)]
         file = next((file for file in files if file.is_file()), None)
         if file is None:
             raise _native.BadFile(f"there is no checkpoint at {path}")
@@ -109,7 +90,7 @@ class Checkpoint:
             require("torch", "torch")
             from gridcade.train.checkpoint_1 import read_format_1
 
-            checkpoint = cls(**read_format_1(file))
+            checkpoint = cls(**_with_plain_log(read_format_1(file)))
         else:
             checkpoint = cls(**_read_fields(file))
         if not set(checkpoint.env_id.split("+")) <= set(_native.games().values()):
@@ -120,29 +101,48 @@ class Checkpoint:
         checkpoint.options = _native.single_options(canonical)
         settings = Settings(**checkpoint.settings).for_game(checkpoint.env_id, canonical)
         checkpoint.settings = settings.given
-        checkpoint.policy()
+        if not checkpoint.probe:
+            checkpoint.policy()
         return checkpoint
 
     def save(self, path: PathLike) -> None:
-        totals = [name + end for end in self.suffixes.values() for name in _COUNTS[1:]]
-        columns = ["steps", "seconds", *totals, *LOSSES]
-        rows = [[row[column] for column in columns] for row in self.log]
-        arrays = {**self.learner, "log": np.array(rows, np.float64).reshape(-1, len(columns))}
-        plain = {name: getattr(self, name) for name in _PLAIN_FIELDS}
-        run = json.dumps({**plain, "seed": str(self.seed), "log_columns": columns})
-        metadata = {
-            "format": FORMAT_NAME,
-            "format_version": str(_FORMAT_VERSION),
-            "run": run,
-            "crc32": checksum_of(run, arrays),
-        }
-        # Through memory, so that a full disk is an ordinary OSError.
-        content = safetensors.numpy.save(arrays, metadata)
         with replacing(path) as draft:
-            draft.write_bytes(content)
+            draft.write_bytes(self.as_bytes())
+
+    def as_bytes(self) -> bytes:
+        arrays = self.learner | {_PROBE + name: array for name, array in self.probe.items()}
+        run = self.fields() | {"steps": self.steps, "seconds": self.seconds}
+        return safetensors_of(arrays, run, _FORMAT, _VERSION)
 
     def policy(self) -> Policy:
         """The likeliest actions, for batches of observations made with `options`."""
+        policy = self.rebuilt_policy()
+        if policy is None:
+            raise _native.BadFile(
+                "the checkpoint's network is not the built-in one, so only the code that trained "
+                "it can play it; its weights are in Checkpoint.weights"
+            )
+        return policy
+
+    def rebuilt_policy(self) -> Policy | None:
+        """None if the built-in network, with these weights, is not the one that was trained."""
+        try:
+            policy = self._built_in_policy()
+            return (
+                policy if not self.probe or self.fits(policy.outputs(self.probe["obs"])) else None
+            )
+        except (ValueError, LookupError, RuntimeError):  # Its layers are others.
+            if not self.probe:
+                raise
+            return None
+
+    def fits(self, outputs: Array) -> bool:
+        """Whether these are the outputs that its network gave for the probe."""
+        own = self.probe["outputs"]
+        tolerance = _PROBE_TOLERANCE * abs(own).max()
+        return outputs.shape == own.shape and np.allclose(outputs, own, rtol=0, atol=tolerance)
+
+    def _built_in_policy(self) -> "NativePolicy | GreedyPolicy":
         about = _native.Environment(self.env_id, 1, self.options).describe()
         if self.options["obs"] == "sparse":
             network = _native.Policy(self.weights)
@@ -192,7 +192,15 @@ class Checkpoint:
         return f"{about['width']} x {about['shape'][1]} cells"
 
 
-def checksum_of(run: str, arrays: Mapping[str, Array]) -> str:
+def safetensors_of(arrays: Mapping[str, Array], run: Any, form: str, version: int) -> bytes:
+    # The library writes an array's memory as it lies.
+    plain = {k: np.asarray(v, v.dtype.newbyteorder("="), order="C") for k, v in arrays.items()}
+    text = json.dumps(run)
+    metadata = {"format": form, "format_version": str(version), "run": text}
+    return safetensors.numpy.save(plain, metadata | {"crc32": _checksum_of(text, plain)})
+
+
+def _checksum_of(run: str, arrays: Mapping[str, Array]) -> str:
     """Safetensors has none of its own."""
     checksum = zlib.crc32(run.encode())
     for name in sorted(arrays):
@@ -203,24 +211,38 @@ def checksum_of(run: str, arrays: Mapping[str, Array]) -> str:
 def _read_fields(file: Path) -> dict[str, Any]:
     with safetensors.safe_open(file, "numpy") as opened:
         metadata = opened.metadata()
-        if metadata["format"] != FORMAT_NAME:
-            raise ValueError("it has another format")
-        if (version := int(metadata["format_version"])) > _FORMAT_VERSION:
+        if metadata["format"] == "gridcade policy":
             raise _native.BadFile(
-                f"{file} has format version {version}, newer than the {_FORMAT_VERSION} read "
-                "here; upgrade Gridcade"
+                f"{file} is a policy, not a checkpoint; play it as trained:policy={file}"
+            )
+        if metadata["format"] != _FORMAT:
+            raise ValueError("it has another format")
+        if (version := int(metadata["format_version"])) > _VERSION:
+            raise _native.BadFile(
+                f"{file} has format version {version}, newer than the {_VERSION} read here; "
+                "upgrade Gridcade"
             )
         arrays = {name: opened.get_tensor(name) for name in opened.keys()}  # noqa: SIM118
-    if checksum_of(metadata["run"], arrays) != metadata["crc32"]:
+    if _checksum_of(metadata["run"], arrays) != metadata["crc32"]:
         raise ValueError("its checksum does not match")
     run: dict[str, Any] = json.loads(metadata["run"])
-    columns = run.pop("log_columns")
-    log = [
-        {
-            name: int(value) if name.startswith(_COUNTS) else value
-            for name, value in zip(columns, row, strict=True)
-        }
-        for row in arrays.pop("log").tolist()
-    ]
-    run["held_out_scores"] = [tuple(pair) for pair in run.get("held_out_scores", ())]
-    return {**run, "seed": int(run["seed"]), "log": log, "learner": arrays}
+    if version == 2:
+        columns = run.pop("log_columns")
+        log = [dict(zip(columns, row, strict=True)) for row in arrays.pop("log").tolist()]
+        run = _with_plain_log(run | {"log": log})
+    probe = {k.removeprefix(_PROBE): arrays.pop(k) for k in list(arrays) if k.startswith(_PROBE)}
+    return {**run, "learner": arrays, "probe": probe}
+
+
+def _with_plain_log(old: dict[str, Any]) -> dict[str, Any]:
+    """Formats 1 and 2 hold a log with sums of scores, and the held-out scores apart from it."""
+    held_out = dict(old.pop("held_out_scores", ()))
+    for row in old["log"]:
+        row["steps"] = int(row["steps"])
+        for end in [name.removeprefix("score_sum") for name in row if name.startswith("score_sum")]:
+            total, row[EPISODES + end] = row.pop("score_sum" + end), int(row[EPISODES + end])
+            if row[EPISODES + end]:
+                row[MEAN_SCORE + end] = total / row[EPISODES + end]
+        if row["steps"] in held_out:
+            row[HELD_OUT] = held_out[row["steps"]]
+    return old | {name: row[name] for row in old["log"][-1:] for name in ("steps", "seconds")}

@@ -8,17 +8,16 @@ import numpy as np
 import torch
 
 from gridcade import _native
-from gridcade.train.checkpoint import FORMAT_NAME
 
 
 def read_format_1(file: Path) -> dict[str, Any]:
-    """The fields of a `Checkpoint`."""
+    """The fields of a `Checkpoint`, with a log as format 2 has it."""
     with zipfile.ZipFile(file) as archive:  # PyTorch writes checksums, but doesn't check them.
         if archive.testzip() is not None:
             raise ValueError("a checksum does not match")
     with torch.serialization.safe_globals(_NUMPY_NUMBERS):
         stored: dict[str, Any] = torch.load(file, map_location="cpu", weights_only=True)
-    if (stored.pop("format"), stored.pop("format_version")) != (FORMAT_NAME, 1):
+    if (stored.pop("format"), stored.pop("format_version")) != ("gridcade checkpoint", 1):
         raise ValueError("it has another format")
     seed = int(stored["seed"])
     return {

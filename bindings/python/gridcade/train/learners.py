@@ -1,57 +1,60 @@
 """Chooses and makes a run's learner."""
 
-import dataclasses
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Protocol
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any, TypeAlias
 
 from gridcade import _native
-from gridcade.aliases import Array
 from gridcade.extras import require
 from gridcade.options import as_text
-from gridcade.train.checkpoint import Checkpoint
-from gridcade.train.settings import Settings
+from gridcade.runs.plan import BUILT_IN_LEARNERS, Plan
+from gridcade.runs.run import Resources, Run
+from gridcade.train.loop import TorchLearner, learn, take_weights
+from gridcade.train.own_learner import OwnLearner
+from gridcade.train.settings import Settings, check_can_learn
+
+#: Takes a run to its end, and returns the result.
+Trainer: TypeAlias = Callable[[Run], dict[str, Any]]
 
 
-class Learner(Protocol):
-    """What `ppo.PPO` and the native learner have in common."""
-
-    def collect(self) -> list[int]: ...
-    def scored_envs(self) -> list[int]: ...
-    def learn(self, progress: float, /) -> dict[str, float]: ...
-    def state(self) -> dict[str, Array]: ...
-    def load_state(self, state: dict[str, Array], /) -> None: ...
-
-
-@dataclasses.dataclass(frozen=True)
-class Means:
-    """What a run is trained with. Unlike its plan, these may change when it is resumed."""
-
-    learner: str | None
-    device: str
-    threads: int | None
-
-    def learner_for(self, run: Checkpoint) -> str:
-        if self.learner not in (None, "native", "torch"):
-            raise ValueError(f"learner is {self.learner!r}; it must be native or torch")
-        fits_native = str(self.device) == "cpu" and run.options["obs"] == "sparse"
-        if self.learner == "native" and not fits_native:
-            raise ValueError(
-                "the native learner reads obs=sparse, on the CPU; use the torch learner"
-            )
-        return self.learner or ("native" if fits_native else "torch")
+def built_in_learner(asked: Any, obs: str | None, device: str) -> str:
+    if asked not in (None, *BUILT_IN_LEARNERS):
+        raise ValueError(
+            f"learner is {asked!r}; it must be native or torch, or python:MODULE.FUNCTION"
+        )
+    fits_native = device == "cpu" and obs == "sparse"
+    if asked == "native" and not fits_native:
+        raise ValueError("the native learner reads obs=sparse, on the CPU; use the torch learner")
+    return asked or ("native" if fits_native else "torch")
 
 
 @contextmanager
-def new_learner(run: Checkpoint, means: Means) -> Iterator[Learner]:
-    options = {**run.options, "num_threads": means.threads}
-    if means.learner_for(run) == "native":
-        yield _native.Learner(run.env_id, as_text(options), run.settings, run.seed)
+def trainer_for(plan: Plan, resources: Resources, own: OwnLearner | None) -> Iterator[Trainer]:
+    """A built-in learner is made at once, so that a mistake shows before a folder is touched."""
+    if own:
+        yield own.train
         return
-    require("torch", "torch")
-    from gridcade.train.network import check_device, one_torch_thread
-    from gridcade.train.ppo import PPO
+    settings = Settings(**plan.settings)
+    options = {**plan.options, "num_threads": resources.threads}
+    learner: _native.Learner | TorchLearner
+    with ExitStack() as stack:
+        try:
+            if plan.learner_name == "native":
+                check_can_learn(settings)
+                learner = _native.Learner(plan.env_id, as_text(options), plan.settings, plan.seed)
+            else:
+                require("torch", "torch")
+                from gridcade.train.network import check_device, one_torch_thread
+                from gridcade.train.ppo import PPO
 
-    check_device(means.device)
-    with one_torch_thread():
-        yield PPO(run.env_id, Settings(**run.settings), run.seed, means.device, **options)
+                check_device(resources.device)
+                stack.enter_context(one_torch_thread())
+                learner = PPO(plan.env_id, settings, plan.seed, resources.device, **options)
+        except MemoryError:
+            raise MemoryError(
+                "these settings need more memory than is free; lower num_envs, rollout_steps or "
+                "minibatch_size"
+            ) from None
+        if resources.start:
+            take_weights(learner, resources.start, plan.game, plan.options)
+        yield lambda run: run.finish(learn(run, learner, settings))

@@ -170,15 +170,21 @@ class Network(nn.Module):
 
 
 class GreedyPolicy:
-    """Takes the action that a network on the CPU finds likeliest."""
+    """Takes the action that a network finds likeliest."""
 
     def __init__(self, network: nn.Module) -> None:
         self.network = network
 
     def __call__(self, obs: Array, episode_start: Array | None = None) -> Array:
+        return np.asarray(self.outputs(obs)[:, :-1].argmax(1))
+
+    def outputs(self, obs: Array) -> Array:
+        """A row for each observation: the actions' logits, and then the value."""
+        device, was_training = next(self.network.parameters()).device, self.network.training
         with torch.no_grad(), one_torch_thread():
-            logits, _ = self.network(torch.from_numpy(obs))
-            return np.asarray(logits.argmax(1))
+            answers = self.network.eval()(torch.from_numpy(obs).to(device))
+        self.network.train(was_training)
+        return np.column_stack([answer.cpu().numpy() for answer in answers])
 
 
 @contextmanager

@@ -1,4 +1,7 @@
-"""Proximal policy optimisation in PyTorch. Copy this file to change the algorithm.
+"""Proximal policy optimisation in PyTorch.
+
+To change the algorithm, copy this file to my_ppo.py, edit it, and run
+``gridcade train GAME --learner python:my_ppo.train``.
 
 The native learner in agents/learn makes the same update, and either goes on from the other's state.
 """
@@ -11,12 +14,23 @@ from torch import Tensor, nn
 
 from gridcade import _native
 from gridcade.agent import Agent
-from gridcade.aliases import Array
-from gridcade.train.checkpoint import LOSSES
-from gridcade.train.network import Network, SparseNetwork
+from gridcade.aliases import Array, Policy
+from gridcade.runs.run import Run
+from gridcade.train.loop import learn
+from gridcade.train.network import GreedyPolicy, Network, SparseNetwork, one_torch_thread
 from gridcade.train.optimiser import Optimiser
-from gridcade.train.settings import Settings
+from gridcade.train.settings import Settings, check_can_learn, check_torch_memory
 from gridcade.vector_env import VectorEnv
+
+LOSSES = ("policy_loss", "value_loss", "entropy", "imitation_loss")
+
+
+def train(run: Run, **settings: Any) -> Policy:
+    options = run.env_options(obs=run.options.get("obs", "sparse"))
+    with one_torch_thread():
+        chosen = Settings(**settings).for_game(run.game, options)
+        ppo = PPO(run.game, chosen, run.seed, run.device, num_threads=run.threads, **options)
+        return learn(run, ppo, chosen)
 
 
 class RewardScaler:
@@ -66,6 +80,10 @@ class PPO:
         """``options`` may give ``obs="packed"`` in the place of sparse observations."""
         options = {"obs": "sparse", **options}
         self.settings = settings = settings.for_game(game, options)
+        check_can_learn(settings)
+        check_torch_memory(
+            settings, VectorEnv(game, game.count("+") + 1, **options).reset()[0][0].nbytes
+        )
         self.device = torch.device(device)
         self.envs = VectorEnv(game, settings.num_envs, autoreset_mode="SameStep", **options)
         first_obs, info = self.envs.reset(seed=seed)
@@ -154,7 +172,8 @@ class PPO:
         rewards = self.scale_rewards(self.rewards, self.ended)
         advantages = advantages_of(rewards, self.values, self.ended, self.end_values, self.settings)
         returns = advantages + self.values[:-1]
-        advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
+        spread = advantages.std() if advantages.numel() > 1 else 0
+        advantages = (advantages - advantages.mean()) / (spread + 1e-8)
         columns = self.obs[:-1], self.actions, self.log_chances, advantages, returns
         samples = [c.flatten(0, 1).to(self.device) for c in (*columns, self.expert_actions)]
 
@@ -216,6 +235,12 @@ class PPO:
     def _ask(self, obs: Tensor) -> tuple[Tensor, Tensor]:
         logits, values = self.network(obs.to(self.device))
         return logits.cpu(), values.cpu()
+
+    def policy(self) -> GreedyPolicy:
+        return GreedyPolicy(self.network)
+
+    def observations(self) -> Array:
+        return self.obs[-1].numpy()
 
     def _tensors(self) -> dict[str, Tensor]:
         return {

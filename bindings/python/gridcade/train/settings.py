@@ -24,6 +24,9 @@ _PACKED_DEFAULTS = {
     "life_cost": 0,
     "life_ends_return": False,
 }
+# As in the native learner.
+_MOST_BYTES = 8e9
+_BYTES_FOR_AN_ENVIRONMENT = 8200
 
 
 class Settings:
@@ -70,6 +73,26 @@ class Settings:
 
     def __repr__(self) -> str:
         return f"Settings({', '.join(f'{name}={value}' for name, value in self.given.items())})"
+
+
+def check_can_learn(settings: Settings) -> None:
+    """Refuses what is in range, since stored runs may have it, but is of no use to a new run."""
+    for name in ("max_gradient_norm", "clip_range"):
+        if getattr(settings, name) == 0:
+            raise ValueError(f"{name} is 0, with which nothing is learned; for no limit, give 1e30")
+
+
+def check_torch_memory(settings: Settings, obs_bytes: int) -> None:
+    """A minibatch takes several copies of its observations, and of its layers' values."""
+    samples = settings.num_envs * (settings.rollout_steps + 1)
+    in_a_minibatch = 8 * obs_bytes + 16 * (settings.width + settings.hidden_width)
+    needed = settings.num_envs * _BYTES_FOR_AN_ENVIRONMENT + samples * (obs_bytes + 100)
+    needed += min(samples, settings.minibatch_size) * in_a_minibatch
+    if needed > _MOST_BYTES:
+        raise ValueError(
+            f"these settings need {-(-needed // 10**9)} GB, and the limit is "
+            f"{_MOST_BYTES / 1e9:g}; lower num_envs, rollout_steps or minibatch_size"
+        )
 
 
 def _as_text(given: Mapping[str, Any]) -> dict[str, str]:

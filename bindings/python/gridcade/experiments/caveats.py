@@ -1,0 +1,123 @@
+"""Says what a report leaves out, and what spoils its comparison."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from gridcade.experiments.comparison import Setting, differing, grouped
+from gridcade.experiments.scores import Score
+from gridcade.options import brief
+from gridcade.runs.plan import BUILT_IN_LEARNERS, in_words, options_known_of
+
+# Runs whose steps differ by more than this factor have not had the same budget.
+_LIKE_STEPS = 1.1
+
+
+def drop_repeats(settings: dict[str, Setting]) -> Iterator[str]:
+    """Runs with one seed are not independent, so all but the first go."""
+    for games in settings.values():
+        for scores in games.values():
+            seeds = grouped(scores, lambda score: score.seed)
+            scores[:] = [first for first, *_ in seeds]
+            for first, *others in seeds:
+                for other in others:
+                    what = f"a run in {other.origin}" if other.is_imported else other.origin
+                    yield f"{what} is left out: it repeats the seed of {first.origin}."
+
+
+def caveats(settings: dict[str, Setting]) -> Iterator[str]:
+    every = [score for games in settings.values() for game in games.values() for score in game]
+    spoilt: dict[str, list[str]] = defaultdict(list)
+    for scores in grouped(every, lambda score: score.game):
+        for cause in _differences_among(scores):
+            spoilt[cause].append(scores[0].game)
+    for cause, names in spoilt.items():
+        yield f"Not comparable in {', '.join(sorted(names))}: {cause}."
+    if len({frozenset(games) for games in settings.values()}) > 1:
+        yield "Not comparable overall: the settings were run on different games."
+    yield from _unlabelled_differences(settings)
+
+    for game in sorted({score.game for score in every if not score.has_scale}):
+        yield (
+            f"Without an expert that beats random play, {game} has no normalised score, and is "
+            "left out of overall."
+        )
+    if any(score.plan.learner_name == "torch" and not score.plan.settings for score in every):
+        yield "Runs of release 0.1 don't record their settings, so they may differ in those."
+    for label, games in settings.items():
+        yield from (f"{label}: {caveat}." for caveat in _caveats_of(games))
+
+
+def _caveats_of(games: Setting) -> Iterator[str]:
+    scores = [score for game in games.values() for score in game]
+    if files := sorted({str(score.origin) for score in scores if score.is_imported}):
+        yield f"from {' and '.join(files)}, normalised as if played at default options"
+    if len(counts := {len(game) for game in games.values()}) > 1:
+        yield "the games have different numbers of runs, and so of weight overall"
+    if min(counts) == 1:
+        yield "one run gives no interval"
+    for name, game in games.items():
+        if (steps := _unlike_steps(game)) and "steps" in game[0].plan.length:
+            yield f"its runs of {name} have from {steps}"
+    if any(score.is_training_curve and len(score.curve) for score in scores):
+        yield (
+            "runs from before release 0.3 have curves of their training episodes, drawn dotted, "
+            "which don't end at the table's score"
+        )
+
+
+def _unlike_steps(scores: Sequence[Score]) -> str | None:
+    least, most = (extreme(score.steps for score in scores) for extreme in (min, max))
+    return f"{least:,} to {most:,} steps" if most > _LIKE_STEPS * least else None
+
+
+def _differences_among(scores: Sequence[Score]) -> Iterator[str]:
+    """In one game."""
+
+    def listed(describe: Callable[[Score], Any], among: Sequence[Score] = scores) -> str | None:
+        values = sorted({str(describe(score)) for score in among})
+        return " and ".join(values) if len(values) > 1 else None
+
+    if ids := listed(lambda score: score.env_id):
+        yield f"the rules differ ({ids})"
+    table = options_known_of(scores[0].game)
+    options = [{"view": score.observation.get("view")} | score.plan.options for score in scores]
+    same_task = {name for name, option in table.items() if option["scope"] != "play"} - {"view"}
+    task = [name for name in differing(options) if name not in same_task]
+    if scores[0].is_held_out:  # Those scores compare, whichever levels were learned from.
+        task = [name for name in task if name not in ("levels", "layout_text")]
+        task += ["held-out levels"] * bool(listed(lambda score: score.plan.held_out))
+    if task:
+        yield f"the runs played with different {', '.join(task)}"
+
+    ours = [score for score in scores if not score.is_imported]
+    timed = [score for score in ours if "seconds" in score.plan.length]
+    if lengths := listed(lambda score: in_words(score.plan.length), ours):
+        yield f"the runs have different lengths ({lengths})"
+    elif len(timed) < len(scores) and (steps := _unlike_steps(scores)):
+        yield f"the runs have different lengths ({steps})"
+    if listed(lambda score: score.plan.init_from and score.plan.init_from["steps"]):
+        most = max(score.plan.init_from["steps"] for score in scores if score.plan.init_from)
+        yield f"some runs start from weights that were already trained for up to {most:,} steps"
+    if threads := listed(lambda score: score.threads, timed):
+        yield f"the runs were timed on different numbers of threads ({threads})"
+
+
+def _unlabelled_differences(settings: dict[str, Setting]) -> Iterator[str]:
+    """Between settings of one learner. One choice may have brought other defaults with it."""
+    firsts: dict[Any, tuple[str, dict[str, Any]]] = {}
+    said = set()
+    for label, games in settings.items():
+        for game, (score, *_) in games.items():
+            learner, own = score.plan.learner_name, score.plan.settings
+            if learner is None or not own:
+                continue
+            family = game, learner in BUILT_IN_LEARNERS or learner
+            first, theirs = firsts.setdefault(family, (label, own))
+            names = [k for k in differing([own, theirs]) if f" {k}=" not in f" {label} {first}"]
+            if names and label not in said:
+                said.add(label)
+                values = [
+                    f"{k}={brief(str(own.get(k)))} ({brief(str(theirs.get(k)))})" for k in names
+                ]
+                yield f"{label} also differs from {first}, in {game}: {', '.join(values)}."

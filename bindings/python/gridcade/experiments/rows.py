@@ -1,0 +1,79 @@
+"""Works out the rows of a report."""
+
+from collections.abc import Iterator, Sequence
+from statistics import fmean
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from gridcade.experiments.comparison import Setting, strata_of, with_scale
+from gridcade.experiments.scores import Score
+from gridcade.experiments.statistics import improvement, improvement_interval, iqm, iqm_interval
+
+Row: TypeAlias = dict[str, Any]
+
+OVERALL = "overall"
+
+
+def rows_of(label: str, setting: Setting, against: Setting | None) -> Iterator[Row]:
+    for game, scores in setting.items():
+        points = strata_of(scores, lambda score: score.score)
+        row = _row_of(label, game, scores) | {
+            "score": iqm(points),
+            "score_ci95": iqm_interval(points),
+        }
+        yield row | improvement_of({game: scores}, against)
+    if scaled := with_scale(setting):
+        games = {score.game: setting[score.game] for score in scaled}
+        yield _row_of(label, OVERALL, scaled) | improvement_of(games, against)
+
+
+def _row_of(label: str, game: str, scores: Sequence[Score]) -> Row:
+    def mean(name: str) -> float | None:
+        values = [getattr(score, name) for score in scores]
+        return None if None in values else fmean(values)
+
+    row = {
+        "setting": label,
+        "game": game,
+        "runs": sum(map(len, strata_of(scores, lambda score: 0))),
+        "steps": round(fmean(score.steps for score in scores)),
+        **dict.fromkeys(("score", "score_ci95", "normalised", "ci95")),
+        "seconds": mean("seconds"),
+        "truncated_share": mean("truncated_share"),
+        "imported": scores[0].is_imported,
+    }
+    if all(score.has_scale for score in scores):
+        strata = strata_of(scores, lambda score: score.normalise(score.score))
+        row |= {"normalised": iqm(strata), "ci95": iqm_interval(strata)}
+    return row
+
+
+def improvement_of(ours: Setting, theirs: Setting | None) -> Row:
+    """Over the games that both have. Nothing if there is no setting to compare with."""
+    if theirs is None:
+        return {}
+    pairs = [(ours[game], theirs[game]) for game in ours if game in theirs]
+    if not pairs or any(own is other for own, other in pairs):
+        return {"improvement": None, "improvement_ci95": None}
+    games = [
+        (np.array([s.score for s in own]), np.array([s.score for s in other]))
+        for own, other in pairs
+    ]
+    are_independent = all(len(scores[0].plan.suffixes) == 1 for pair in pairs for scores in pair)
+    return {
+        "improvement": improvement(games),
+        "improvement_ci95": improvement_interval(games, are_independent),
+    }
+
+
+def flattened(row: Row) -> Row:
+    """Each interval becomes two numbers."""
+    flat: Row = {}
+    for name, value in row.items():
+        if name.endswith("ci95"):
+            stem = name.removesuffix("ci95")
+            flat[stem + "low"], flat[stem + "high"] = value or (None, None)
+        else:
+            flat[name] = value
+    return flat

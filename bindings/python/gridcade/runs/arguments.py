@@ -1,0 +1,82 @@
+"""Checks what every run is given, whatever its learner, and makes a plan of it."""
+
+import math
+import operator
+from collections.abc import Mapping
+from typing import Any, SupportsIndex
+
+from gridcade import _native
+from gridcade.aliases import Levels
+from gridcade.options import as_count, as_text
+from gridcade.runs.plan import Length, Plan
+from gridcade.runs.starts import Starts
+
+_DEFAULT_MINUTES = 3
+
+
+def new_plan(
+    game: str,
+    options: Mapping[str, Any],
+    *,
+    seed: SupportsIndex | None,
+    length: Length,
+    held_out: Levels | None,
+    label: str | None,
+    starts: Starts | None,
+) -> Plan:
+    """It has no learner and no settings yet."""
+    if "autoreset_mode" in options:
+        raise ValueError("autoreset_mode can't be set for a run: its learner chooses that")
+    if isinstance(seed, bool) or not (seed is None or hasattr(seed, "__index__")):
+        raise TypeError(f"seed is {seed!r}; it must be an integer")
+    if seed is not None and not 0 <= operator.index(seed) < 2**64:
+        raise ValueError(f"seed is {seed}; it must be from 0 to 2**64 - 1")
+    if not (label is None or (isinstance(label, str) and label.strip())):
+        raise ValueError(f"label is {label!r}; it must be some text")
+    plan = Plan(
+        env_id=_native.game_id(game),
+        options=_native.single_options(_native.canonical_options(game, as_text(options))),
+        settings={},
+        seed=0 if seed is None else operator.index(seed),
+        length=length or {"seconds": 60 * _DEFAULT_MINUTES},
+        given=[],
+        given_options=sorted(
+            {"layout_text" if k == "layout" else k for k in options} - {"num_threads"}
+        ),
+        held_out=canonical_held_out(game, held_out),
+        label=label,
+    )
+    plan.init_from = starts.describe(plan) if starts else None
+    plan.levels_to_score(plan.options)
+    return plan
+
+
+def canonical_held_out(game: str, levels: Levels | None) -> str | None:
+    if levels is None:
+        return None
+    if "+" in game:
+        raise ValueError("held-out levels need a run of one game; evaluate this one with levels=")
+    if "levels" not in _native.option_table(game):
+        raise ValueError(f"{_native.game_name(game)} has no generated levels to hold out")
+    try:
+        return _native.canonical_options(game, as_text({"levels": levels})).get("levels")
+    except ValueError as error:
+        raise ValueError(f"the held-out range is wrong: {error}") from None
+
+
+def threads_in(game: str, options: Mapping[str, Any]) -> int | None:
+    given = _native.canonical_options(game, as_text({"num_threads": options.get("num_threads")}))
+    return int(given["num_threads"]) if "num_threads" in given else None
+
+
+def length_of(minutes: float | None, steps: float | None) -> Length:
+    """Empty if neither is given."""
+    if minutes is not None and steps is not None:
+        raise ValueError("give minutes or steps, not both")
+    steps = None if steps is None else as_count("steps", steps)
+    for name, value in (("minutes", minutes), ("steps", steps)):
+        if value is not None and not 0 < value < math.inf:
+            raise ValueError(f"{name} is {value}; it must be above 0")
+    if steps is not None:
+        return {"steps": steps}
+    return {} if minutes is None else {"seconds": 60 * float(minutes)}

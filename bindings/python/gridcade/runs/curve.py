@@ -1,0 +1,52 @@
+"""Draws one run's learning curve."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from gridcade.aliases import PathLike
+from gridcade.files import replacing
+
+
+def label_axes(axes: Any, title: str, random: float | None, expert: float | None) -> None:
+    for name, score, style in (("expert", expert, "--"), ("random", random, ":")):
+        if score is not None:
+            axes.axhline(score, color="grey", linestyle=style, linewidth=1, label=name)
+    axes.set(title=title, xlabel="steps", ylabel="score")
+    axes.xaxis.set_major_formatter(lambda steps, _: _short(steps))
+    axes.yaxis.set_major_formatter("{x:,.10g}")
+    axes.grid(alpha=0.25)
+
+
+def _short(number: float) -> str:
+    size, letter = next(
+        (s for s in ((1e9, "B"), (1e6, "M"), (1e3, "k")) if number >= s[0]), (1, "")
+    )
+    return f"{number / size:.6g}{letter}"
+
+
+def save_curve(path: PathLike, games: Mapping[str, Mapping[str, Any]]) -> None:
+    """Takes the scores of each game, as a result has them."""
+    from matplotlib.figure import Figure  # Slow to import, and only needed at the end.
+
+    across = min(len(games), 3)
+    down = math.ceil(len(games) / across)
+    figure = Figure(figsize=(4 + 3 * across, 1 + 3 * down), layout="constrained")
+    for place, (game, own) in enumerate(games.items()):
+        axes = figure.add_subplot(down, across, place + 1)
+        _plot(axes, own["curve"], "evaluation", "#0072B2")
+        if "held_out" in own:
+            _plot(axes, own["held_out"]["curve"], "held-out levels", "#D55E00")
+        label_axes(axes, game, own["random"], own["expert"])
+        axes.set_xlim(left=0)
+    lines, labels = figure.axes[0].get_legend_handles_labels()
+    figure.legend(lines, labels, loc="outside lower center", ncols=4, fontsize="small")
+    with replacing(path) as draft:
+        figure.savefig(draft, format="png", dpi=100)
+
+
+def _plot(axes: Any, curve: Sequence[Sequence[float]], label: str, colour: str) -> None:
+    steps, _, scores = np.transpose(curve)
+    axes.plot(steps, scores, label=label, color=colour, marker="o", markevery=[-1])

@@ -1,0 +1,90 @@
+"""The settings of a user's learner: reading them by their types, and recording them."""
+
+import ast
+import enum
+import inspect
+import math
+import os
+import re
+import types
+import typing
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+_FLAGS = {"true": True, "false": False}
+_KINDS = {bool: "true or false", int: "a whole number", float: "a number", type(None): "none"}
+
+
+def as_recorded(value: Any) -> Any:
+    """As JSON holds it, and the same in every process."""
+    value = value.tolist() if hasattr(value, "tolist") and not isinstance(value, type) else value
+    if isinstance(value, enum.Enum):
+        return value.name
+    if isinstance(value, float) and not math.isfinite(value):
+        return str(value)
+    if value is None or isinstance(value, bool | int | float | str):
+        return value
+    if isinstance(value, list | tuple):
+        return [as_recorded(item) for item in value]
+    if isinstance(value, set | frozenset):
+        return sorted(map(as_recorded, value), key=str)
+    if isinstance(value, Mapping):
+        return {str(key): as_recorded(item) for key, item in value.items()}
+    if isinstance(value, os.PathLike):
+        return str(value)
+    return getattr(value, "__qualname__", None) or re.sub(r" at 0x\w+", "", repr(value))
+
+
+def read_setting(name: str, value: Any, annotation: Any, default: Any) -> Any:
+    """From text or from a value. Its type is its annotation, or else that of its default."""
+    if annotation is inspect.Parameter.empty:
+        annotation = Any if default in (None, inspect.Parameter.empty) else type(default)
+    is_union = typing.get_origin(annotation) in (typing.Union, types.UnionType)
+    kinds = typing.get_args(annotation) if is_union else (annotation,)
+    value = value.item() if hasattr(value, "item") and getattr(value, "ndim", 1) == 0 else value
+    for kind in sorted(kinds, key=lambda kind: kind is str):  # Any text would pass as a str.
+        with suppress(ValueError):
+            return _read_as(kind, value)
+    raise ValueError(f"{name} is {value!r}; it must be {' or '.join(map(_in_words, kinds))}")
+
+
+def _read_as(kind: Any, given: Any) -> Any:
+    """Raises ValueError if it is none."""
+    value = _value_of(given) if isinstance(given, str) else given
+    base: Any = typing.get_origin(kind) or kind
+    is_number = isinstance(value, int | float) and not isinstance(value, bool) and value == value
+    if base is typing.Literal or (isinstance(base, type) and issubclass(base, enum.Enum)):
+        for choice in typing.get_args(kind) or kind:
+            if given is choice or as_recorded(choice) in (given, value):
+                return choice
+    elif base is Any or not isinstance(base, type):
+        return value
+    elif base is str or issubclass(base, os.PathLike):
+        if isinstance(given, str | os.PathLike):
+            return kind(os.fspath(given))
+    elif base in (int, float):
+        if is_number and (base is float or value % 1 == 0):
+            return base(value)
+    elif base in (list, tuple) and isinstance(value, list | tuple):
+        return base(value)
+    elif isinstance(value, base):
+        return value
+    raise ValueError
+
+
+def _value_of(text: str) -> Any:
+    word = text.strip().lower()
+    if word in ("none", *_FLAGS):
+        return _FLAGS.get(word)
+    for read in (int, float, ast.literal_eval):
+        with suppress(ValueError, SyntaxError):
+            return read(text.strip())
+    return text
+
+
+def _in_words(kind: Any) -> str:
+    is_enum = isinstance(kind, type) and issubclass(kind, enum.Enum)
+    if is_enum or typing.get_origin(kind) is typing.Literal:
+        return "one of: " + ", ".join(str(as_recorded(c)) for c in typing.get_args(kind) or kind)
+    return _KINDS.get(kind) or f"of type {(typing.get_origin(kind) or kind).__name__}"

@@ -1,0 +1,100 @@
+"""`train`: one run, by one of our learners or by the user's."""
+
+import dataclasses
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, SupportsIndex
+
+from gridcade.aliases import Games, Levels, PathLike
+from gridcade.options import joined
+from gridcade.runs.arguments import length_of, threads_in
+from gridcade.runs.folder import (
+    has_checkpoint,
+    has_result,
+    has_run,
+    has_work,
+    keep_finished_run,
+    sole_use_of,
+)
+from gridcade.runs.results import read_result
+from gridcade.runs.run import Resources, Run
+from gridcade.runs.starts import Starts
+from gridcade.train.learners import trainer_for
+from gridcade.train.own_learner import OwnLearner
+from gridcade.train.planning import Request
+from gridcade.train.settings import Settings
+
+
+def train(
+    game: Games,
+    folder: PathLike,
+    *,
+    minutes: float | None = None,
+    steps: float | None = None,
+    seed: SupportsIndex | None = None,
+    device: str = "cpu",
+    learner: str | Callable[..., Any] | None = None,
+    resume: bool = False,
+    settings: Settings | Mapping[str, Any] | None = None,
+    held_out: Levels | None = None,
+    label: str | None = None,
+    init_from: PathLike | None = None,
+    **options: Any,
+) -> dict[str, Any]:
+    """Trains for ``minutes`` (3 by default) or, reproducibly, for ``steps``.
+
+    The folder gets a checkpoint, ``log.csv``, TensorBoard events, ``curve.png`` and
+    ``result.json``, whose content is returned. It must be new or empty, unless ``resume`` goes on
+    with the run in it. ``learner`` is ``"native"``, ``"torch"``, or a function of your own or its
+    name, ``"python:module.function"``. By default it is the native one, unless the device or the
+    observation needs PyTorch. The levels in ``held_out`` are evaluated on as the run goes, and
+    never learned from. ``init_from`` is a finished run whose weights it starts with. A list of
+    games trains one network on them all.
+    """
+    game, options = joined(game, options)
+    request = Request(
+        game=game,
+        options=options,
+        settings=settings.given if isinstance(settings, Settings) else settings or {},
+        seed=seed,
+        length=length_of(minutes, steps),
+        held_out=held_out,
+        label=label,
+        starts=Starts.at(init_from),
+        learner=OwnLearner.named(learner),
+        device=str(device),
+    )
+    folder = Path(folder)
+    with ExitStack() as stack:
+        if resume:
+            if has_run(folder):
+                stack.enter_context(sole_use_of(folder))
+            plan = request.plan_to_resume(folder)
+            if plan.init_from and not request.starts and not has_checkpoint(folder):
+                request = dataclasses.replace(request, starts=Starts.at(plan.init_from["folder"]))
+                plan = request.plan_to_resume(folder)
+        else:
+            plan = request.new_plan()
+        start = request.starts.folder_for(plan.game, plan.seed) if request.starts else None
+        resources = Resources(request.device, threads_in(game, options), start)
+        trainer = stack.enter_context(trainer_for(plan, resources, request.own))
+        if not resume:
+            _require_empty(folder)  # Before the lock, which would leave its file there.
+            stack.enter_context(sole_use_of(folder))
+            _require_empty(folder)
+        elif has_result(folder):
+            keep_finished_run(folder, read_result(folder)["steps"])
+        try:
+            with Run.of(plan, folder, resources) as run:
+                return trainer(run)
+        except KeyboardInterrupt as stop:
+            said = str(stop) or f"stopped in {folder}"
+            raise KeyboardInterrupt(f"{said}; go on with --resume") from None
+
+
+def _require_empty(folder: Path) -> None:
+    if has_work(folder):
+        raise FileExistsError(
+            f"{folder} is not empty; choose another folder, or go on with its run: --resume"
+        )
