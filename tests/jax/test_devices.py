@@ -1,5 +1,7 @@
 """A batch that is spread over several devices gives what one device does."""
 
+import re
+
 import jax
 import numpy as np
 import pytest
@@ -62,7 +64,8 @@ def test_on_an_explicit_mesh_each_device_steps_its_own_part(make):
     with jax.set_mesh(mesh):
         program = play_all.lower(keys).compile()
         results = program(keys)
-    assert "all-gather" not in program.as_text()
+    states = rf"u32\[(\d+),{env.state_space().spaces['data'].shape[0]}\]"
+    assert set(re.findall(states, program.as_text())) == {"2"}
     assert {len(leaf.addressable_shards[0].data) for leaf in jax.tree.leaves(results)} == {2}
     assert_same(results, play_all(KEYS))
 
