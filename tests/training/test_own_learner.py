@@ -133,6 +133,14 @@ def test_a_wrong_learner_is_named(source, status, message, mine, cli):
     assert message in cli(*words, status=status)
 
 
+@pytest.mark.parametrize("words", ["train", "sweep --seeds 1"])
+def test_a_script_that_parses_the_command_line_gets_its_defaults(words, mine, cli, monkeypatch):
+    monkeypatch.setattr(sys, "argv", ["gridcade", *words.split()])
+    mine.write_text("import argparse; argparse.ArgumentParser().parse_args()" + LEARNER)
+    cli(*words.split(), "pacman", "--learner", "python:mine.train", *SHORT, "-o", "runs")
+    assert labels_in("runs")
+
+
 def test_a_learner_that_ignores_its_start_gets_no_result(cli):
     words = ["train", "pacman", "--learner", "python:mine.train", *SHORT, "-o"]
     cli(*words, "first")

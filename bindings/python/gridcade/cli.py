@@ -92,21 +92,25 @@ def _scores_in_words(game: str, scores: Mapping[str, Any]) -> str:
 
 
 @contextmanager
-def _showing_users_traceback() -> Iterator[None]:
+def _running_a_learner() -> Iterator[None]:
+    """A user's script may parse the command line, which is not meant for it."""
     from gridcade.train.own_learner import users_traceback  # It needs an extra.
 
+    argv, sys.argv = sys.argv, sys.argv[:1]
     try:
         yield
     except Exception as error:
         if traceback := users_traceback(error):
             raise RuntimeError(f"the learner failed:\n{traceback}") from error
         raise
+    finally:
+        sys.argv = argv
 
 
 def _train(game: str, output: str, options: dict[str, Any], **how: Any) -> Iterator[_Outcome]:
     from gridcade.train import train  # It needs an extra, as the next two do.
 
-    with _showing_users_traceback():
+    with _running_a_learner():
         result = train(game, output, **how, **options)
     how_long = (
         f"after {result['steps']:,} steps at {result['samples_per_second']:,.0f} a second, "
@@ -140,7 +144,7 @@ def _sweep(
         return {"format_version": 1, "runs": runs}, f"{aligned(rows, words=2)}\n\n{hint}"
 
     try:
-        with _showing_users_traceback():
+        with _running_a_learner():
             outcomes = sweep(games, output, **how, **options)
     except SweepFailed as failure:
         yield listed(failure.outcomes)

@@ -78,6 +78,7 @@ def _train_leg(job: Job, given: dict[str, _Files], seconds: float) -> tuple[_Fil
             _store(files, top / part)
         if given["sources"]:
             sys.path.insert(0, str(top / "sources"))
+            sys.argv[1:] = []
         start = top / "start" if "start" in given else None
         resources = dataclasses.replace(job.resources, start=start)
         try:
