@@ -115,7 +115,7 @@ std::shared_ptr<PureGame> PureGame::For(std::string_view game, const Options& op
   const GameEntry& entry = FindGame(game);
   const Options canonical = ReadSettings(entry, options).options;
   std::string spec = entry.id();
-  for (const auto& [name, value] : canonical) spec += '\0' + name + '\0' + value;
+  for (const auto& [name, value] : canonical) spec += Concat('\0', name, '\0', value);
   return FromSpec(spec, make_painter);
 }
 

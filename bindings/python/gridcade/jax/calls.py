@@ -77,7 +77,7 @@ def _call(
     foreign = partial(
         jax.ffi.ffi_call(_TARGET, shapes, input_output_aliases={3: 0}),
         header=np.array(header, np.int64),
-        spec=np.frombuffer(game.spec(), np.uint8),  # type: ignore[attr-defined]
+        spec=np.frombuffer(game.spec(), np.uint8),
     )
     # The host's branch has a side effect, which would slow every start of a program, taken or not.
     if backends().keys() <= set(platforms):
