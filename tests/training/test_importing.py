@@ -69,6 +69,7 @@ def test_a_file_as_programs_save_it_gives_the_same_report(save, clean):
         ("900.5", "900,5", "line 5: it has more cells than the header"),
         ("pacman", "pong", "line 6: .*pong"),
         ("Q(λ)", "", "line 6: label is empty"),
+        ("Q(λ)", "\x1b[2J", "line 6: label is .*no control characters"),
         ("1,500000", "1,0.5", "line 4: steps is '0.5'; it must be a whole number"),
         ("1,500000", "0,500000", "line 4: an earlier line has another score"),
         (CLEAN, "", "is empty"),
@@ -79,6 +80,11 @@ def test_a_mistake_is_named_with_its_line(old, new, message, clean):
     clean.write_text(CLEAN.replace(old, new), "utf-8")
     with pytest.raises(ValueError, match=message):
         report(clean)
+
+
+def test_labels_that_look_the_same_are_one(clean):
+    clean.write_text(CLEAN.replace("DQN", "é\xa0 b", 1).replace("DQN", "e\u0301 b"), "utf-8")
+    assert list(report(clean).settings) == ["Q(λ) (imported)", "é b (imported)"]
 
 
 def test_a_reports_points_can_be_imported_again(run, tmp_path):

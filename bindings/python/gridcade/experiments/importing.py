@@ -2,6 +2,7 @@
 
 import functools
 import math
+import unicodedata
 from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
@@ -43,6 +44,10 @@ def _run_of(sheet: Sheet, line: Line) -> tuple[str, str, int | str]:
     for column in ("label", "game"):
         if not line.cells.get(column):
             raise sheet.error(line, f"{column} is empty")
+    # Labels that look the same are the same.
+    label = " ".join(unicodedata.normalize("NFC", line.cells["label"]).split())
+    if any(unicodedata.category(letter) == "Cc" for letter in label):
+        raise sheet.error(line, f"label is {label!r}; it must have no control characters")
     try:
         env_id = _id_of(line.cells["game"])
     except ValueError as error:
@@ -50,7 +55,7 @@ def _run_of(sheet: Sheet, line: Line) -> tuple[str, str, int | str]:
     seed: int | str = line.cells.get("seed", "")
     with suppress(_native.BadFile):
         seed = sheet.count(line, "seed")
-    return line.cells["label"], env_id, seed
+    return label, env_id, seed
 
 
 @functools.cache
