@@ -32,6 +32,8 @@ _PANELS_IN_A_ROW = 3
 _LETTERS_IN_AN_INCH = 12
 # Where the longest run is more than so many times the shortest, the axis is logarithmic.
 _LINEAR_RANGE = 10
+# How far a band may widen the axis, as a share of the range of the lines.
+_BAND_MARGIN = 0.3
 _STYLE: Any = {
     # Labels stay text.
     "text.parse_math": False,
@@ -72,8 +74,9 @@ def learning_curves(
             axes, game, *(baselines.pop() if is_score and len(baselines) == 1 else (None, None))
         )
         axes.set(xlabel=unit, ylabel=f"normalised {title}" if game == OVERALL else title)
+        _scale_y(axes)
         _scale_x(axes, [end for score in every if (end := getattr(score, unit))])
-    _add_legend(figure)
+    _add_legend(figure, list(settings))
     return figure
 
 
@@ -91,7 +94,8 @@ def _plot_scores(
     has_band = False
     for is_training in (False, True):
         own = [s for s in scores if s.is_training_curve == is_training and len(s.curve) > 1]
-        if curve := curve_of(own, unit, normalised):
+        has_every_game = {score.game for score in own} == {score.game for score in scores}
+        if has_every_game and (curve := curve_of(own, unit, normalised)):
             words = ["training episodes"] * is_training
             words += [f"{len(own)} of {len(scores)} runs"] * (len(own) < len(scores))
             name = f"{label} ({', '.join(words)})" if words else label
@@ -108,6 +112,14 @@ def _plot(axes: Any, curve: Curve, style: Mapping[str, Any]) -> None:
     axes.plot(curve.places, curve.values, **style, markevery=[-1], zorder=3)
     if curve.intervals is not None:
         axes.fill_between(curve.places, *curve.intervals.T, color=style["color"], alpha=0.15, lw=0)
+
+
+def _scale_y(axes: Any) -> None:
+    """The band of two or three runs may be many times as wide as all the curves."""
+    values = np.concatenate([[], *(line.get_ydata() for line in axes.get_lines())])
+    if len(values) and (margin := _BAND_MARGIN * np.ptp(values)):
+        low, high = axes.get_ylim()
+        axes.set_ylim(max(low, values.min() - margin), min(high, values.max() + margin))
 
 
 def _scale_x(axes: Any, ends: Sequence[float]) -> None:
@@ -135,18 +147,24 @@ def performance_profiles(settings: Mapping[str, Setting], styles: Styles, title:
     for label, own in strata.items():
         shares, runs = (pooled(own) > thresholds[:, None]).mean(axis=1), sum(map(len, own))
         intervals = np.array([share_interval(share, runs) for share in shares])
+        intervals[(shares == 0) | (shares == 1)] = np.nan  # Or all bands would cover each other.
         curve = Curve(thresholds, shares, intervals if min(map(len, own)) > 1 else None)
         _plot(axes, curve, {**styles[label], "label": label, "marker": ""})
     axes.set(
         xlabel=f"normalised {title}", ylabel="share of runs that score more", ylim=(-0.02, 1.02)
     )
     axes.grid(alpha=0.25)
-    _add_legend(figure)
+    _add_legend(figure, list(settings))
     return figure
 
 
-def _add_legend(figure: Figure) -> None:
-    lines = {str(line.get_label()): line for axes in figure.axes for line in axes.get_lines()}
+def _add_legend(figure: Figure, order: Sequence[str]) -> None:
+    def place_of(line: Any) -> int:
+        own = [label for label in order if f"{line.get_label()} (".startswith(f"{label} (")]
+        return order.index(max(own, key=len)) if own else len(order)
+
+    drawn = sorted((line for axes in figure.axes for line in axes.get_lines()), key=place_of)
+    lines = {str(line.get_label()): line for line in drawn}
     if not lines:
         return
     letters = int(_LETTERS_IN_AN_INCH * figure.get_figwidth())

@@ -93,7 +93,9 @@ def as_latex(rows: Sequence[Row], score: str, against: str | None, notes: Sequen
 
     def spread(label: str, name: str) -> str:
         values = [row[name] for row in rows if row["setting"] == label and row["game"] != OVERALL]
-        return "--".join(dict.fromkeys(f"{extreme(values):,}" for extreme in (min, max)))
+        return "--".join(
+            dict.fromkeys(f"{extreme(values):,}".replace(",", r"\,") for extreme in (min, max))
+        )
 
     body = [scores(_escaped(g), g, "score", "score_ci95") for g in games if g != OVERALL]
     body.append(r"\midrule")
@@ -129,7 +131,7 @@ def as_latex(rows: Sequence[Row], score: str, against: str | None, notes: Sequen
 
 def _latex_cell(row: Row, name: str, interval: str, decimals: int) -> str:
     def number(value: float) -> str:
-        return f"{value:,.{decimals}f}".replace("-", "$-$")
+        return f"{value:,.{decimals}f}".replace("-", "$-$").replace(",", r"\,")
 
     if row.get(name) is None:
         return "--"
