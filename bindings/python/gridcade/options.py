@@ -28,13 +28,18 @@ def _text_of(name: str, value: Any) -> str | bytes:
         if isinstance(value, str) and "\n" in value:
             raise ValueError("layout is a file's path; give a level's own text as layout_text")
         return os.fsencode(value)
+    if name == "layout_text" and not isinstance(value, str | bytes):
+        raise TypeError(
+            f"layout_text is a {type(value).__name__}; it must be one string, with a line for each "
+            "row (a file's path goes in layout)"
+        )
     if isinstance(value, bytes):
         return value
     if isinstance(value, range):
         return f"{value.start}:{value.stop}" + (f":{value.step}" if value.step != 1 else "")
     if isinstance(value, Enum):
         return str(value.value)
-    if isinstance(value, type):
+    if isinstance(value, type) and name == "dtype":
         return str(np.dtype(value))
     if hasattr(value, "tolist") and not isinstance(value, np.generic):  # An array or a tensor.
         value = value.tolist()
