@@ -10,6 +10,7 @@
 #include "envs/core/game_types.h"
 #include "envs/core/level_cache.h"
 #include "envs/core/stored_level.h"
+#include "envs/rules_text.h"
 
 namespace gridcade::python {
 namespace {
@@ -47,8 +48,12 @@ py::dict Describe(Environment& environment) {
       "num_features"_a = num_features, "width"_a = width,
       "action_names"_a = NamesOf(spaces.actions), "channels"_a = NamesOf(ChannelsOf(spaces)),
       "gauges"_a = NamesOf(spaces.gauges), "events"_a = py::tuple(events),
-      "object_kinds"_a = NamesOf(one_game ? engine.game().object_kinds : std::span<const Named>()),
-      "rules"_a = std::string(one_game ? engine.game().rules : ""));
+      "object_kinds"_a = NamesOf(one_game ? engine.game().object_kinds : std::span<const Named>()));
+}
+
+std::string RulesOf(Environment& environment, py::handle indices) {
+  const Turn turn(environment);
+  return RulesText(turn->engine, ReadSlots(indices, "indices", turn->engine));
 }
 
 std::string Text(Environment& environment, py::handle given) {
@@ -163,6 +168,7 @@ PYBIND11_MODULE(_native, module) {
         return std::make_unique<Environment>(game, ReadInt(num_envs, "num_envs"), options);
       }))
       .def("describe", Describe)
+      .def("rules", RulesOf)
       .def("text", Text)
       .def("started", [](Environment& self) { return Turn(self)->engine.started(); })
       .def("close", &Environment::Close);

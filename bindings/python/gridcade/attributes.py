@@ -28,6 +28,8 @@ def attribute_of(envs: "VectorEnv", name: str, slots: Sequence[int]) -> list[Any
         return [values[slot] for slot in slots]
     if name == "game":
         return [envs.games[slot % len(envs.games)] for slot in slots]
+    if name == "rules":
+        return [envs._native.rules([slot]) for slot in slots]
     if name == "np_random_seed":
         seeds = seed_of_each(envs, envs.np_random_seed)
         return [seeds[slot] for slot in slots]

@@ -62,8 +62,6 @@ class Base:
     game: str
     #: The games that the slots take in turn.
     games: tuple[str, ...]
-    #: Enough of the rules to play by. Empty for several games.
-    rules: str
     #: The options that differ from their defaults, as canonical text, with a level as its text.
     options: dict[str, str]
     action_names: tuple[str, ...]
@@ -103,7 +101,7 @@ class Base:
         self.game = about["game"]
         self.games = tuple(self.game.split("+"))
         require_slot_for_each(self.game, about["num_envs"])
-        self.rules = about["rules"].strip()
+        self._rules_at_close: str | None = None
         self.options = about["options"]
         by_episode = (name for each in self.games for name in episode_defaults(each))
         self._episode_options = tuple(dict.fromkeys(by_episode))
@@ -120,6 +118,11 @@ class Base:
         self.metadata = {"render_modes": modes, "render_fps": steps_per_second}
         self.render_mode = render_mode
         self._window = Window(self.game) if render_mode == "human" else None
+
+    @property
+    def rules(self) -> str:
+        """Enough of each game's rules to play by, and the settings that it has now."""
+        return self._rules_at_close or self._native.rules(None)
 
     def get_action_meanings(self) -> list[str]:
         """The actions' names as Atari environments write them, such as ``"UPLEFTFIRE"``."""
@@ -183,6 +186,7 @@ class Base:
         # Older Gymnasium closes a batch when it is freed, even if its constructor failed.
         if not hasattr(self, "_window"):
             return
+        self._rules_at_close = self.rules
         self._native.close()
         if self._window is not None:
             self._window.close()
