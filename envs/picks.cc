@@ -44,7 +44,9 @@ RequestedPicks::RequestedPicks(const ResetRequest& request, const Engine& engine
     CheckEach("level_id", level_ids_, request, engine.num_envs(),
               [&](int slot, int64_t id) { return FaultOfLevelId(engine.settings_of(slot), id); });
   }
-  for (const auto& [name, values] : request.options) {
+  for (const auto& given : request.options) {
+    const auto& name = given.first;  // Clang 14 cannot capture a structured binding.
+    const auto& values = given.second;
     auto by_game = engine.games().EpisodeOptions(name);
     CheckEach(name, values, request, engine.num_envs(), [&](int slot, int64_t value) {
       const std::optional<Option>& own = by_game[slot % by_game.size()];
