@@ -1,6 +1,7 @@
 #include "envs/obs/objects.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace gridcade {
 
@@ -9,8 +10,9 @@ void ObjectWriter::Follow(SharedRows rows, uint32_t key, const Object& object) {
   for (int row = rows.first; row < rows.end(); ++row) {
     if (rows_.keys[row] != key || kept_.keys[row] != 0) continue;
     kept_.keys[row] = key;
+    if (out_) return Put(row, object);
     cells_[row] = {object.x, object.y};
-    return Put(row, object);
+    return;
   }
   if (out_) return;
   AddNewcomer({static_cast<int16_t>(rows.first),
@@ -20,7 +22,7 @@ void ObjectWriter::Follow(SharedRows rows, uint32_t key, const Object& object) {
 }
 
 // It keeps no more of a sort than the sort has rows, so the list has room for every sort.
-void ObjectWriter::AddNewcomer(const Newcomer& newcomer) {
+GRIDCADE_NOINLINE void ObjectWriter::AddNewcomer(const Newcomer& newcomer) {
   const auto others = std::span(newcomers_).first(num_newcomers_);
   const int num_rows = newcomer.end_row - newcomer.first_row;
   if (num_newcomers_ < num_rows ||
@@ -39,7 +41,11 @@ const RowKeys& ObjectWriter::NextKeys() {
   int num_waiting = 0;
   for (const Newcomer newcomer : std::span(newcomers_).first(num_newcomers_)) {
     uint32_t* keys = kept_.keys.data();
-    const auto free = std::find(keys + newcomer.first_row, keys + newcomer.end_row, 0U) - keys;
+    const bool full =
+        num_waiting > 0 && newcomers_[num_waiting - 1].first_row == newcomer.first_row;
+    const auto free =
+        full ? newcomer.end_row
+             : std::find(keys + newcomer.first_row, keys + newcomer.end_row, 0U) - keys;
     if (free == newcomer.end_row) {
       newcomers_[num_waiting++] = newcomer;
     } else {
@@ -57,13 +63,17 @@ void ObjectWriter::Displace(std::span<const Newcomer> waiting) {
   for (int row = 0; row < kMaxSharedRows; ++row) {
     if (kept_.keys[row] != 0) distances[row] = DistanceOf(cells_[row]);
   }
+  int* farthest = nullptr;
+  int sort = -1;  // The first row of those among which `farthest` is known.
   for (const Newcomer& newcomer : waiting) {
-    int* farthest = std::max_element(distances.data() + newcomer.first_row,
-                                     distances.data() + newcomer.end_row);
+    if (std::exchange(sort, newcomer.first_row) != newcomer.first_row) {
+      farthest = std::max_element(distances.data() + sort, distances.data() + newcomer.end_row);
+    }
     const int distance = DistanceOf(newcomer.cell);
     if (distance >= *farthest) continue;
     *farthest = distance;
     kept_.keys[farthest - distances.data()] = newcomer.key;
+    sort = -1;
   }
 }
 

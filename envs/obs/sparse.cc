@@ -177,17 +177,16 @@ class SparseWriter::FullList {
  public:
   // `first` has the features of the gauges and the player.
   GRIDCADE_NOINLINE void Write(std::span<const Feature> first, Feature* out) const {
-    std::array<int, kFar + 1> room{};  // By distance.
-    ForEach([&](Feature /*feature*/, int distance) { ++room[distance]; });
-    int left = kSparseLength - static_cast<int>(first.size());
-    for (int& count : room) {
-      count = std::min(count, left);
-      left -= count;
-    }
-    out = std::ranges::copy(first, out).out;
+    const int wanted = kSparseLength - static_cast<int>(first.size());
+    std::array<Found, 3 * kSparseLength> found;
+    size_t count = 0;
     ForEach([&](Feature feature, int distance) {
-      if (room[distance]-- > 0) *out++ = feature;
+      if (count == found.size()) count = KeepNearest(found, wanted);
+      found[count++] = {feature, distance};
     });
+    const auto all = std::span(found).first(count);
+    out = std::ranges::copy(first, out).out;
+    for (const Found& kept : all.first(KeepNearest(all, wanted))) *out++ = kept.feature;
   }
 
   const BitPlanes& planes;
@@ -199,12 +198,39 @@ class SparseWriter::FullList {
  private:
   static constexpr int kFar = kMaxSide;
 
+  struct Found {
+    Feature feature;
+    int distance;
+  };
+
+  // Moves them to the front, in the same order, and returns how many they are.
+  static size_t KeepNearest(std::span<Found> found, int wanted) {
+    std::array<int, kFar + 1> room{};  // By distance.
+    for (const Found& one : found) ++room[one.distance];
+    for (int& count : room) {
+      count = std::min(count, wanted);
+      wanted -= count;
+    }
+    size_t kept = 0;
+    for (const Found one : found) {
+      found[kept] = one;
+      kept += room[one.distance]-- > 0;
+    }
+    return kept;
+  }
+
+  int DistanceOf(int x, int y) const {
+    return std::min(1 + CellsApart(planes.field(), {x, y}, player), kFar);
+  }
+
   // Calls visit(feature, distance) plane by plane. Terrain is at distance 0, and
   // a cell at 1 or more.
   void ForEach(const auto& visit) const {
+    std::array<int, kMaxSide> column_distances;
+    for (int x = 0; x < planes.field().width; ++x) column_distances[x] = DistanceOf(x, player.y);
     for (const Plane& plane : described) {
       if (plane.detail.kind != PlaneKind::kTerrain) {
-        ForEachOf(plane, visit);
+        ForEachOf(plane, column_distances, visit);
         continue;
       }
       List pattern;
@@ -213,17 +239,23 @@ class SparseWriter::FullList {
     }
   }
 
-  void ForEachOf(const Plane& plane, const auto& visit) const {
+  void ForEachOf(const Plane& plane, std::span<const int> column_distances,
+                 const auto& visit) const {
     const auto [kind, reach, has_bins, has_places] = plane.detail;
     std::array<uint8_t, kBins * kBins> bins;  // The distance of each one's nearest cell, or 0.
     bins.fill(0);
-    for (int y = 0; y < planes.field().height; ++y) {
+    const Rows rows = planes.padded_plane(plane.channel);
+    for (BitRow used = RowsInUse(rows); used != 0; used &= used - 1) {
+      const int y = std::countr_zero(used);
       const int dy = down.OffsetOf(y);
-      for (BitRow row = planes.plane(plane.channel)[y]; row != 0; row &= row - 1) {
+      const bool in_reach = reach > 0 && std::abs(dy) <= reach;
+      if (!in_reach && !has_bins && !has_places) continue;
+      const int row_distance = DistanceOf(player.x, y);
+      for (BitRow row = rows[y]; row != 0; row &= row - 1) {
         const int x = std::countr_zero(row);
         const int dx = across.OffsetOf(x);
-        const int distance = std::min(1 + CellsApart(planes.field(), {x, y}, player), kFar);
-        if (reach > 0 && std::max(std::abs(dx), std::abs(dy)) <= reach) {
+        const int distance = std::max(row_distance, column_distances[x]);
+        if (in_reach && std::abs(dx) <= reach) {
           visit(plane.offsets + (dy + reach) * (2 * reach + 1) + dx + reach, distance);
         }
         if (has_places) visit(plane.places + y * kMaxSide + x, distance);
