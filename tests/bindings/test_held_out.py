@@ -36,14 +36,25 @@ def test_walls_that_training_has_under_another_number_are_left_out():
 
 @pytest.mark.parametrize("held_out", [MANY, "200:210", "300,300,301", "300,"])
 def test_levels_that_are_new_already_stay_as_they_are(game, held_out):
-    assert unseen_levels(game, {"levels": "0:200"}, held_out) == held_out
-    assert unseen_levels(game, {}, held_out) == held_out
+    assert unseen_levels(game, {"levels": "0:200"}, held_out, episodes=100) == held_out
+    assert unseen_levels(game, {}, held_out, episodes=100) == held_out
+
+
+def test_no_number_of_episodes_finds_a_repeat_in_what_is_left_of_a_large_range():
+    seen = set(walls(range(200)))
+
+    def repeats(levels):
+        played = gridcade.evaluate("breakout", "noop", 10_000, levels=levels, max_episode_steps=1)
+        return seen & set(walls(set(played.level_ids.tolist())))
+
+    assert repeats(MANY)
+    assert not repeats(unseen_levels("breakout", {"levels": "0:200"}, MANY))
 
 
 def test_a_large_range_is_replaced_if_an_evaluation_would_draw_a_repeat():
     seen = set(walls(range(30_000)))
     assert seen & set(walls(drawn("breakout", MANY)))
-    kept = value_of(unseen_levels("breakout", {"levels": "0:30000"}, MANY))
+    kept = value_of(unseen_levels("breakout", {"levels": "0:30000"}, MANY, episodes=100))
     assert len(kept) == 1000 and set(kept) <= set(range(1_000_000, 1_010_000))
     assert not seen & set(walls(kept))
 
@@ -60,7 +71,7 @@ def test_a_generator_that_repeats_itself_is_compared_to_the_end():
 
 def test_a_billion_training_levels_need_a_generator_that_does_not_repeat_itself():
     training, held_out = {"levels": "0:1000000000"}, "1000000000:2000000000"
-    assert unseen_levels("twinbee", training, held_out) == held_out
+    assert unseen_levels("twinbee", training, held_out, episodes=100) == held_out
     for game in ("breakout", "shooter"):
         with pytest.raises(ValueError, match="train on at most 10,000,000"):
             unseen_levels(game, training, held_out)
@@ -86,7 +97,8 @@ def test_numbers_that_training_has_are_refused():
             with pytest.raises(ValueError, match="share some with the training levels"):
                 unseen_levels("twinbee", options, other["levels"])
         elif len(a) < 99:
-            assert unseen_levels("twinbee", options, other["levels"]) == other["levels"]
+            kept = unseen_levels("twinbee", options, other["levels"], episodes=100)
+            assert kept == other["levels"]
 
 
 def test_a_long_list_is_cut_short_in_the_message():

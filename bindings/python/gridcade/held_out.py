@@ -11,8 +11,6 @@ from gridcade.options import value_of
 
 _Numbers: TypeAlias = range | list[int]
 
-#: Of a range that is too large to check whole, this many episodes with seed 0 are checked.
-CHECKED_EPISODES = 100
 _MAX_CHECKED_RANGE = 10_000
 _REPLACEMENT_LEVELS = 1000
 # If n levels all differ, any two are the same with a probability under 6 / n**2, at 95% confidence.
@@ -22,22 +20,30 @@ _CHUNK_LEVELS = 10_000
 _BUILT_IN = -1
 
 
-def unseen_levels(game: str, options: Mapping[str, str], held_out: str) -> str:
+def unseen_levels(
+    game: str, options: Mapping[str, str], held_out: str, *, episodes: int | None = None
+) -> str:
     """``held_out``, or else a list of its levels, without any that training can play.
 
     ``options`` are those of training, as in ``env.options``. ``held_out`` and the result are text
     for the option ``levels``. Levels are compared by content, since two numbers may make one level.
 
-    A range of over 10,000 levels is kept if the first `CHECKED_EPISODES` episodes of `evaluate`,
-    with seed 0, draw only unseen ones. Of the training levels, those after the first 200,000 are
-    compared only if the generator has made some level twice by then.
+    A range of over 10,000 levels gives its first 1,000 unseen ones. A caller that will play only
+    the first ``episodes`` of `evaluate`, with seed 0, gets the whole range if those are unseen.
+
+    Of the training levels, those after the first 200,000 are compared only if the generator has
+    made some level twice by then.
     """
     held_out = _native.canonical_options(game, {"levels": held_out})["levels"]
-    return _unseen_levels(game, options.get("levels"), options.get("layout_text"), held_out)
+    return _unseen_levels(
+        game, options.get("levels"), options.get("layout_text"), held_out, episodes
+    )
 
 
 @functools.lru_cache(maxsize=64)
-def _unseen_levels(game: str, levels: str | None, layout_text: str | None, held_out: str) -> str:
+def _unseen_levels(
+    game: str, levels: str | None, layout_text: str | None, held_out: str, episodes: int | None
+) -> str:
     numbers = _numbers_in(held_out)
     trained_on = [_BUILT_IN] if levels is None else _numbers_in(levels)
     if _overlap(numbers, trained_on):
@@ -58,9 +64,10 @@ def _unseen_levels(game: str, levels: str | None, layout_text: str | None, held_
         if len(kept) == len(numbers):
             return held_out
     else:
-        drawn = evaluate(game, "noop", CHECKED_EPISODES, levels=held_out, max_episode_steps=1)
-        if len(unseen_among(drawn.level_ids.tolist())) == CHECKED_EPISODES:
-            return held_out
+        if episodes is not None:
+            drawn = evaluate(game, "noop", episodes, levels=held_out, max_episode_steps=1)
+            if len(unseen_among(drawn.level_ids.tolist())) == len(drawn.level_ids):
+                return held_out
         numbers = numbers[:_MAX_CHECKED_RANGE]
         kept = unseen_among(numbers)[:_REPLACEMENT_LEVELS]
     if not kept:

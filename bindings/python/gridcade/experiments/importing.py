@@ -12,8 +12,7 @@ import numpy as np
 from gridcade import _native
 from gridcade.evaluation import evaluate
 from gridcade.experiments.scores import Score, reference_scores
-from gridcade.runs.plan import Plan
-from gridcade.runs.scoring import FINAL_EPISODES
+from gridcade.runs.plan import FINAL_EPISODES, Plan
 from gridcade.spreadsheets import Line, Sheet
 
 _COLUMNS = ("label", "game", "seed", "steps", "score")

@@ -10,6 +10,9 @@ from gridcade.files import seed_as_json
 from gridcade.held_out import unseen_levels
 from gridcade.options import first_difference
 
+#: A run is scored on the first so many episodes of `evaluate`, with seed 0.
+FINAL_EPISODES = 100
+
 #: Either ``{"steps": n}`` or ``{"seconds": s}``.
 Length: TypeAlias = dict[str, float]
 
@@ -73,7 +76,7 @@ class Plan:
         while True:  # Levels that stand in for one run's may be another's.
             before = levels
             for one in played:
-                levels = unseen_levels(self.game, one, levels)
+                levels = unseen_levels(self.game, one, levels, episodes=FINAL_EPISODES)
             if levels == before or len(played) == 1:
                 return levels
 

@@ -7,9 +7,8 @@ from typing import Any
 from gridcade import _native
 from gridcade.evaluation import Evaluation, evaluate
 from gridcade.runs.log import EVALUATION, HELD_OUT, Row, points_of
-from gridcade.runs.plan import Plan
+from gridcade.runs.plan import FINAL_EPISODES, Plan
 
-FINAL_EPISODES = 100
 #: These are the first of the final ones. Every evaluation plays so many at once, so that a policy
 #: with memory always gets a batch of one size.
 CURVE_EPISODES = 20
