@@ -1,5 +1,7 @@
 import pickle
+import re
 import warnings
+from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
@@ -99,18 +101,57 @@ def test_a_spec_saved_as_json_makes_the_same_environment():
     assert (again.num_envs, again.autoreset_mode) == (3, AutoresetMode.SAME_STEP)
 
 
-def test_episode_statistics_add_up_to_the_score():
-    envs = gym.wrappers.vector.RecordEpisodeStatistics(gridcade.make_vec("pacman", 8, lives=1))
+@pytest.mark.parametrize("mode", ["NextStep", "Disabled"])
+def test_episode_statistics_add_up_to_the_score(mode):
+    batch = gridcade.make_vec("pacman", 8, lives=1, autoreset_mode=mode)
+    envs = gym.wrappers.vector.RecordEpisodeStatistics(batch)
     envs.reset(seed=0)
     agent = gridcade.Agent("random", envs, seed=0)
     ended = 0
-    for _ in range(200):
+    for _ in range(400):
         info = envs.step(agent.act())[4]
         if "episode" in info:
             mask = info["_episode"]
             assert np.array_equal(info["episode"]["r"][mask], info["score"][mask])
             ended += mask.sum()
-    assert ended > 0
+            if mode == "Disabled":
+                envs.reset(options={"reset_mask": mask})
+    assert ended > 2 * batch.num_envs
+
+
+@pytest.mark.parametrize("limit", [None, 40])
+def test_the_recipe_for_atari_scripts_logs_the_points_and_steps_of_whole_games(monkeypatch, limit):
+    page = (Path(__file__).parents[2] / "docs/research.md").read_text("utf-8")
+    recipe = page.partition("## Atari-style")[2].partition("```python")[2].partition("```")[0]
+    make_vec, games = gridcade.make_vec, []
+
+    # Pac-Man scores in an episode's first step, which is the one that is easily lost.
+    def watched(_, num_envs, **options):
+        options["max_episode_steps"] = limit
+        envs = make_vec("pacman", num_envs, **options)
+        twin = make_vec("pacman", num_envs, **options | {"reward": "points", "events": True})
+        twin.reset(seed=1)
+        envs.action_space.seed(0)
+        points, steps, deaths = np.zeros((3, num_envs), int)
+
+        def step(actions):
+            _, reward, _, truncated, info = twin.step(actions)
+            points[:] += reward.astype(int)
+            steps[:] += 1
+            deaths[:] += info["events"]["life_lost"]
+            for slot in (truncated | (deaths == 3)).nonzero()[0]:
+                games.append((points[slot], steps[slot]))
+                points[slot] = steps[slot] = deaths[slot] = 0
+            return type(envs).step(envs, actions)
+
+        envs.step = step
+        return envs
+
+    monkeypatch.setattr(gridcade, "make_vec", watched)
+    names = {"gridcade": gridcade}
+    exec(re.sub("(?m)^assert .*", "", recipe), names)
+    assert len(games) > 8
+    assert list(zip(names["scores"], names["lengths"], strict=True)) == games
 
 
 def test_unpack_gives_the_planes(game):
