@@ -60,7 +60,7 @@ def add_fixtures() -> None:
         small = Settings(num_envs=64, minibatch_size=512, width=16, hidden_width=16)
         train("breakout", folder / "run", steps=1_000_000, settings=small)
         for file in (folder / "run").iterdir():
-            if file.name not in ("checkpoint.safetensors", "result.json"):
+            if file.name not in ("checkpoint.safetensors", "run.json", "log.csv", "result.json"):
                 file.unlink()
 
 

@@ -18,6 +18,7 @@ from gridcade.runs.plan import Plan
 
 #: However long a run is, so that its log costs the same to hold and to write.
 ROWS = 1000
+_SECONDS_BETWEEN_BARS = 0.1
 
 
 class _Clock(threading.local):
@@ -55,7 +56,7 @@ class Journal:
         #: Whether work that the log had recorded is being done again.
         self.went_back = False
         self._zero = CLOCK.now()
-        self._row_end = 0.0
+        self._row_end = self._next_bar = 0.0
         self._events = EventFile(folder, 0)
         self._bar = _native.ProgressBar(plan.game)
 
@@ -107,7 +108,9 @@ class Journal:
         progress = self.progress_of(row)
         # A learner may go on past its plan.
         self._row_end = (math.floor(progress * ROWS) + max(1, progress)) / ROWS
-        self._bar.update(progress, self._note())
+        if self._step_seconds >= self._next_bar:
+            self._bar.update(progress, self._note())
+            self._next_bar = self._step_seconds + _SECONDS_BETWEEN_BARS
 
     def write(self) -> None:
         """The row that is open stands last in the file, for now."""

@@ -104,7 +104,7 @@ class Run:
 
     def _open(self, plan: Plan, folder: Path, resources: Resources) -> None:
         require("matplotlib", "train")
-        require("tensorboard", "train")
+        require("tensorboard.summary.writer.record_writer", "train")  # Or it slows the first save.
         self.plan, self._resources = plan, resources
         self.folder, self.game, self.seed = folder, plan.game, plan.seed
         #: The device and the number of threads that the user has asked for. None is every CPU.
