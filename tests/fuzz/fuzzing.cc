@@ -1,14 +1,17 @@
 #include "tests/fuzz/fuzzing.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <iostream>
 #include <vector>
 
 #include "agents/agent.h"
+#include "envs/base/hash.h"
 #include "envs/base/text.h"
 #include "envs/buffers.h"
 #include "envs/core/game_types.h"
 #include "envs/core/members.h"
+#include "envs/obs/sparse.h"
 #include "render/renderer.h"
 
 namespace gridcade::fuzz {
@@ -32,6 +35,14 @@ std::vector<Arena> FindArenas() {
     }
   }
   return arenas;
+}
+
+// A network takes each feature for the number of a row, and checks none.
+void CheckFeatures(const Engine& engine, const Buffers& buffers) {
+  if (engine.settings().obs.kind != ObsKind::kSparse) return;
+  const std::span obs(reinterpret_cast<const Feature*>(buffers.outputs().obs), kSparseLength);
+  const auto [least, most] = std::ranges::minmax(obs);
+  Demand(least >= 0 && most < SparseWriter(engine.spaces()).num_features(), "each feature exists");
 }
 
 }  // namespace
@@ -60,10 +71,18 @@ std::span<const Options> Formats() {
       {{"obs", "planes"}, {"view", "11"}, {"dtype", "float32"}},
       {{"obs", "objects"}, {"events", "true"}},
       {{"obs", "packed"}, {"common", "true"}, {"view", "9"}},
+      {{"obs", "sparse"}},
+      {{"obs", "sparse"}, {"view", "7"}},
+      {{"obs", "sparse"}, {"common", "true"}},
+      {{"obs", "sparse"}, {"common", "true"}, {"view", "31"}},
       {{"obs", "rgb"}},
       {{"obs", "rgb"}, {"channels_last", "true"}, {"dtype", "float32"}},
   };
   return formats;
+}
+
+const Options& FormatFor(std::string_view input) {
+  return Formats()[Rng(HashBytes(input)).Below(Formats().size())];
 }
 
 std::unique_ptr<Engine> MakeEngine(std::string_view game, Options options, const Options& format) {
@@ -77,7 +96,7 @@ void Draw(const Engine& engine, Rng& rng) {
       renderer.frames_per_step() + (engine.status(0).over() ? renderer.frames_after_end() : 0);
   const std::unique_ptr<uint8_t[]> pixels(new uint8_t[renderer.width() * renderer.height()]);
   renderer.DrawIndexed(0, rng.Below(frames), pixels.get());
-  Demand(!renderer.Ansi(0).empty(), "a state has text");
+  Demand(!renderer.Ansi(0).empty() && !engine.Text(0).empty(), "a state has text");
 }
 
 void Check(const Engine& engine) {
@@ -90,16 +109,20 @@ void Play(Engine& engine, int steps, Rng& rng) {
   Agent expert(HasExpert(engine.game()) ? "expert" : "random", engine, rng.Next());
   const int expert_steps = rng.Chance(1, kPlaysPerExpertPlay) ? steps : 1;
   engine.Report(shown.outputs());
+  CheckFeatures(engine, shown);
   Draw(engine, rng);
 
   Action action = 0;
   for (int step = 0; step < steps && !engine.ended(0); ++step) {
     if (step < expert_steps) expert.Act({&action, 1});
     // Held actions get further than a new one on each step.
-    if (rng.Chance(1, kStepsPerNewAction)) action = rng.Below(engine.game().num_actions());
+    if (rng.Chance(1, kStepsPerNewAction)) action = rng.Below(engine.spaces().num_actions());
     const bool checked = step % kStepsPerCheck == 0;
     engine.Step({&action, 1}, (checked ? shown : unseen).outputs());
-    if (checked) Check(engine);
+    if (checked) {
+      Check(engine);
+      CheckFeatures(engine, shown);
+    }
     if (engine.ended(0) || rng.Chance(1, kStepsPerDrawing)) Draw(engine, rng);
   }
 }

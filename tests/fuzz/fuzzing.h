@@ -23,8 +23,12 @@ struct Arena {
 };
 
 // Each game as it is built in, and with each example in docs/level-files.md, which have other
-// sizes. The first byte of an input to the snapshot or level target picks one.
+// sizes. The first byte of an input picks one, but for a replay, which names its own.
 std::span<const Arena> Arenas();
+
+inline const Arena& ArenaOf(std::string_view input) {
+  return Arenas()[static_cast<uint8_t>(input[0]) % Arenas().size()];
+}
 
 inline std::string_view AsText(const uint8_t* data, size_t size) {
   return {reinterpret_cast<const char*>(data), size};
@@ -39,10 +43,13 @@ void Demand(bool holds, std::string_view what);
 // One for each way to write an observation.
 std::span<const Options> Formats();
 
+// The one in which an input is observed.
+const Options& FormatFor(std::string_view input);
+
 // An engine of one slot that never resets by itself.
 std::unique_ptr<Engine> MakeEngine(std::string_view game, Options options, const Options& format);
 
-// Draws one of the state's frames and its text.
+// Draws one of the state's frames, and its text for a terminal and for a language model.
 void Draw(const Engine& engine, Rng& rng);
 
 // Throws if the state is out of range or breaks an invariant.

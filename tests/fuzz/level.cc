@@ -90,7 +90,7 @@ void TryStored(std::string_view text) {
 }
 
 template <GameWithLevelFiles G>
-void Try(std::string_view text) {
+void Try(std::string_view text, const Options& format) {
   std::string formatted;
   try {
     formatted = G::FormatLevel(G::ParseLevel(text));
@@ -102,15 +102,10 @@ void Try(std::string_view text) {
   Rng rng(HashBytes(text));
   const Options options = {{"layout_text", std::string(text)},
                            {"start_stage", Concat(rng.Between(1, rng.Between(1, kMaxStartStage)))}};
-  const auto engine =
-      MakeEngine(G::kDescription.name, options, Formats()[rng.Below(Formats().size())]);
+  const auto engine = MakeEngine(G::kDescription.name, options, format);
   engine->Reset({.seeds = {rng.Next()}});
   Check(*engine);
   Play(*engine, kSteps, rng);
-}
-
-const Description& GameOf(const uint8_t* data) {
-  return Arenas()[data[0] % Arenas().size()].game->description;
 }
 
 }  // namespace
@@ -120,7 +115,9 @@ extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t max
   Rng rng(seed);
   if (size == 0 || rng.Chance(1, 3)) return LLVMFuzzerMutate(data, size, max_size);
   try {
-    return ReplaceBody(Edited(AsText(data + 1, size - 1), GameOf(data).name, rng), data, max_size);
+    const std::string_view input = AsText(data, size);
+    const std::string_view game = ArenaOf(input).game->description.name;
+    return ReplaceBody(Edited(input.substr(1), game, rng), data, max_size);
   } catch (const std::invalid_argument&) {
     return LLVMFuzzerMutate(data, size, max_size);
   }
@@ -128,10 +125,11 @@ extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t max
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   if (size == 0) return 0;
-  VisitGame(GameOf(data), [&]<class G>(G) {
+  const std::string_view input = AsText(data, size);
+  VisitGame(ArenaOf(input).game->description, [&]<class G>(G) {
     if constexpr (GameWithLevelFiles<G>) {
-      Try<G>(AsText(data + 1, size - 1));
-      TryStored<G>(AsText(data + 1, size - 1));
+      Try<G>(input.substr(1), FormatFor(input));
+      TryStored<G>(input.substr(1));
     }
   });
   return 0;

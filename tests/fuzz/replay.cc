@@ -39,13 +39,15 @@ std::optional<Replay> Repaired(std::string_view text) {
   }
 }
 
-void Watch(const Replay& replay) {
+void Watch(const Replay& replay, const Options& format) {
   Rng rng(replay.hash);
-  const auto engine =
-      MakeEngine(replay.game, replay.options, Formats()[rng.Below(Formats().size())]);
+  const auto engine = MakeEngine(replay.game, replay.options, format);
   const Buffers buffers(*engine, Buffers::Obs::kLeftOut);
   engine->Reset({.seeds = {replay.seed}});
-  for (const Action action : replay.actions) engine->Step({&action, 1}, buffers.outputs());
+  for (const Action own : replay.actions) {
+    const Action action = engine->ActionFor(0, own);
+    engine->Step({&action, 1}, buffers.outputs());
+  }
   Demand(engine->status(0).score == replay.score, "a replay gets its score");
   Check(*engine);
   Play(*engine, kStepsAfterwards, rng);
@@ -54,10 +56,11 @@ void Watch(const Replay& replay) {
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  if (const auto replay = Accepted(AsText(data, size))) {
-    Watch(*replay);
-  } else if (const auto repaired = Repaired(AsText(data, size))) {
-    Watch(ParseReplay(FormatReplay(*repaired)));
+  const std::string_view input = AsText(data, size);
+  if (const auto replay = Accepted(input)) {
+    Watch(*replay, FormatFor(input));
+  } else if (const auto repaired = Repaired(input)) {
+    Watch(ParseReplay(FormatReplay(*repaired)), FormatFor(input));
   }
   return 0;
 }

@@ -104,7 +104,7 @@ extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t max
   Rng rng(seed);
   if (size == 0 || rng.Chance(1, 8)) return LLVMFuzzerMutate(data, size, max_size);
   try {
-    const Description& game = Arenas()[data[0] % Arenas().size()].game->description;
+    const Description& game = ArenaOf(AsText(data, size)).game->description;
     return ReplaceBody(WithChangedMembers(game, AsText(data + 1, size - 1), rng), data, max_size);
   } catch (const std::invalid_argument&) {
     return LLVMFuzzerMutate(data, size, max_size);
@@ -113,14 +113,14 @@ extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t max
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   if (size == 0) return 0;
-  Rng rng(HashBytes(AsText(data, size)));
-  Engine& engine =
-      EngineFor(Arenas()[data[0] % Arenas().size()], Formats()[rng.Below(Formats().size())]);
+  const std::string_view input = AsText(data, size);
+  Engine& engine = EngineFor(ArenaOf(input), FormatFor(input));
   try {
-    Load(engine, WithChecksum(std::string(AsText(data + 1, size - 1))));
+    Load(engine, WithChecksum(std::string(input.substr(1))));
   } catch (const std::invalid_argument&) {
     return 0;
   }
+  Rng rng(HashBytes(input));
   Play(engine, kSteps, rng);
   return 0;
 }
