@@ -1,18 +1,22 @@
 // Writes each fuzz target's first inputs into a folder of its name, below the folder given.
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <iostream>
+#include <numeric>
+#include <set>
 
 #include "agents/agent.h"
+#include "agents/learn/policy_file.h"
 #include "agents/replay.h"
 #include "envs/base/text.h"
 #include "envs/core/snapshot.h"
 #include "tests/fuzz/fuzzing.h"
+#include "tests/fuzz/policy_sketch.h"
 
 namespace gridcade::fuzz {
 namespace {
 
-constexpr int kGeneratedLevels = 6;
 constexpr int kStepsOnBuiltInLevels = 2000;
 constexpr int kStepsOnExamples = 150;
 constexpr int kStepsPerSnapshot = 100;
@@ -23,11 +27,24 @@ void Write(const char* target, const std::string& input) {
   std::ofstream(Concat(target, "/seed-", std::hex, HashBytes(input)), std::ios::binary) << input;
 }
 
+// Calls `make` with 0, 1, 2 and so on, until it has given an input for each format.
+void WriteForEachFormat(const char* target, const auto& make) {
+  std::set<const Options*> reached;
+  for (int number = 0; reached.size() < Formats().size(); ++number) {
+    const std::string input = make(number);
+    if (reached.insert(&FormatFor(input)).second) Write(target, input);
+  }
+}
+
+std::string SnapshotInput(char arena, const std::string& snapshot) {
+  return arena + snapshot.substr(0, snapshot.size() - WithChecksum("").size());
+}
+
 // A snapshot now and then, and one just before and after each change of lives or stage.
 void WritePlay(char arena, const Options& options, int steps) {
   const Description& game = Arenas()[arena].game->description;
   const auto write_snapshot = [&](const std::string& snapshot) {
-    Write("snapshot", arena + snapshot.substr(0, snapshot.size() - WithChecksum("").size()));
+    Write("snapshot", SnapshotInput(arena, snapshot));
   };
   Playthrough episode(game.name, options, 0);
   Engine& engine = episode.engine();
@@ -47,8 +64,35 @@ void WritePlay(char arena, const Options& options, int steps) {
   Write("replay", FormatReplay(MakeReplay(game.name, options, 0, actions)));
 }
 
+void WritePolicies(char arena, const Options& format) {
+  const GameEntry& game = *Arenas()[arena].game;
+  using enum PolicySketch::Source;
+  for (const auto source : {kShipped, kNativeLearner, kTorchLearner}) {
+    const PolicySketch sketch = PolicySketch::Valid(source, game, format);
+    // This throws if the reader has changed, so that the target would only ever be refused.
+    learn::ParsePolicy(sketch.File(), "a seed", game.description);
+    Write("policy", arena + sketch.Text());
+  }
+}
+
+// So that a new way to observe can't be left out.
+void CheckFormats(const GameEntry& game) {
+  for (const Option& option : OptionsOf(game)) {
+    if (option.scope != Scope::kObservation) continue;
+    std::set<std::string, std::less<>> used = {option.default_text()};
+    for (const Options& format : Formats()) {
+      const auto given = format.find(std::string(option.name));
+      if (given != format.end()) used.insert(given->second);
+    }
+    const auto is_used = [&](std::string_view choice) { return used.contains(choice); };
+    Demand(used.size() > 1 && std::ranges::all_of(option.choices, is_used),
+           Concat("Formats() has each choice of ", option.name));
+  }
+}
+
 void WriteSeeds(char arena) {
   const GameEntry& game = *Arenas()[arena].game;
+  CheckFormats(game);
   if (const std::string& example = Arenas()[arena].level; !example.empty()) {
     Write("level", arena + example);
     return WritePlay(arena, Arenas()[arena].options(), kStepsOnExamples);
@@ -63,7 +107,18 @@ void WriteSeeds(char arena) {
   if (game.has_levels()) late["levels"] = "0:100000:3";
   if (game.has_level_files()) {
     Write("level", Concat(arena, game.built_in_level));
-    for (int i = 0; i < kGeneratedLevels; ++i) Write("level", arena + game.level_text(i));
+    WriteForEachFormat("level", [&](int number) { return arena + game.level_text(number); });
+  }
+  std::vector<Action> each_action(game.description.num_actions());
+  std::iota(each_action.begin(), each_action.end(), Action{0});
+  WriteForEachFormat("replay", [&](int seed) {
+    return FormatReplay(MakeReplay(game.name, {}, seed, each_action));
+  });
+  WriteForEachFormat("snapshot", [&](int seed) {
+    return SnapshotInput(arena, Playthrough(game.name, {}, seed).engine().Save(0));
+  });
+  for (const Options& format : Formats()) {
+    if (format.at("obs") == "sparse") WritePolicies(arena, format);
   }
   WritePlay(arena, {}, kStepsOnBuiltInLevels);
   WritePlay(arena, late, kStepsOnBuiltInLevels);

@@ -1,0 +1,119 @@
+#include "tests/fuzz/policy_sketch.h"
+
+#include <zlib.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "agents/learn/policy.h"
+#include "envs/base/rng.h"
+#include "envs/base/text.h"
+#include "envs/core/common.h"
+
+namespace gridcade::fuzz {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr int kWidth = learn::kWidthMultiple;
+constexpr size_t kMaxDataBytes = 4 << 20;
+
+template <class T>
+std::string_view BytesOf(const T* values, size_t count) {
+  return {reinterpret_cast<const char*>(values), count * sizeof(T)};
+}
+
+uLong Crc32(std::string_view bytes, uLong before) {
+  return crc32_z(before, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+}
+
+// 0 for anything that is not a whole number.
+size_t Offset(const Json& tensor, int side) {
+  const Json& offset = tensor.at("data_offsets").at(side);
+  return offset.is_number_unsigned() ? std::min(offset.get<size_t>(), kMaxDataBytes) : 0;
+}
+
+}  // namespace
+
+// The rows come last, and are all zero, so the sketch need not hold them.
+PolicySketch PolicySketch::Valid(Source source, const GameEntry& game, const Options& options) {
+  const bool shipped = source == Source::kShipped;
+  PolicySketch sketch;
+  sketch.header["__metadata__"] = {{"format", shipped ? "gridcade policy" : "gridcade checkpoint"},
+                                   {"format_version", shipped ? "1" : "3"}};
+  sketch.run = {{"env_id", game.id()}, {"options", options}};
+  sketch.run["options"]["reward"] = "sign";
+  sketch.run["settings"] = {{"width", kWidth}, {"hidden_width", kWidth},   {"discount", 0.9},
+                            {"life_cost", 10}, {"life_ends_return", true}, {"reward_power", 0.5}};
+
+  size_t end = 0;
+  const auto add = [&](const std::string& name, const char* type, size_t bytes_each,
+                       const learn::Dimensions& shape) {
+    const size_t begin = std::exchange(end, end + bytes_each * learn::CountOf(shape));
+    sketch.header[name] = {{"dtype", type}, {"shape", shape}, {"data_offsets", {begin, end}}};
+  };
+  constexpr std::array<double, 3> kMoments = {10, 20, 90};
+  add("reward.moments", "F64", sizeof(double), {kMoments.size()});
+  sketch.data = BytesOf(kMoments.data(), kMoments.size());
+
+  const Description& spaces = IsOn(options, "common") ? kCommonSpaces : game.description;
+  const learn::Network network({1, kWidth, kWidth, spaces.num_actions()}, 0);
+  network.shape.VisitDense(
+      "network.", network.dense.data(),
+      [&](const std::string& name, const learn::Dimensions& shape, const float* values, auto) {
+        add(name, "F32", sizeof(float), shape);
+        sketch.data += BytesOf(values, learn::CountOf(shape));
+      });
+  if (source == Source::kTorchLearner) {
+    const std::array<Feature, kSparseLength> obs = {1, 2, 3};
+    add("probe.obs", "I32", sizeof(Feature), {1, kSparseLength});
+    sketch.data += BytesOf(obs.data(), obs.size());
+    const learn::Answer answer = learn::Policy(network).Ask({});  // As with rows that are zero.
+    const float value = answer.value();
+    add("probe.outputs", "F32", sizeof(float), {1, spaces.num_actions() + 1});
+    sketch.data += BytesOf(answer.logits().data(), answer.logits().size());
+    sketch.data += BytesOf(&value, 1);
+  }
+  const int rows = SparseWriter(spaces).num_features();
+  if (shipped) add("network.rows.scale", "F32", sizeof(float), {rows});
+  add("network.rows.weight", shipped ? "I8" : "F32", shipped ? 1 : sizeof(float), {rows, kWidth});
+  return sketch;
+}
+
+std::optional<PolicySketch> PolicySketch::Read(std::string_view text) {
+  PolicySketch sketch;
+  for (Json* part : {&sketch.header, &sketch.run}) {
+    const size_t end = text.find('\n');
+    if (end == std::string_view::npos) return std::nullopt;
+    *part = Json::parse(text.substr(0, end), nullptr, /*allow_exceptions=*/false);
+    if (part->is_discarded()) return std::nullopt;
+    text.remove_prefix(end + 1);
+  }
+  sketch.data = text;
+  return sketch;
+}
+
+std::string PolicySketch::Text() const {
+  return Concat(header.dump(), '\n', run.dump(), '\n', data);
+}
+
+std::string PolicySketch::File() const {
+  const std::string about = run.dump();
+  std::string bytes = data;
+  uLong sum = Crc32(about, 0);
+  for (const auto& tensor : header.items()) {
+    if (tensor.key() == "__metadata__") continue;
+    const size_t begin = Offset(tensor.value(), 0);
+    const size_t end = Offset(tensor.value(), 1);
+    if (end > bytes.size()) bytes.resize(end);
+    if (begin < end) sum = Crc32(std::string_view(bytes).substr(begin, end - begin), sum);
+  }
+  Json whole = header;
+  whole["__metadata__"]["run"] = about;
+  whole["__metadata__"]["crc32"] = Concat(std::hex, sum);
+  const std::string text = whole.dump();
+  const uint64_t length = text.size();
+  return Concat(BytesOf(&length, 1), text, bytes);
+}
+
+}  // namespace gridcade::fuzz
