@@ -15,13 +15,15 @@ def require(module: str, extra: str) -> ModuleType:
             f"this is Python {sys.version_info[0]}.{sys.version_info[1]}",
             name=module,
         )
+    package = module.partition(".")[0]
     try:
+        importlib.import_module(package)
         return importlib.import_module(module)
     except ModuleNotFoundError as error:
-        if error.name != module:
+        if error.name != package:
             raise
         raise ModuleNotFoundError(
-            f"this needs {module}; install the extra: pip install 'gridcade[{extra}]' "
+            f"this needs {package}; install the extra: pip install 'gridcade[{extra}]' "
             f"(in a checkout: pip install '.[{extra}]')",
-            name=module,
+            name=package,
         ) from None
