@@ -29,14 +29,14 @@ void Change(Json& whole, Rng& rng) {
   static const Json odd = Json::parse(R"([null, true, [], {}, "", "0", "-1", "3", "1:9", "true",
       "F32", "F64", "I8", 0, 1, -1, 0.5, 16, 32, 4096, 2147483647, 4294967312, 1e30, -1e30,
       9223372036854775807, 18446744073709551615])");
-  Json other = AnyPart(whole, rng);
+  const Json other = AnyPart(whole, rng);
   Json& part = AnyPart(whole, rng);
   if (part.is_structured() && !part.empty()) {
     part.erase(std::next(part.begin(), rng.Below(part.size())));
   } else if (part.is_number_unsigned() && rng.Chance(1, 2)) {
     part = part.get<uint64_t>() + (rng.Between(-4, 4) << rng.Below(5));
   } else {
-    part = rng.Chance(1, 3) ? std::move(other) : odd[rng.Below(odd.size())];
+    part = rng.Chance(1, 3) ? other : odd[rng.Below(odd.size())];
   }
 }
 
