@@ -57,7 +57,7 @@ class Tensors {
 
   std::string Metadata(const char* key) const { return header_.at("__metadata__").at(key); }
   bool Has(const std::string& name) const { return header_.contains(name); }
-  Dimensions Shape(const std::string& name) const { return header_.at(name).at("shape"); }
+  Dimensions Shape(const std::string& name) const { return Counts(name, "shape"); }
 
   template <class T>
   std::vector<T> Values(const std::string& name, const char* type) const {
@@ -74,8 +74,18 @@ class Tensors {
   }
 
  private:
+  // The library would cast a fraction, or a number that is out of range, without a check.
+  const nlohmann::json& Counts(const std::string& name, const char* key) const {
+    const nlohmann::json& counts = header_.at(name).at(key);
+    for (const nlohmann::json& count : counts) {
+      Require(count.is_number_unsigned(), "sizes and offsets are whole numbers");
+    }
+    return counts;
+  }
+
   std::string_view Bytes(const std::string& name) const {
-    const std::array<size_t, 2> offsets = header_.at(name).at("data_offsets");
+    const std::array<size_t, 2> offsets = Counts(name, "data_offsets");
+    Require(offsets[0] <= offsets[1] && offsets[1] <= data_.size(), "a tensor is in the file");
     return data_.substr(offsets[0], offsets[1] - offsets[0]);
   }
 

@@ -1,6 +1,8 @@
 // The policies that ship, their files, and the search that they guide.
 #include <gmock/gmock.h>
 
+#include <cstring>
+
 #include "agents/agent.h"
 #include "agents/eval/statistics.h"
 #include "agents/learn/policy_file.h"
@@ -66,6 +68,10 @@ TEST_P(Trained, ADamagedFileIsRefused) {
   };
   const auto replaced = [](std::string_view before, std::string_view after) {
     std::string bytes(File());
+    uint64_t header_size = 0;
+    std::memcpy(&header_size, bytes.data(), sizeof(header_size));
+    header_size += after.size() - before.size();
+    std::memcpy(bytes.data(), &header_size, sizeof(header_size));
     return bytes.replace(bytes.find(before), before.size(), after);
   };
   for (const size_t size : {size_t{0}, size_t{5}, size_t{100}, File().size() - 1}) {
@@ -77,7 +83,10 @@ TEST_P(Trained, ADamagedFileIsRefused) {
     expect_refusal(bytes, "it is damaged");
   }
   expect_refusal(replaced("\"I8\"", "\"U8\""), "it is damaged");
-  expect_refusal(replaced("\"shape\":[64]", "\"shape\":[-4]"), "it is damaged");
+  EXPECT_NE(learn::ParsePolicy(replaced("[64]", "[ 64 ]"), "it", game()), nullptr);
+  for (const char* shape : {"[-4]", "[64.5]", "[-1e30]"}) {
+    expect_refusal(replaced("[64]", shape), "it is damaged");
+  }
   expect_refusal(replaced("\"format_version\":\"1\"", "\"format_version\":\"2\""), "upgrade");
 }
 
