@@ -82,6 +82,15 @@ def test_a_mistake_is_named_with_its_line(old, new, message, clean):
         report(clean)
 
 
+def test_runs_of_unlike_lengths_are_drawn_only_where_all_were_measured(clean):
+    points = [(0, 500, 50), (0, 1000, 100), (1, 250, 25), (1, 500, 60)]
+    lines = [CLEAN.split()[0], *(f"a,pacman,{seed},{at},{score}" for seed, at, score in points)]
+    clean.write_text("\n".join(lines))
+    drawn = report(clean).figures()["curves"].axes[0].lines
+    assert [line.get_xydata().tolist() for line in drawn[:2]] == [[[500, 55]], [[750, 80]]]
+    assert "its runs of pacman have from 500 to 1,000 steps" in str(report(clean))
+
+
 def test_labels_that_look_the_same_are_one(clean):
     clean.write_text(CLEAN.replace("DQN", "é\xa0 b", 1).replace("DQN", "e\u0301 b"), "utf-8")
     assert list(report(clean).settings) == ["Q(λ) (imported)", "é b (imported)"]

@@ -1,5 +1,6 @@
 """A user's function as the learner of `train` and `sweep`, and the examples that are learners."""
 
+import importlib
 import json
 import re
 import shutil
@@ -11,7 +12,11 @@ import pytest
 
 import gridcade
 from gridcade.experiments import report, sweep
+from gridcade.experiments.jobs import Job
+from gridcade.runs.plan import Plan
+from gridcade.runs.run import Resources
 from gridcade.train import Checkpoint, train
+from gridcade.train.own_learner import OwnLearner
 
 ROOT = Path(__file__).parents[2]
 SHORT = ["--steps", 100, "--set", "max_episode_steps=30"]
@@ -125,6 +130,8 @@ def test_its_traceback_is_shown_and_it_goes_on_from_any_state_that_it_kept(comma
         ("def train(run:\n", 1, "SyntaxError"),
         ("import missing", 1, 'mine.py", line 1'),
         ("train = 3", 2, "not a function"),
+        ("def train(run): exit()", 1, "exited; it must return its policy"),
+        (LEARNER + "import gridcade; gridcade.train.train('pacman', 'x')", 1, "__name__ =="),
     ],
 )
 def test_a_wrong_learner_is_named(source, status, message, mine, cli):
@@ -145,6 +152,88 @@ def test_a_learner_that_ignores_its_start_gets_no_result(cli):
     words = ["train", "pacman", "--learner", "python:mine.train", *SHORT, "-o"]
     cli(*words, "first")
     assert "has not read run.init_from" in cli(*words, "second", "--init-from", "first", status=1)
+
+
+def test_a_run_with_a_start_resumes_from_its_first_save_under_any_name(mine, cli):
+    mine.write_text("""
+import os
+def train(run):
+    os.chdir(run.folder)
+    if not os.path.exists("checkpoint.pt"):
+        run.save("checkpoint.pt", lambda path, start=run.init_from: path.write_text(str(start)))
+        assert not run.init_from
+    return lambda obs: [0] * len(obs)
+""")
+    home, given = Path.cwd(), {"learner": "python:mine.train", "steps": 9, "max_episode_steps": 5}
+    train("pacman", "first", **given)
+    with pytest.raises(AssertionError):
+        train("pacman", home / "second", init_from=home / "first", **given)
+    result = train("pacman", home / "second", resume=True, **given)
+    assert result["init_from"]["name"] == "first"
+
+
+def test_a_learner_without_state_starts_a_longer_plan_afresh(mine):
+    mine.write_text("def train(run): return lambda obs: [0] * len(obs)")
+    given = {"learner": "python:mine.train", "max_episode_steps": 5}
+    train("pacman", "run", steps=10, **given)
+    result = train("pacman", "run", steps=20, resume=True, **given)
+    assert (result["earlier_plans"], len(result["curve"])) == ([], 1)
+
+
+def test_the_hash_is_of_the_code_that_runs(mine):
+    Path("wrapping.py").write_text("def plain(f): return lambda *a, **k: f(*a, **k)")
+    decorated = LEARNER.replace("def train", "import wrapping\n@wrapping.plain\ndef train")
+    hashes = set()
+    for source in (decorated, decorated.replace("[action]", "[1]")):
+        mine.write_text(source)
+        hashes.add(OwnLearner.named("python:mine.train").source)
+    assert len(hashes) == 2
+
+    mine.write_text(LEARNER)
+    imported = importlib.reload(sys.modules["mine"]).train
+    mine.write_text(LEARNER.replace("[action]", "[1]"))
+    with pytest.raises(ValueError, match="mine.py has changed since it was imported"):
+        train("pacman", "run", steps=1, learner=imported)
+
+
+def test_a_sweep_keeps_the_code_that_it_began_with(mine):
+    mine.write_text(LEARNER.replace('print("from", first)', 'Path("mine.py").write_text("gone")'))
+    how = {"steps": 1, "max_episode_steps": 5, "num_threads": 64}  # One run at a time.
+    runs = sweep("pacman", "runs", learner="python:mine.train", seeds=2, **how)
+    assert [run["status"] for run in runs] == ["trained"] * 2
+
+
+@pytest.mark.parametrize(
+    ("source", "legs"),
+    [
+        (LEARNER, 4),
+        ("def train(run):\n run.save('a', lambda p: p.touch())\n return lambda o: [0] * len(o)", 1),
+    ],
+)
+def test_a_clusters_legs_each_take_a_run_further(source, legs, mine):
+    mine.write_text(source)
+    own = OwnLearner.named("python:mine.train")
+    plan = Plan(
+        env_id="Gridcade/PacMan-v0",
+        options={"max_episode_steps": "5"},
+        settings={},
+        seed=0,
+        length={"steps": 4},
+        learner_name=own.name,
+        source=own.source,
+    )
+    for _ in range(legs):
+        assert not Path("run/result.json").exists()
+        Job(plan, Path("run"), Resources()).advance(0)
+    assert result_in("run")["steps"] == 4
+
+
+def test_numpy_defaults_are_settings_and_a_users_ppo_keeps_its_name(mine):
+    source = "import numpy as np\ndef train(run, gain=np.sqrt(2), sizes=np.ones(2)):\n"
+    Path("ppo.py").write_text(source + "    return lambda obs: [0] * len(obs)")
+    settings = {"gain": "1", "sizes": "[3,4]"}
+    train("pacman", "run", steps=1, learner="python:ppo.train", settings=settings, lives=1)
+    assert labels_in("run") == ["ppo, gain=1.0, sizes=[3, 4], lives=1"]
 
 
 def test_options_are_varied_and_shown(cli):

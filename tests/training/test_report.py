@@ -212,6 +212,7 @@ def test_a_linked_run_is_included_once(tmp_path):
 def test_episodes_that_were_cut_off_show_beside_the_mean(tmp_path):
     for seed, share in enumerate((0.1, 0.14)):
         write_run(tmp_path, "breakout", seed, 0.5, truncated_share=share)
+    write_run(tmp_path, "breakout", 2, 0.5, old=True)
     made = report(tmp_path)
     assert re.search(r"cut off\n.* 12.0%\n", str(made))
     assert made.records()[0]["truncated_share"] == pytest.approx(0.12)

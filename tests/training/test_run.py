@@ -1,5 +1,6 @@
 """`Run`, as a script that owns its loop uses it."""
 
+import argparse
 import csv
 import json
 import os
@@ -100,13 +101,76 @@ def test_a_run_that_raises_or_is_not_finished_has_no_result_and_starts_again(tmp
     with pytest.raises(FileNotFoundError, match="has finished"):
         report(tmp_path)
     with open_run(tmp_path) as run:
-        run.log(10, third=1)
+        run.log(400, third=1)
         run.finish(left)
-    assert [row["steps"] for row in log_of(tmp_path)] == ["10", "1000"]
+    assert [row["steps"] for row in log_of(tmp_path)] == ["400", "1000"]
     with pytest.raises(RuntimeError, match="is closed"):
         run.log(1000, late=1)
     with pytest.raises(FileExistsError, match="holds a finished run"):
         open_run(tmp_path)
+
+
+def test_a_learner_that_stops_early_is_not_credited_with_its_plan(tmp_path):
+    for name, length in {"steps": {"steps": 10**8}, "timed": {"steps": None, "minutes": 5}}.items():
+        with open_run(tmp_path / name, **length) as run:
+            for step in range(100):
+                run.log(step, loss=1)
+            assert run.finish(left)["steps"] == 99
+        assert "of its planned length" in str(report(tmp_path / name))
+
+
+def test_a_nan_spoils_no_mean_and_a_curve_that_stops_says_so(tmp_path):
+    for seed, last in enumerate((400, 4000)):
+        with open_run(tmp_path / str(seed), steps=4000, seed=seed) as run:
+            for step in range(1, 4001):
+                run.log(step, ret=3 if step % 2 and step < last else np.nan)
+            run.finish(left)
+    assert {row["ret"] for row in log_of(tmp_path / "1")} == {"3.0"}
+    (line,) = report(tmp_path).figures(curves="ret")["log-ret"].axes[0].lines
+    assert line.get_label() == "mine (until a run's numbers stop)"
+
+
+def test_settings_tell_runs_apart_by_their_content_but_not_by_seed_or_game(tmp_path):
+    class Schedule:
+        def __init__(self, start):
+            self.start, self.itself = start, self
+
+    def recorded(number, game, start=1, rate=1):
+        given = {"seed": number, "env_id": game, "eps": Schedule(start), "lr": lambda t: rate}
+        settings = argparse.Namespace(**given)
+        with open_run(tmp_path / str(number), game, seed=number, settings=settings) as run:
+            return json.dumps(run.plan.settings)
+
+    first = recorded(0, "pacman")
+    assert recorded(1, "Gridcade/Breakout-v0") == first
+    assert len({first, recorded(2, "pacman", start=2), recorded(3, "pacman", rate=2)}) == 3
+
+
+def test_each_saved_file_ends_as_the_scored_policy_does(tmp_path):
+    with open_run(tmp_path) as run:
+        for step in range(1000):
+            for name in ("a", "b"):
+                run.save(name, lambda path, step=step: path.write_text(str(step)))
+        assert (tmp_path / "a").read_text() == (tmp_path / "b").read_text() != "999"
+        for name, write, message in [
+            ("log.csv", print, "a file name that the run doesn't use"),
+            ("folder", os.mkdir, "must write one file"),
+            ("weights", lambda path: np.save(path, 0), "if it adds a suffix"),
+        ]:
+            with pytest.raises(ValueError, match=message):
+                run.save(name, write)
+        run.finish(left)
+    assert (tmp_path / "a").read_text() == (tmp_path / "b").read_text() == "999"
+
+
+def test_a_stop_does_not_wait_for_a_save_that_never_comes(tmp_path, monkeypatch):
+    monkeypatch.setattr("gridcade.runs.saving._SECONDS_OF_PATIENCE", 0)
+    with pytest.raises(KeyboardInterrupt), open_run(tmp_path) as run:
+        run.save("best", lambda path: path.write_text("mine"))
+        os.kill(os.getpid(), signal.SIGTERM)
+        for step in range(1000):
+            run.log(step, loss=1)
+    assert len(log_of(tmp_path)) < 10
 
 
 def test_a_folder_has_one_writer_and_keeps_other_work(tmp_path):

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -62,7 +63,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
     except OSError as error:  # It names no file, as on a full disk, or else the draft.
         raise not_written(path, error) from error
     finally:
-        draft.unlink(missing_ok=True)
+        shutil.rmtree(draft) if draft.is_dir() else draft.unlink(missing_ok=True)
 
 
 def _put_in_place(draft: Path, target: Path) -> None:

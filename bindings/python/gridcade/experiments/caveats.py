@@ -1,16 +1,14 @@
 """Says what a report leaves out, and what spoils its comparison."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from gridcade.experiments.comparison import Setting, differing, grouped
-from gridcade.experiments.scores import Score
+from gridcade.experiments.scores import LIKE_STEPS, Score
 from gridcade.options import brief
 from gridcade.runs.plan import BUILT_IN_LEARNERS, in_words, options_known_of
-
-# Runs whose steps differ by more than this factor have not had the same budget.
-_LIKE_STEPS = 1.1
 
 
 def drop_repeats(settings: dict[str, Setting]) -> Iterator[str]:
@@ -56,6 +54,11 @@ def _caveats_of(games: Setting) -> Iterator[str]:
         yield "the games have different numbers of runs, and so of weight overall"
     if min(counts) == 1:
         yield "one run gives no interval"
+    if earlier := [score.plan.init_from["steps"] for score in scores if score.plan.init_from]:
+        yield f"it starts from weights that were already trained for up to {max(earlier):,} steps"
+    done = [score.plan.progress_at(score.steps, score.seconds or math.inf) for score in scores]
+    if min(done) * LIKE_STEPS < 1:
+        yield f"a run stopped after {min(done):.2%} of its planned length"
     for name, game in games.items():
         if (steps := _unlike_steps(game)) and "steps" in game[0].plan.length:
             yield f"its runs of {name} have from {steps}"
@@ -68,7 +71,7 @@ def _caveats_of(games: Setting) -> Iterator[str]:
 
 def _unlike_steps(scores: Sequence[Score]) -> str | None:
     least, most = (extreme(score.steps for score in scores) for extreme in (min, max))
-    return f"{least:,} to {most:,} steps" if most > _LIKE_STEPS * least else None
+    return f"{least:,} to {most:,} steps" if most > LIKE_STEPS * least else None
 
 
 def _differences_among(scores: Sequence[Score]) -> Iterator[str]:
@@ -81,9 +84,8 @@ def _differences_among(scores: Sequence[Score]) -> Iterator[str]:
     if ids := listed(lambda score: score.env_id):
         yield f"the rules differ ({ids})"
     table = options_known_of(scores[0].game)
-    options = [{"view": score.observation.get("view")} | score.plan.options for score in scores]
-    same_task = {name for name, option in table.items() if option["scope"] != "play"} - {"view"}
-    task = [name for name in differing(options) if name not in same_task]
+    same_task = {name for name, option in table.items() if option["scope"] != "play"}
+    task = [k for k in differing([score.plan.options for score in scores]) if k not in same_task]
     if scores[0].is_held_out:  # Those scores compare, whichever levels were learned from.
         task = [name for name in task if name not in ("levels", "layout_text")]
         task += ["held-out levels"] * bool(listed(lambda score: score.plan.held_out))
@@ -96,9 +98,6 @@ def _differences_among(scores: Sequence[Score]) -> Iterator[str]:
         yield f"the runs have different lengths ({lengths})"
     elif len(timed) < len(scores) and (steps := _unlike_steps(scores)):
         yield f"the runs have different lengths ({steps})"
-    if listed(lambda score: score.plan.init_from and score.plan.init_from["steps"]):
-        most = max(score.plan.init_from["steps"] for score in scores if score.plan.init_from)
-        yield f"some runs start from weights that were already trained for up to {most:,} steps"
     if threads := listed(lambda score: score.threads, timed):
         yield f"the runs were timed on different numbers of threads ({threads})"
 

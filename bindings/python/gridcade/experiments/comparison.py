@@ -39,13 +39,14 @@ def sort_into_settings(scores: Sequence[Score]) -> dict[str, Setting]:
             traits[i] |= {name: own[name] for name in differing(hidden) if name in own}
 
     labels, other_tasks = {}, differing(tasks)
+    is_one_learner = set(names) == {_BUILT_IN} and not any(score.plan.source for score in scores)
     for namesakes in grouped(everyone, names.__getitem__):
         telling = differing([traits[i] for i in namesakes])
         for i in namesakes:
             always = chosen[i] if scores[i].plan.label is None else other_tasks
             shown = {k: v for k, v in traits[i].items() if k in always or k in telling}
             parts = [names[i], *(f"{name}={value}" for name, value in shown.items())]
-            if set(names) == {_BUILT_IN} and scores[i].plan.label is None:
+            if is_one_learner and scores[i].plan.label is None:
                 parts[:1] = [] if shown.keys() & always else ["default"]
             labels[i] = ", ".join(parts)
     settings: dict[str, Setting] = {}

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from gridcade.experiments.comparison import Setting, strata_of, with_scale
 from gridcade.experiments.curves import Curve, at_the_end, curve_of
 from gridcade.experiments.rows import OVERALL
-from gridcade.experiments.scores import Score
+from gridcade.experiments.scores import LIKE_STEPS, Score
 from gridcade.experiments.statistics import pooled, share_interval
 from gridcade.files import replacing
 from gridcade.runs.curve import label_axes
@@ -66,7 +66,9 @@ def learning_curves(
             if is_score and scores:
                 _plot_scores(axes, scores, unit, game == OVERALL, style)
             elif curve := curve_of(scores, unit, False):
-                _plot(axes, curve, style)
+                ends = [score.curve[-1, 0] / (score.steps or 1) for score in scores]
+                note = " (until a run's numbers stop)" * bool(max(ends) > LIKE_STEPS * min(ends))
+                _plot(axes, curve, style | {"label": label + note})
         every = [score for scores in shown.values() for score in scores]
         # Runs with other options have other baselines.
         baselines = {(0, 1)} if game == OVERALL else {(one.random, one.expert) for one in every}
@@ -98,6 +100,8 @@ def _plot_scores(
         if has_every_game and (curve := curve_of(own, unit, normalised)):
             words = ["training episodes"] * is_training
             words += [f"{len(own)} of {len(scores)} runs"] * (len(own) < len(scores))
+            if not (words or math.isclose(curve.values[-1], end.values[0])):
+                words.append("as far as its shortest run")
             name = f"{label} ({', '.join(words)})" if words else label
             kind = {"linestyle": ":"} if is_training else {}
             _plot(axes, curve, style | kind | {"label": name} | ({"marker": ""} if words else {}))

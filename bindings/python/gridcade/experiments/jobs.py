@@ -9,7 +9,8 @@ from typing import TypeAlias
 
 from gridcade.runs.folder import has_result, has_run, has_work, sole_use_of
 from gridcade.runs.plan import Plan
-from gridcade.runs.run import Paused, Resources, Run
+from gridcade.runs.run import Resources, Run
+from gridcade.runs.saving import Paused
 from gridcade.train.learners import trainer_for
 from gridcade.train.own_learner import OwnLearner, users_traceback
 

@@ -18,6 +18,7 @@ from gridcade import _native
 from gridcade.experiments.jobs import Endings, Job, cause_of
 from gridcade.runs.folder import OUTPUT, has_result
 from gridcade.runs.stopping import STOP
+from gridcade.train.sources import Sources
 
 _POLL_SECONDS = 0.05
 # It gets the sweep's own path. With -c the current folder would be first, where a user's random.py
@@ -27,7 +28,7 @@ _WORKER = f"import sys; sys.path = sys.argv[2:]; import {__name__} as m; m.work(
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 
 
-def run_here(jobs: Sequence[Job], threads: int) -> Endings:
+def run_here(jobs: Sequence[Job], threads: int, sources: Sources | None) -> Endings:
     places = max(1, _native.available_cpus() // threads)
     waiting = collections.deque(jobs)
     running: list[_Worker] = []
@@ -35,7 +36,7 @@ def run_here(jobs: Sequence[Job], threads: int) -> Endings:
         try:
             while waiting or running:
                 while waiting and len(running) < places:
-                    running.append(_Worker(waiting.popleft(), threads))
+                    running.append(_Worker(waiting.popleft(), threads, sources))
                 time.sleep(_POLL_SECONDS)
                 ended = [worker for worker in running if worker.process.poll() is not None]
                 running = [worker for worker in running if worker not in ended]
@@ -49,7 +50,7 @@ def run_here(jobs: Sequence[Job], threads: int) -> Endings:
 
 
 class _Worker:
-    def __init__(self, job: Job, threads: int) -> None:
+    def __init__(self, job: Job, threads: int, sources: Sources | None) -> None:
         self.job = job
         self._scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         self._cause, self._start = (
@@ -68,7 +69,7 @@ class _Worker:
             )
         assert self.process.stdin
         with contextlib.suppress(OSError):  # Then `wait` says why it has ended.
-            pickle.dump((job, sys.path), self.process.stdin)
+            pickle.dump((job, sources, sys.path), self.process.stdin)
             self.process.stdin.flush()
 
     def ask_to_stop(self) -> None:
@@ -98,7 +99,9 @@ def work(cause: str) -> None:
     with open(os.devnull, "rb") as nothing:
         os.dup2(nothing.fileno(), 0)
     job: Job
-    job, sys.path[:] = pickle.load(from_sweep)
+    job, sources, sys.path[:] = pickle.load(from_sweep)
+    if sources and not sources.are_as_on_disk():  # Its user has gone on editing.
+        sources.import_from_copy(Path(cause).with_name("sources"))
     sys.argv[1:] = []
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     with STOP.watched():

@@ -30,8 +30,9 @@ def rows_of(label: str, setting: Setting, against: Setting | None) -> Iterator[R
 
 def _row_of(label: str, game: str, scores: Sequence[Score]) -> Row:
     def mean(name: str) -> float | None:
-        values = [getattr(score, name) for score in scores]
-        return None if None in values else fmean(values)
+        """Over the runs that record it."""
+        values = [value for score in scores if (value := getattr(score, name)) is not None]
+        return fmean(values) if values else None
 
     row = {
         "setting": label,

@@ -19,6 +19,8 @@ from gridcade.runs.results import by_game, plan_of, read_result
 from gridcade.runs.scoring import has_scale
 
 REFERENCE = resources.files("gridcade.experiments") / "reference.json"
+#: Runs whose steps differ by more than this factor have not had the same budget.
+LIKE_STEPS = 1.1
 _TRAINING_POINTS = 50
 
 

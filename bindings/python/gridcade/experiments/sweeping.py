@@ -25,8 +25,9 @@ from gridcade.runs.run import Resources
 from gridcade.runs.starts import Starts, short_hash
 from gridcade.runs.stopping import STOP
 from gridcade.train.learners import trainer_for
-from gridcade.train.own_learner import OwnLearner, source_files
+from gridcade.train.own_learner import OwnLearner
 from gridcade.train.planning import Request, unfinished_plan
+from gridcade.train.sources import Sources
 
 MAX_RUNS = 10_000
 _LONGEST_VALUES = 200  # Characters in a folder's name, which may have 255.
@@ -101,7 +102,7 @@ def sweep(
         learner=OwnLearner.named(learner),
         device=str(device),
     )
-    sources = source_files(common.own) if common.own else {}
+    sources = Sources.of(common.own.name, common.own.function) if common.own else None
 
     jobs: dict[Path, Job] = {}  # One for a value that is given twice, however it is written.
     for game, own, chosen, seed in itertools.product(
@@ -125,7 +126,7 @@ def sweep(
         errors = {}
         if left := [job for job in jobs.values() if not has_result(job.folder)]:
             if ray_address is None:
-                errors = _carry_out(run_here(left, threads), len(left))
+                errors = _carry_out(run_here(left, threads, sources), len(left))
             else:
                 errors = _carry_out(run_on_cluster(left, threads, ray_address, sources), len(left))
     outcomes = [_outcome_of(job, errors) for job in jobs.values()]

@@ -16,6 +16,7 @@ from gridcade.cluster import connected, count_places, say_if_waiting
 from gridcade.experiments.jobs import Endings, Job, cause_of
 from gridcade.files import replacing
 from gridcade.runs.folder import EVENTS, LOG, PLAN, RESULT, contents_of, has_result, sole_use_of
+from gridcade.train.sources import Sources
 
 #: The most training that is lost with a node, or with the sweep's own process.
 LEG_SECONDS = 60.0
@@ -23,7 +24,9 @@ LEG_SECONDS = 60.0
 _Files: TypeAlias = dict[str, bytes]
 
 
-def run_on_cluster(jobs: Sequence[Job], threads: int, address: str, sources: _Files) -> Endings:
+def run_on_cluster(
+    jobs: Sequence[Job], threads: int, address: str, sources: Sources | None
+) -> Endings:
     """``sources`` are the files of a user's learner, which the nodes may lack."""
     with connected(address) as ray:
         gpus = int(jobs[0].resources.device.startswith("cuda"))
@@ -43,9 +46,9 @@ def run_on_cluster(jobs: Sequence[Job], threads: int, address: str, sources: _Fi
                     raise RuntimeError(error)
                 if not has_result(job.folder):
                     start = job.resources.start
-                    given = {"run": _files_in(job.folder), "sources": sources}
+                    given = {"run": _files_in(job.folder)}
                     given |= {"start": _files_in(start)} if start else {}
-                    legs[task.remote(job, given, LEG_SECONDS)] = job
+                    legs[task.remote(job, given, sources, LEG_SECONDS)] = job
 
         waiting = collections.deque(jobs)
         due: list[tuple[Job, Any]] = []
@@ -69,15 +72,17 @@ def run_on_cluster(jobs: Sequence[Job], threads: int, address: str, sources: _Fi
                 ray.cancel(leg, force=True)
 
 
-def _train_leg(job: Job, given: dict[str, _Files], seconds: float) -> tuple[_Files, str | None]:
+def _train_leg(
+    job: Job, given: dict[str, _Files], sources: Sources | None, seconds: float
+) -> tuple[_Files, str | None]:
     """The run's files, and the cause if it failed."""
     with tempfile.TemporaryDirectory() as name:
         top, cause = Path(name), None
         for part, files in given.items():
             (top / part).mkdir()
             _store(files, top / part)
-        if given["sources"]:
-            sys.path.insert(0, str(top / "sources"))
+        if sources:
+            sources.import_from_copy(top / "sources")
             sys.argv[1:] = []
         start = top / "start" if "start" in given else None
         resources = dataclasses.replace(job.resources, start=start)

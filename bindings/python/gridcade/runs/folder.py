@@ -17,6 +17,7 @@ PLAN, LOG, CURVE, RESULT, OUTPUT = "run.json", "log.csv", "curve.png", "result.j
 #: A folder's checkpoint is the first of these that it has. Format 1 has the second name.
 CHECKPOINTS = ("checkpoint.safetensors", "checkpoint.pt")
 LOCK = ".lock"
+OUR_FILES = (PLAN, LOG, CURVE, RESULT, OUTPUT, LOCK)
 EVENTS = re.compile(r"events\.out\.tfevents\.\d{10}")
 _KEPT = re.compile(r"finished-(\d+)")
 _PLAN_VERSION = 1

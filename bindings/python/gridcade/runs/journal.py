@@ -55,6 +55,8 @@ class Journal:
         self.step, self._step_seconds = -1, 0.0
         #: Whether work that the log had recorded is being done again.
         self.went_back = False
+        #: The most steps that have passed between two reports.
+        self.longest_stride = 0
         self._zero = CLOCK.now()
         self._row_end = self._next_bar = 0.0
         self._events = EventFile(folder, 0)
@@ -68,6 +70,10 @@ class Journal:
     def seconds(self) -> float:
         return CLOCK.now() - self._zero
 
+    @property
+    def progress(self) -> float:
+        return min(1, self._plan.progress_at(max(self.step, 0), self.seconds))
+
     def progress_of(self, row: Row) -> float:
         return self._plan.progress_at(row["steps"], row["seconds"])
 
@@ -75,8 +81,8 @@ class Journal:
         """Keeps the earlier rows up to that step, or takes ``rows`` in their place."""
         earlier = self._earlier if rows is None else rows
         self.rows = [row for row in earlier if row["steps"] <= step]
-        self.went_back = len(self.rows) < len(earlier)
-        self._events = EventFile(self._folder, 0 if self.went_back else len(self.rows))
+        self.went_back = any(row["steps"] > step + 1 for row in earlier)
+        self._events = EventFile(self._folder, len(earlier) if self.rows == earlier else 0)
         if seconds is None:
             self._zero -= self.rows[-1]["seconds"] if self.rows else 0
         else:
@@ -93,10 +99,13 @@ class Journal:
             )
         if self.step < 0:
             self.go_on_from(step - 1, None)
+            self.longest_stride = step - int(self.rows[-1]["steps"] if self.rows else 0)
         progress = self._plan.progress_at(self.step, self._step_seconds)
         ends_row = step > self.step and progress >= self._row_end
         if ends_row:
             self.end_row()
+        if step - self.step > self.longest_stride:
+            self.longest_stride = step - self.step
         self.step, self._step_seconds = step, CLOCK.now() - self._zero
         return ends_row
 

@@ -32,7 +32,9 @@ class OpenRow:
         for name, value in numbers.items():
             if type(value) is not float:
                 value = _as_number(name, value)
-            if entry := means.get(name):
+            if value != value and name.partition("/")[0] not in _RESERVED:
+                self._exact[name] = value  # As where no episode has ended. Any number replaces it.
+            elif entry := means.get(name):
                 entry[0] += value
                 entry[1] += 1
             elif name.partition("/")[0] in _RESERVED:

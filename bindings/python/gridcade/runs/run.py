@@ -3,9 +3,8 @@
 import dataclasses
 import math
 import sys
-import time
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from types import TracebackType
 from typing import Any, SupportsIndex
@@ -14,7 +13,6 @@ from gridcade import _native
 from gridcade.aliases import Games, Levels, PathLike
 from gridcade.env import Env
 from gridcade.extras import require
-from gridcade.files import InUse, replacing
 from gridcade.options import as_text, joined
 from gridcade.registry import make, make_vec
 from gridcade.runs import folder as files
@@ -24,15 +22,12 @@ from gridcade.runs.journal import CLOCK, Journal
 from gridcade.runs.log import EVALUATION, read_log
 from gridcade.runs.plan import Plan
 from gridcade.runs.results import by_game, head_of, write_result
+from gridcade.runs.saving import Saver, unless_in_use
 from gridcade.runs.scoring import CURVE_SHARES, Scorer
 from gridcade.runs.settings import as_recorded
 from gridcade.runs.starts import Starts
 from gridcade.runs.stopping import STOP
 from gridcade.vector_env import VectorEnv
-
-SECONDS_BETWEEN_SAVES = 10.0
-# A save that is slow comes less often, so that saving takes a hundredth of the time at most.
-_SAVE_SPACING = 100
 
 
 @dataclasses.dataclass(frozen=True)
@@ -47,15 +42,13 @@ class Resources:
     pause_after: float = math.inf
 
 
-class Paused(BaseException):
-    """The run is saved, and may go on elsewhere."""
-
-
 class Run:
     """One training of one game from one seed, by any algorithm, which reports can compare.
 
     It is planned for ``steps``, or for ``minutes``. ``label`` is what reports call it, and
-    ``settings`` is what they tell its variants apart by. The other keywords are the game's options.
+    ``settings`` (a dict, a dataclass or a namespace) is what they tell its variants apart by. The
+    other keywords are the game's options.
+
     The folder is locked until the run is closed. It must be new, or hold this run, unfinished.
     Without `finish`, the run stays unfinished. docs/own-algorithm.md shows how to use it.
     """
@@ -69,7 +62,7 @@ class Run:
         seed: SupportsIndex = 0,
         steps: float | None = None,
         minutes: float | None = None,
-        settings: Mapping[str, Any] | None = None,
+        settings: object = None,
         held_out: Levels | None = None,
         init_from: PathLike | None = None,
         **options: Any,
@@ -82,9 +75,7 @@ class Run:
         plan = new_plan(
             game, options, seed=seed, length=length, held_out=held_out, label=label, starts=starts
         )
-        plan.settings = {str(name): as_recorded(value) for name, value in (settings or {}).items()}
-        if plan.settings.get("seed") == plan.seed:  # As in vars(args). It would keep seeds apart.
-            del plan.settings["seed"]
+        plan.settings = _recorded(settings or {}, plan)
         plan.given = sorted(plan.settings)
         start = starts.folder_for(plan.game, plan.seed) if starts else None
         resources, folder = Resources("cpu", threads_in(game, options), start), Path(folder)
@@ -106,23 +97,24 @@ class Run:
         require("matplotlib", "train")
         require("tensorboard.summary.writer.record_writer", "train")  # Or it slows the first save.
         self.plan, self._resources = plan, resources
+        folder = folder.absolute()  # The learner may change the current folder.
         self.folder, self.game, self.seed = folder, plan.game, plan.seed
         #: The device and the number of threads that the user has asked for. None is every CPU.
         self.device, self.threads = resources.device, resources.threads
         has_log = (folder / files.PLAN).exists() and (folder / files.LOG).exists()
         earlier = _earlier_log(folder / files.LOG) if has_log else []
+        # With state to go on from, a learner has already taken its start.
+        self._has_start_to_take = resources.start is not None and not files.has_work(folder)
         files.write_plan(folder, plan)
         #: What `finish` has returned.
         self.result: dict[str, Any] | None = None
         self._journal = Journal(folder, plan, earlier)
-        self._stack, self._saving = ExitStack(), ExitStack()
+        self._saver = Saver(folder, self._journal, resources.pause_after)
+        self._stack = ExitStack()
         self._observation: dict[str, str] | None = None
         self._scorer: Scorer | None = None
-        self._has_start_to_take = resources.start is not None
-        self._is_open, self._keeps_state = True, False
+        self._is_open = True
         self._next_point = 0.0
-        self._next_write = time.perf_counter()
-        self._pause = time.perf_counter() + resources.pause_after
 
     @property
     def steps(self) -> int:
@@ -142,7 +134,7 @@ class Run:
     @property
     def progress(self) -> float:
         """From 0 to 1: the share of its steps that have been reported, or of its minutes."""
-        return min(1, self.plan.progress_at(max(self._journal.step, 0), self.seconds))
+        return self._journal.progress
 
     @property
     def options(self) -> dict[str, str]:
@@ -207,8 +199,12 @@ class Run:
 
     def log_episodes(self, step: SupportsIndex, scores: Iterable[float], game: str = "") -> None:
         """Records the scores of training episodes that have ended. Several games need ``game``."""
+        if (suffix := self.plan.suffixes.get(game or self.game)) is None:
+            raise ValueError(
+                f"game is {game!r}; it must be one of: {', '.join(self.plan.suffixes)}"
+            )
         self._reach(step)
-        self._journal.open_row.add_episodes(scores, self.plan.suffixes[game or self.game])
+        self._journal.open_row.add_episodes(scores, suffix)
 
     def evaluation_is_due(self, step: SupportsIndex) -> bool:
         """For a learner whose policy takes time to make."""
@@ -228,20 +224,12 @@ class Run:
         """Keeps state to resume from, in the folder's file of that name, when a save is due.
 
         ``write`` gets a path to write, which then takes the file's place. From the first call on, a
-        Ctrl-C waits for the next, so that it loses nothing.
+        Ctrl-C waits for the next, so that it loses nothing. `finish` makes the last save, if that
+        was not due.
         """
-        if not self._keeps_state:
-            self._require_open()
-            self._keeps_state, self._next_write = True, 0
-            self._saving.enter_context(STOP.deferred())
-        stops = STOP.asked
-        pauses = time.perf_counter() >= self._pause and not self._journal.went_back
-        if now or stops or pauses or time.perf_counter() >= self._next_write:
-            self._write(lambda: self._replace(name, write, is_needed=now or stops or pauses))
-        if stops:
-            raise KeyboardInterrupt(f"stopped and saved in {self.folder}")
-        if pauses and self.progress < 1:
-            raise Paused
+        self._require_open()
+        self._require_start_taken()
+        self._saver.save(name, write, now)
 
     def go_on_from(self, step: int, seconds: float, log: list[Any] | None = None) -> None:
         """For a learner whose own state has the run's place, and perhaps its log."""
@@ -255,11 +243,15 @@ class Run:
             raise TypeError(
                 f"the policy is {policy!r}; it must be a function from observations to actions"
             )
-        self._saving.close()
+        self._require_open()
+        self._saver.close()
         if STOP.asked:  # Also if the learner has caught that, and returned what it had.
             raise KeyboardInterrupt(f"stopped in {self.folder}")
         journal = self._journal
-        self._reach(max(journal.step, int(self.plan.length.get("steps", 0))))
+        if not (journal.has_begun or self._saver.has_saved_state):
+            self._reach(0)
+        self._reach(self._steps_taken())
+        self._saver.catch_up()
         with CLOCK.stopped():
             final = self._scoring().final(policy)
             for column, scores in final.items():
@@ -274,8 +266,8 @@ class Run:
                 "samples_per_second": steps / seconds,
                 **self._scoring().summary(final, journal.rows),
             }
-            _unless_in_use(journal.write)
-            _unless_in_use(lambda: save_curve(self.folder / files.CURVE, by_game(result)))
+            self._saver.write_log()
+            unless_in_use(lambda: save_curve(self.folder / files.CURVE, by_game(result)))
             write_result(self.folder, result)
         self.result = result
         self._release()
@@ -286,7 +278,7 @@ class Run:
         try:
             if self._is_open:
                 self._journal.end_row()
-                _unless_in_use(self._journal.write)
+                self._saver.write_log()
         finally:
             self._release()
 
@@ -302,7 +294,7 @@ class Run:
     def _release(self) -> None:
         self._is_open = False
         self._journal.close()
-        self._saving.close()
+        self._saver.close()
         self._stack.close()
 
     def _require_open(self) -> None:
@@ -315,17 +307,28 @@ class Run:
         has_ended_row = self._journal.reach(step)
         if not has_begun:
             self._begin()
-        elif has_ended_row and not self._keeps_state and time.perf_counter() >= self._next_write:
-            self._write(lambda: None)
+        elif has_ended_row:
+            self._saver.keep_log()
+        if STOP.asked:
+            self._saver.stop_if_kept_waiting()
 
-    def _begin(self) -> None:
-        """The learner has shown where it goes on from."""
-        journal = self._journal
-        if self._has_start_to_take and not journal.rows:
+    def _steps_taken(self) -> int:
+        """As planned, unless the learner's reports show that it has stopped well short."""
+        last, planned = self._journal.step, int(self.plan.length.get("steps", 0))
+        is_short = last > 0 and last + 2 * self._journal.longest_stride < planned
+        return last if is_short else max(last, planned, 0)
+
+    def _require_start_taken(self) -> None:
+        if self._has_start_to_take:
             raise ValueError(
                 f"the run is to start from {self._resources.start}, but its learner has not read "
                 "run.init_from to load the weights"
             )
+
+    def _begin(self) -> None:
+        """The learner has shown where it goes on from."""
+        journal = self._journal
+        self._require_start_taken()
         if journal.went_back and not journal.rows and self.plan.earlier_plans:
             self.plan = dataclasses.replace(self.plan, earlier_plans=[])
             files.write_plan(self.folder, self.plan)
@@ -340,31 +343,19 @@ class Run:
         self._scorer = self._scorer or Scorer(self.plan, self.options, self.threads)
         return self._scorer
 
-    def _write(self, write_state: Callable[[], None]) -> None:
-        """The log goes first, so that it always reaches as far as the learner's state."""
-        start = time.perf_counter()
-        with CLOCK.stopped():
-            _unless_in_use(self._journal.write)
-            write_state()
-        end = time.perf_counter()
-        self._next_write = end + max(SECONDS_BETWEEN_SAVES, _SAVE_SPACING * (end - start))
 
-    def _replace(self, name: str, write: Callable[[Path], object], is_needed: bool) -> None:
-        def replace() -> None:
-            with replacing(self.folder / name) as draft:
-                write(draft)
+def _recorded(settings: object, plan: Plan) -> dict[str, Any]:
+    """Without those that only name the seed or the game, and would keep like runs apart."""
 
-        while not _unless_in_use(replace) and is_needed:
-            time.sleep(1)
+    def is_the_runs_own(name: str, value: Any) -> bool:
+        with suppress(ValueError):
+            if isinstance(value, str) and _native.game_name(value) == plan.game:
+                return True
+        return name == "seed" and value == plan.seed
 
-
-def _unless_in_use(write: Callable[[], None]) -> bool:
-    try:
-        write()
-    except InUse as error:
-        print(f"gridcade: {error}", file=sys.stderr)
-        return False
-    return True
+    given = settings if isinstance(settings, Mapping) else vars(settings)
+    recorded = {str(name): as_recorded(value) for name, value in given.items()}
+    return {name: value for name, value in recorded.items() if not is_the_runs_own(name, value)}
 
 
 def _earlier_log(file: Path) -> list[Any]:

@@ -8,16 +8,24 @@ import os
 import re
 import types
 import typing
+import zlib
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
+import numpy as np
+
+_DEEPEST = 5
 _FLAGS = {"true": True, "false": False}
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", type(None): "none"}
 
 
-def as_recorded(value: Any) -> Any:
-    """As JSON holds it, and the same in every process."""
+def as_recorded(value: Any, depth: int = 0) -> Any:
+    """As JSON holds it, and the same in every process. Values that differ still do."""
+
+    def inner(item: Any) -> Any:
+        return as_recorded(item, depth + 1) if depth < _DEEPEST else "..."
+
     value = value.tolist() if hasattr(value, "tolist") and not isinstance(value, type) else value
     if isinstance(value, enum.Enum):
         return value.name
@@ -26,20 +34,33 @@ def as_recorded(value: Any) -> Any:
     if value is None or isinstance(value, bool | int | float | str):
         return value
     if isinstance(value, list | tuple):
-        return [as_recorded(item) for item in value]
+        return [inner(item) for item in value]
     if isinstance(value, set | frozenset):
-        return sorted(map(as_recorded, value), key=str)
+        return sorted(map(inner, value), key=str)
     if isinstance(value, Mapping):
-        return {str(key): as_recorded(item) for key, item in value.items()}
+        return {str(key): inner(item) for key, item in value.items()}
     if isinstance(value, os.PathLike):
         return str(value)
+    if inspect.isfunction(value) and "<" in value.__qualname__:  # Its name says nothing.
+        code, cells = value.__code__, [cell.cell_contents for cell in value.__closure__ or ()]
+        parts = [
+            code.co_code,
+            code.co_names,
+            *map(inner, (code.co_consts, value.__defaults__, cells)),
+        ]
+        return f"{value.__name__} #{zlib.crc32(repr(parts).encode()):08x}"
+    if isinstance(value, types.CodeType):
+        return inner([value.co_code, value.co_consts])
+    if repr(value) == object.__repr__(value) and hasattr(value, "__dict__"):
+        return {"type": type(value).__name__, **{k: inner(v) for k, v in vars(value).items()}}
     return getattr(value, "__qualname__", None) or re.sub(r" at 0x\w+", "", repr(value))
 
 
 def read_setting(name: str, value: Any, annotation: Any, default: Any) -> Any:
     """From text or from a value. Its type is its annotation, or else that of its default."""
     if annotation is inspect.Parameter.empty:
-        annotation = Any if default in (None, inspect.Parameter.empty) else type(default)
+        default = default.tolist() if isinstance(default, np.generic | np.ndarray) else default
+        annotation = Any if default is None or default is annotation else type(default)
     is_union = typing.get_origin(annotation) in (typing.Union, types.UnionType)
     kinds = typing.get_args(annotation) if is_union else (annotation,)
     value = value.item() if hasattr(value, "item") and getattr(value, "ndim", 1) == 0 else value

@@ -85,7 +85,7 @@ class Request:
         if (plan := unfinished_plan(folder)) is None:
             raise _native.BadFile(f"there is no checkpoint or run to resume in {folder}")
         self._require_same(plan)
-        checkpoint = Checkpoint.load(folder) if has_checkpoint(folder) else None
+        checkpoint = Checkpoint.load(folder) if not self.own and has_checkpoint(folder) else None
         if not self.own:
             plan.learner_name = built_in_learner(self.learner, plan.options["obs"], self.device)
             if checkpoint and plan.learner_name == "native":

@@ -71,7 +71,8 @@ def train(
             if has_run(folder):
                 stack.enter_context(sole_use_of(folder))
             plan = request.plan_to_resume(folder)
-            if plan.init_from and not request.starts and not has_checkpoint(folder):
+            may_start_again = request.own or not has_checkpoint(folder)
+            if plan.init_from and not request.starts and may_start_again:
                 request = dataclasses.replace(request, starts=Starts.at(plan.init_from["folder"]))
                 plan = request.plan_to_resume(folder)
         else:

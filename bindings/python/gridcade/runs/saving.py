@@ -1,0 +1,115 @@
+"""Decides when a run's log and its learner's state are written, and stops the run after a save."""
+
+import math
+import sys
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TypeAlias
+
+from gridcade.files import InUse, replacing
+from gridcade.runs.folder import LOG, OUR_FILES
+from gridcade.runs.journal import CLOCK, Journal
+from gridcade.runs.stopping import STOP
+
+Write: TypeAlias = Callable[[Path], object]
+
+SECONDS_BETWEEN_SAVES = 10.0
+# A save that is slow comes less often, so that saving takes a hundredth of the time at most.
+_SAVE_SPACING = 100
+# How long a stop waits for a learner that goes on logging without saving. Docker allows ten.
+_SECONDS_OF_PATIENCE = 5.0
+
+
+class Paused(BaseException):
+    """The run is saved, and may go on elsewhere."""
+
+
+class Saver:
+    def __init__(self, folder: Path, journal: Journal, pause_after: float) -> None:
+        self._folder, self._journal = folder, journal
+        self._pause, self._deadline = time.perf_counter() + pause_after, math.inf
+        #: By a file's name, when it is next to be written.
+        self._due: dict[str, float] = {}
+        self._skipped: dict[str, Write] = {}
+        self._deferring = ExitStack()
+
+    @property
+    def has_saved_state(self) -> bool:
+        return bool(self._due.keys() - {LOG})
+
+    def save(self, name: str, write: Write, now: bool) -> None:
+        if is_new := name == LOG or name not in self._due:
+            if name in OUR_FILES or Path(name).name != name:
+                raise ValueError(
+                    f"can't save as {name!r}: give a file name that the run doesn't use"
+                )
+            if not self.has_saved_state:
+                self._deferring.enter_context(STOP.deferred())
+        # Only a learner that saves as it goes, and whose log would show it starting again.
+        may_pause = not is_new and self._journal.step > 0 and not self._journal.went_back
+        stops, pauses = STOP.asked, may_pause and time.perf_counter() >= self._pause
+        if now or stops or pauses or time.perf_counter() >= self._due.get(name, 0):
+            self._write_state(name, write, is_needed=now or stops or pauses)
+        else:
+            self._skipped[name] = write
+        if stops:
+            raise KeyboardInterrupt(f"stopped and saved in {self._folder}")
+        if pauses and self._journal.progress < 1:
+            raise Paused
+
+    def keep_log(self) -> None:
+        if time.perf_counter() >= self._due.get(LOG, 0):
+            self._timed(LOG, self.write_log)
+
+    def write_log(self) -> None:
+        unless_in_use(self._journal.write)
+
+    def stop_if_kept_waiting(self) -> None:
+        self._deadline = min(self._deadline, CLOCK.now() + _SECONDS_OF_PATIENCE)
+        if CLOCK.now() > self._deadline:
+            raise KeyboardInterrupt(f"stopped in {self._folder}")
+
+    def catch_up(self) -> None:
+        """So that a finished run's state is that of the policy which is scored."""
+        for name, write in list(self._skipped.items()):
+            self._write_state(name, write, is_needed=True)
+
+    def close(self) -> None:
+        self._deferring.close()
+
+    def _write_state(self, name: str, write: Write, is_needed: bool) -> None:
+        def replace() -> None:
+            with replacing(self._folder / name) as draft:
+                write(draft)
+                if not draft.is_file():
+                    raise ValueError(
+                        f"the function that saves {name} must write one file, at exactly the path "
+                        "that it is given; if it adds a suffix, put that in the name"
+                    )
+
+        def write_both() -> None:
+            self.write_log()  # First, so that it always reaches as far as the learner's state.
+            while not unless_in_use(replace) and is_needed:
+                time.sleep(1)
+
+        self._timed(name, write_both)
+        self._due[LOG] = max(self._due.get(LOG, 0), time.perf_counter() + SECONDS_BETWEEN_SAVES)
+        self._skipped.pop(name, None)
+
+    def _timed(self, name: str, write: Callable[[], None]) -> None:
+        start = time.perf_counter()
+        with CLOCK.stopped():
+            write()
+        end = time.perf_counter()
+        self._due[name] = end + max(SECONDS_BETWEEN_SAVES, _SAVE_SPACING * (end - start))
+
+
+def unless_in_use(write: Callable[[], None]) -> bool:
+    try:
+        write()
+    except InUse as error:
+        print(f"gridcade: {error}", file=sys.stderr)
+        return False
+    return True
