@@ -1,10 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
 project(gridcade VERSION 0.3.0 LANGUAGES CXX)
 
-# The games in this tree. Each name is a folder in envs/, and optionally a file in
-# agents/scripted/experts/ and in render/scenes/.
-set(GRIDCADE_OWN_GAMES breakout crush_roller pacman shooter twinbee)
-
 set(GRIDCADE_EXTRA_GAMES "" CACHE STRING "Folders that hold games of your own")
 set(GRIDCADE_GAMES "" CACHE STRING "The games to build; all of them if empty")
 option(GRIDCADE_RENDER "Build the renderer" ON)
@@ -29,6 +25,7 @@ include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(cmake/games.cmake)
 include(cmake/kernels.cmake)
+include(cmake/units.cmake)
 
 # A fused multiply-add rounds differently, which would make agents and statistics differ by CPU.
 if(MSVC)

@@ -1,7 +1,7 @@
 gridcade_sources(sources *.cc)
 list(REMOVE_ITEM sources learn/kernels.cc)
-add_library(gridcade_agents STATIC ${sources})
-gridcade_add_part(gridcade_agents expert agents/each_expert.h)
+gridcade_library(gridcade_agents ${sources})
+gridcade_add_tables(gridcade_agents expert ExpertTable agents/scripted/expert.h)
 target_link_libraries(gridcade_agents PUBLIC gridcade_envs
                       PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 

@@ -11,7 +11,7 @@ endif()
 if(GRIDCADE_CLI OR GRIDCADE_PYTHON)
   gridcade_sources(sources cli/*.cc)
   list(REMOVE_ITEM sources cli/main.cc)
-  add_library(gridcade_cli STATIC ${sources})
+  gridcade_library(gridcade_cli ${sources})
   target_link_libraries(gridcade_cli PUBLIC gridcade
                         PRIVATE cxxopts::cxxopts nlohmann_json::nlohmann_json)
   target_include_directories(gridcade_cli SYSTEM PRIVATE ${GRIDCADE_UTF8_HEADERS})
@@ -34,7 +34,8 @@ if(GRIDCADE_PYTHON)
   pybind11_add_module(_native NO_EXTRAS ${sources})
   target_link_libraries(_native PRIVATE gridcade_cli gridcade_pure)
   # Most of the time for each file goes to pybind11, so several are compiled as one.
-  set_target_properties(_native PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
+  set_target_properties(_native PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8
+                        UNITY_BUILD_RELOCATABLE ON)
   target_compile_options(_native PRIVATE $<${GRIDCADE_GNU_RELEASE}:-O2>)
   install(TARGETS _native DESTINATION gridcade COMPONENT python EXCLUDE_FROM_ALL)
 endif()

@@ -13,8 +13,7 @@ foreach(layer ${layers})
   set_target_properties(gridcade_${layer} PROPERTIES EXPORT_NAME ${layer})
   # The headers name each other from the top of the tree, as in "envs/batch.h".
   install(TARGETS gridcade_${layer} EXPORT gridcade INCLUDES DESTINATION ${headers})
-  install(DIRECTORY ${layer} ${GRIDCADE_GENERATED}/${layer} DESTINATION ${headers}
-          FILES_MATCHING PATTERN *.h)
+  install(DIRECTORY ${layer} DESTINATION ${headers} FILES_MATCHING PATTERN *.h)
 endforeach()
 install(TARGETS gridcade EXPORT gridcade INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(FILES bindings/cpp/gridcade/gridcade.h DESTINATION ${headers})

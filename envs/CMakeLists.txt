@@ -1,9 +1,9 @@
 gridcade_sources(sources *.cc)
 list(FILTER sources EXCLUDE REGEX "^pure/|^obs/expand_kernels")
-add_library(gridcade_envs STATIC ${sources})
+gridcade_library(gridcade_envs ${sources})
 
 # Only the Python extension uses it.
-add_library(gridcade_pure STATIC EXCLUDE_FROM_ALL pure/pure_game.cc)
+add_library(gridcade_pure STATIC EXCLUDE_FROM_ALL pure/pure_game.cc pure/steps.cc)
 target_link_libraries(gridcade_pure PUBLIC gridcade_envs)
 
 set(variants "")
@@ -16,16 +16,15 @@ foreach(variant ${variants})
   gridcade_kernels(gridcade_envs gridcade_expand_${variant} obs/expand_kernels.cc ${variant} Expand)
 endforeach()
 
-set(aliases "")
+gridcade_add_tables(gridcade_envs rules GameTable envs/core/fill_table.h)
 foreach(game ${GRIDCADE_GAMES})
   gridcade_embed_level(${game})
-  gridcade_add_entry(gridcade_envs ${game})
-  string(APPEND aliases "namespace gridcade::${game} { using Registered = NewestOr<Newest, Game>; }\n")
+  if(GRIDCADE_${game}_folder)
+    file(GLOB others ${GRIDCADE_${game}_folder}/*.cc)
+    list(FILTER others EXCLUDE REGEX "/(expert|scene)\\.cc$")
+    target_sources(gridcade_envs PRIVATE ${others})
+  endif()
 endforeach()
-list(TRANSFORM GRIDCADE_GAMES APPEND "::Registered" OUTPUT_VARIABLE types)
-list(JOIN types ", " types)
-gridcade_add_part(gridcade_envs rules envs/each_game.h
-                  "${aliases}#define GRIDCADE_NEWEST_GAMES ${types}\n")
 
 target_include_directories(gridcade_envs PUBLIC
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR};${GRIDCADE_GENERATED}>")

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "envs/base/text.h"
-#include "envs/core/mixed_slots.h"
 #include "envs/obs/text_view.h"
 #include "envs/picks.h"
 
@@ -68,12 +67,10 @@ Engine::Engine(std::string_view game, int64_t num_envs, const Options& options,
     : games_(game) {
   const std::vector<EnvSettings> settings = games_.Read(options);
   settings_ = settings.front();
-  std::vector<std::unique_ptr<Slots>> slots;
-  for (int i = 0; i < games_.size(); ++i) {
-    if (settings_.obs.common) maps_.emplace_back(games_[i].description);
-    slots.push_back(games_[i].make_slots(settings[i], make_painter));
+  for (int i = 0; settings_.obs.common && i < games_.size(); ++i) {
+    maps_.emplace_back(games_[i].description);
   }
-  slots_ = MixSlots(std::move(slots));
+  slots_ = std::make_unique<Slots>(games_, settings, make_painter);
   const auto most = std::min<int64_t>(kMaxEnvs, kMaxBatchObsBytes / obs_bytes());
   if (num_envs < 1 || num_envs > most) {
     throw std::invalid_argument(Concat("num_envs is ", num_envs, "; it must be from 1 to ", most,
@@ -81,7 +78,7 @@ Engine::Engine(std::string_view game, int64_t num_envs, const Options& options,
   }
   num_envs_ = static_cast<int>(num_envs);
   step_nanoseconds_ = StepNanoseconds(obs_bytes());
-  slots_->Resize(num_envs_);
+  slots_->Allocate(num_envs_);
   if (!maps_.empty()) own_actions_.resize(num_envs_);
 }
 
@@ -101,7 +98,7 @@ void Engine::Reset(const ResetRequest& request, const Outputs& out) {
       if (!seed && !started_) seed = DeriveSeed(entropy, slot);
       const std::optional<Picks> picks = requested.For(slot);
       const bool may_carry_on = started_ && !picks && (!seed || request.seeds_are_for_new_games);
-      if (!may_carry_on || !slots_->CarryOn(slot))
+      if (!may_carry_on || !CarryOn(settings_, (*slots_)[slot]))
         slots_->Reset(slot, seed, picks.value_or(Picks()));
     }
     slots_->Report(begin, end, out);
@@ -178,13 +175,13 @@ void Engine::SetOptions(std::span<const OptionChange> changes) {
 std::string Engine::Text(int slot) const {
   RequireStarted();
   RequireSlot(slot);
-  return TextView(game(slot), slots_->Planes(slot), status(slot), settings_.obs.view);
+  return TextView(game(slot), entry(slot).PlanesOf(state(slot)), status(slot), settings_.obs.view);
 }
 
 std::string Engine::Save(int slot) const {
   RequireStarted();
   RequireSlot(slot);
-  return slots_->Save(slot);
+  return stepper(slot).Save(slots_->bytes(slot));
 }
 
 void Engine::Load(std::span<const std::string_view> snapshots, std::span<const int> slots,
@@ -194,16 +191,16 @@ void Engine::Load(std::span<const std::string_view> snapshots, std::span<const i
   if (!started_ && static_cast<int>(slots.size()) < num_envs_) {
     throw ResetNeeded("call reset() before loading only some of the slots");
   }
-  std::vector<std::function<void()>> loads;
+  std::vector<Block> loaded;
   for (size_t i = 0; i < slots.size(); ++i) {
     try {
-      loads.push_back(slots_->PrepareLoad(snapshots[i], slots[i]));
+      loaded.push_back(stepper(slots[i]).Load(snapshots[i]));
     } catch (const std::invalid_argument& error) {
       const std::string which = num_envs_ > 1 ? Concat(" for slot ", slots[i]) : "";
       throw std::invalid_argument(Concat("can't load the snapshot", which, ": ", error.what()));
     }
   }
-  for (const auto& load : loads) load();
+  for (size_t i = 0; i < slots.size(); ++i) slots_->Write(slots[i], loaded[i].get());
   Reseed(slots, seeds);
   started_ = true;
 }
@@ -257,7 +254,7 @@ void Engine::RequireTargets(std::span<const int> slots, const Seeds& seeds) cons
 
 void Engine::Reseed(std::span<const int> slots, const Seeds& seeds) {
   for (size_t i = 0; i < seeds.size(); ++i) {
-    if (seeds[i]) slots_->Reseed(slots[i], *seeds[i]);
+    if (seeds[i]) ReseedSlot((*slots_)[slots[i]], *seeds[i]);
   }
 }
 

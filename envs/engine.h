@@ -16,10 +16,10 @@
 #include "envs/base/errors.h"
 #include "envs/base/platform_system.h"
 #include "envs/base/thread_pool.h"
-#include "envs/core/common.h"
 #include "envs/core/mix.h"
 #include "envs/core/registry.h"
 #include "envs/core/slots.h"
+#include "envs/spaces/common.h"
 
 namespace gridcade {
 
@@ -64,14 +64,14 @@ class Engine {
   const GameMix& games() const { return games_; }
   const GameEntry& entry(int slot = 0) const { return games_[slot]; }
   const Description& game(int slot = 0) const { return entry(slot).description; }
-  const FieldShape& field(int slot = 0) const { return slots_->field(slot); }
+  const FieldShape& field(int slot = 0) const { return stepper(slot).field(); }
   // The actions, channels and gauges in use: the game's, or the common ones.
   const Description& spaces() const { return settings_.obs.common ? kCommonSpaces : game(); }
   // As they were given, with the changes that were made to all slots at once.
   const EnvSettings& settings() const { return settings_; }
   int num_envs() const { return num_envs_; }
-  const std::array<int, 3>& obs_shape() const { return slots_->observer().shape(); }
-  size_t obs_bytes() const { return slots_->observer().bytes(); }
+  const std::array<int, 3>& obs_shape() const { return stepper().observer().shape(); }
+  size_t obs_bytes() const { return stepper().observer().bytes(); }
   // Roughly, for one slot.
   int64_t step_nanoseconds() const { return step_nanoseconds_; }
   // How many threads share a step.
@@ -102,15 +102,16 @@ class Engine {
 
   // For agents and the renderer. These check nothing: they need a started engine and a slot that
   // exists.
-  const void* state(int slot) const { return slots_->state(slot); }
-  const Status& status(int slot) const { return slots_->status(slot); }
-  bool ended(int slot) const { return slots_->ended(slot); }
+  const void* state(int slot) const { return (*slots_)[slot].state; }
+  const void* slot_bytes(int slot) const { return slots_->bytes(slot); }  // As Stepper has them.
+  const Status& status(int slot) const { return (*slots_)[slot].status; }
+  bool ended(int slot) const { return HasEnded(settings_, (*slots_)[slot]); }
   // ByOption.
-  std::span<const int32_t> started_with(int slot) const { return slots_->started_with(slot); }
+  std::span<const int32_t> started_with(int slot) const { return (*slots_)[slot].started_with; }
   // Those from which the slot's next game draws.
   const EnvSettings& settings_of(int slot) const { return slots_->settings(slot); }
-  // Of the game that the slot has. Its slots are those `games().size()` apart.
-  SlotMemory Memory(int slot) { return slots_->Memory(slot); }
+  // Of the game that the slot has.
+  const Stepper& stepper(int slot = 0) const { return slots_->stepper(slot); }
   // From an action of spaces() to one of the slot's game, and back.
   Action OwnAction(int slot, Action action) const {
     return maps_.empty() ? action : maps_[slot % maps_.size()].own[action];
@@ -122,7 +123,7 @@ class Engine {
   template <AnyGame G>
   const typename G::State& StateOf(int slot) const {
     assert(G::kDescription.name == game(slot).name);
-    return *static_cast<const typename G::State*>(state(slot));
+    return StateAt<G>(state(slot));
   }
 
   void RequireStarted() const;

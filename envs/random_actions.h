@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "envs/base/rng.h"
-#include "envs/core/description.h"
+#include "envs/spaces/description.h"
 
 namespace gridcade {
 

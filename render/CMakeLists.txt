@@ -1,5 +1,5 @@
 gridcade_sources(sources *.cc)
-add_library(gridcade_render STATIC ${sources})
+gridcade_library(gridcade_render ${sources})
 target_include_directories(gridcade_render SYSTEM PRIVATE ${GRIDCADE_UTF8_HEADERS})
-gridcade_add_part(gridcade_render scene render/each_scene.h)
+gridcade_add_tables(gridcade_render scene SceneTable render/scene_table.h)
 target_link_libraries(gridcade_render PUBLIC gridcade_envs)

@@ -4,22 +4,42 @@
 #include <stdexcept>
 
 #include "envs/base/text.h"
-#include "envs/core/game_types.h"
-#include "render/each_scene.h"
 #include "render/hud.h"
-#include "render/scene.h"
-#include "render/scene_painter.h"
+#include "render/scene_table.h"
 
 namespace gridcade {
+namespace {
 
-using render::Scene;
+class ScenePainter final : public Painter {
+ public:
+  ScenePainter(const SceneTable& scene, const FieldShape& field, const ObsOptions& options)
+      : scene_(scene),
+        field_(scene.rgb_obs_size(field)),
+        write_(render::FastestImageWriter(options)) {}
 
-Renderer::Renderer(const Engine& engine, int slot) : engine_(engine), game_(engine.game(slot)) {
-  VisitGame(game_, [&]<class G>(G) {
-    size_ = Scene<G>::FrameSize(engine.field(slot));
-    timing_ = Scene<G>::kTiming;
-  });
-}
+  int width() const override { return render::RgbObs::SizeFor(field_).width; }
+  int height() const override { return render::RgbObs::SizeFor(field_).height; }
+
+  void Paint(const void* state, uint8_t* out) const override {
+    render::RgbObs image(field_);
+    scene_.paint(state, image);
+    write_(image.pixels(), out);
+  }
+
+ private:
+  const SceneTable& scene_;
+  render::Size field_;
+  render::WriteImage write_;
+};
+
+}  // namespace
+
+Renderer::Renderer(const Engine& engine, int slot)
+    : engine_(engine),
+      game_(engine.game(slot)),
+      scene_(SceneOf(game_)),
+      size_(scene_.frame_size(engine.field(slot))),
+      timing_(scene_.timing) {}
 
 void Renderer::DrawIndexed(int slot, int frame, uint8_t* out) {
   RequireSlot(slot);
@@ -30,7 +50,7 @@ void Renderer::DrawIndexed(int slot, int frame, uint8_t* out) {
   }
   const render::Moment moment(engine_.status(slot), frame, frames_per_step());
   render::Canvas canvas(out, size_);
-  VisitGame(game_, [&]<class G>(G) { Scene<G>::Draw(engine_.StateOf<G>(slot), moment, canvas); });
+  scene_.draw(engine_.state(slot), moment, canvas);
   if (moment.game_over()) render::DrawGameOver(canvas, offers_retry_);
 }
 
@@ -45,11 +65,7 @@ void Renderer::Draw(int slot, int frame, uint8_t* out) {
 
 std::string Renderer::Ansi(int slot) {
   RequireSlot(slot);
-  std::string text;
-  VisitGame(game_, [&]<class G>(G) {
-    text = Scene<G>::Print(engine_.StateOf<G>(slot)).Ansi(engine_.status(slot));
-  });
-  return text;
+  return scene_.print(engine_.state(slot)).Ansi(engine_.status(slot));
 }
 
 void Renderer::RequireSlot(int slot) const {
@@ -62,11 +78,7 @@ void Renderer::RequireSlot(int slot) const {
 
 std::unique_ptr<Painter> MakePainter(const Description& game, const FieldShape& field,
                                      const ObsOptions& options) {
-  std::unique_ptr<Painter> painter;
-  VisitGame(game, [&]<class G>(G) {
-    painter = std::make_unique<render::ScenePainter<G, Scene<G>>>(field, options);
-  });
-  return painter;
+  return std::make_unique<ScenePainter>(SceneOf(game), field, options);
 }
 
 }  // namespace gridcade

@@ -16,6 +16,8 @@
 
 namespace gridcade {
 
+struct SceneTable;
+
 class Renderer {
  public:
   // Keeps a reference. Drawing throws unless the engine has started, and the slot and frame exist.
@@ -50,8 +52,9 @@ class Renderer {
 
   const Engine& engine_;
   const Description& game_;
+  const SceneTable& scene_;
   render::Size size_;
-  render::Timing timing_{};
+  render::Timing timing_;
   bool offers_retry_ = false;
   std::vector<uint8_t> indices_;
 };

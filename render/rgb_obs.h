@@ -10,8 +10,8 @@
 #include <span>
 
 #include "envs/base/platform.h"
-#include "envs/core/description.h"
-#include "envs/core/options.h"
+#include "envs/obs/format.h"
+#include "envs/spaces/description.h"
 #include "render/geometry.h"
 #include "render/palette.h"
 

@@ -20,11 +20,16 @@ add_test(NAME goldens COMMAND goldens ${golden_folders})
 
 # Sanitizers add calls of their own, and the linker's flags are those of ELF.
 if(CMAKE_BUILD_TYPE STREQUAL Release AND CMAKE_SYSTEM_NAME STREQUAL Linux)
-  add_library(standalone_rules OBJECT standalone_rules.cc)
-  target_link_libraries(standalone_rules PRIVATE gridcade_envs)
-  add_test(NAME standalone_rules COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER}
-           -DOBJECT=$<TARGET_OBJECTS:standalone_rules> -DLIBRARY=$<TARGET_FILE:gridcade_envs>
-           -P ${CMAKE_CURRENT_SOURCE_DIR}/standalone_rules.cmake)
+  foreach(game ${GRIDCADE_GAMES})
+    set(target standalone_${game})
+    add_library(${target} OBJECT standalone_rules.cc)
+    target_link_libraries(${target} PRIVATE gridcade_envs)
+    target_compile_definitions(${target} PRIVATE GRIDCADE_GAME=${game}
+                               GRIDCADE_RULES="${GRIDCADE_${game}_rules}")
+    add_test(NAME ${target} COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER}
+             -DOBJECT=$<TARGET_OBJECTS:${target}> -DLIBRARY=$<TARGET_FILE:gridcade_envs>
+             -P ${CMAKE_CURRENT_SOURCE_DIR}/standalone_rules.cmake)
+  endforeach()
 endif()
 
 # One program for each file: tests/envs/breakout/rules_test.cc is envs_breakout_rules_test.
@@ -74,14 +79,13 @@ target_link_libraries(example PRIVATE gridcade::gridcade)
 
 # So is all that this build leaves out, or compiles only as part of a larger unit.
 if(TARGET gridcade_render AND TARGET _native)
-  set(patterns bindings/web/*.cc bindings/native/*.cc bindings/jax/*.cc)
-  foreach(game ${GRIDCADE_OWN_GAMES})
-    list(APPEND patterns envs/${game}/${game}.cc)
-  endforeach()
+  set(patterns envs/*.cc agents/*.cc render/*.cc bindings/*.cc)
   list(TRANSFORM patterns PREPEND ${PROJECT_SOURCE_DIR}/)
-  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+  list(FILTER sources EXCLUDE REGEX "(kernels|/main|/pure/[a-z_]*)\\.cc$")
   add_library(only_linted OBJECT EXCLUDE_FROM_ALL ${sources})
   target_link_libraries(only_linted PRIVATE gridcade_cli nlohmann_json::nlohmann_json)
   target_include_directories(only_linted SYSTEM PRIVATE
-                             $<TARGET_PROPERTY:_native,INCLUDE_DIRECTORIES>)
+                             $<TARGET_PROPERTY:_native,INCLUDE_DIRECTORIES> ${GRIDCADE_UTF8_HEADERS})
+  target_compile_definitions(only_linted PRIVATE $<TARGET_PROPERTY:gridcade_envs,COMPILE_DEFINITIONS>)
 endif()

@@ -31,7 +31,7 @@ std::string WordFor(Action action, uint64_t hash) {
 
 uint64_t HashOfLevels(const GameEntry& game) {
   uint64_t hash = kEmptyHash;
-  for (int number = 0; number < 1000; ++number) hash = HashBytes(game.level_text(number), hash);
+  for (int number = 0; number < 1000; ++number) hash = HashBytes(game.LevelText(number), hash);
   return hash;
 }
 

@@ -15,8 +15,7 @@
 #include "envs/base/platform_system.h"
 #include "envs/base/text.h"
 #include "envs/buffers.h"
-#include "envs/core/game_types.h"
-#include "envs/core/members.h"
+#include "envs/core/snapshot.h"
 #include "envs/random_actions.h"
 
 namespace gridcade {
@@ -82,7 +81,7 @@ class Soak {
     Count(out);
 
     const int checked = static_cast<int>(step_ % kSlots);
-    VisitGame(engine_.game(), [&]<class G>(G) { CheckState<G>(engine_.StateOf<G>(checked)); });
+    CheckState(engine_.entry(), engine_.state(checked));
     if (step_ % kStepsPerCopy == 0) {
       const int target = rng_.Between(kExpertSlot + 1, kSlots - 1);
       engine_.Copy({&kExpertSlot, 1}, {&target, 1}, {rng_.Next()});

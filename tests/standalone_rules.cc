@@ -1,19 +1,18 @@
-// All that a host needs to play every game. The test `standalone_rules` links only what Play
-// reaches, and checks that this needs no heap, no exception and no system call.
-#include "envs/core/game_types.h"
+// All that a host needs to play one game. The test links only what Play reaches, and checks that
+// this needs no heap, no exception and no system call.
+#include GRIDCADE_RULES
 #include "envs/core/slot.h"
-#include "envs/obs/bit_planes.h"
 
-namespace gridcade {
+namespace gridcade::GRIDCADE_GAME {
 
-extern "C" void Play(const EpisodeRules& rules, const void* setup, void* slot, Action action,
-                     BitPlanes& planes) {
-  GamesIn<GameList>::ForEach([&]<class G>(G) {
-    Slot<G>& own = *static_cast<Slot<G>*>(slot);
-    if (HasEnded(rules, own)) StartEpisode(rules, *static_cast<const GameSetup<G>*>(setup), own);
-    StepSlot(rules, own, action);
-    G::Observe(own.state, planes);
+extern "C" void Play(const StepOptions& options, const EpisodeDraws& draws, const void* level,
+                     void* bytes, Action action, BitPlanes& planes) {
+  ForEachVersion<NewestOr<Newest, Game>>([&]<class G>(G) {
+    Slot<G>& slot = *static_cast<Slot<G>*>(bytes);
+    if (HasEnded(options, slot)) StartSlot(slot, DrawEpisode(draws, slot), level);
+    StepSlot(options, slot, action);
+    G::Observe(slot.state, planes);
   });
 }
 
-}  // namespace gridcade
+}  // namespace gridcade::GRIDCADE_GAME

@@ -5,5 +5,5 @@ foreach(symbol memcpy memmove memset memcmp bcmp strlen __popcountdi2 __stack_ch
 endforeach()
 execute_process(
   COMMAND ${COMPILER} -nostdlib -static -Wl,--gc-sections,--entry=Play ${provided}
-          ${OBJECT} ${LIBRARY} -o standalone_rules.linked
+          ${OBJECT} ${LIBRARY} -o ${OBJECT}.linked
   COMMAND_ERROR_IS_FATAL ANY)

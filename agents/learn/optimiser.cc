@@ -10,8 +10,8 @@ constexpr double kMeanDecay = 0.9;
 constexpr double kSquareDecay = 0.999;
 constexpr float kEpsilon = 1e-5F;
 
-constexpr int kDensePiece = 1024;  // Floats.
-constexpr int kRowsAtOnce = 64;
+constexpr int kWeightsInPiece = 1024;  // Floats.
+constexpr int kRowsInPiece = 64;
 constexpr int kPrefetchRows = 2;
 
 }  // namespace
@@ -37,9 +37,9 @@ void Optimiser::Step(const Gradient& gradient, double max_norm, double dense_rat
       .epsilon = kEpsilon,
       .rate = static_cast<float>(dense_rate / (1 - std::pow(kMeanDecay, steps_))),
   };
-  workers.ForEach(PiecesOf(shape_.dense_size(), kDensePiece), [&](int piece) {
-    const int at = piece * kDensePiece;
-    kernels.adam(step, gradient.dense() + at, std::min(kDensePiece, shape_.dense_size() - at),
+  workers.ForEach(PiecesOf(shape_.dense_size(), kWeightsInPiece), [&](int piece) {
+    const int at = piece * kWeightsInPiece;
+    kernels.adam(step, gradient.dense() + at, std::min(kWeightsInPiece, shape_.dense_size() - at),
                  &means_[at], &squares_[at], &network.dense[at]);
   });
 
@@ -58,7 +58,7 @@ void Optimiser::Step(const Gradient& gradient, double max_norm, double dense_rat
     const float rate = static_cast<float>(row_rate) / (std::sqrt(square / total) + kEpsilon);
     kernels.add_scaled(gradient.row(row), -rate * scale, width, weights_of(row));
   };
-  workers.ForEach(gradient.num_rows(), step_row, kRowsAtOnce);
+  workers.ForEach(gradient.num_rows(), step_row, kRowsInPiece);
 }
 
 }  // namespace gridcade::learn

@@ -6,7 +6,7 @@
 #include <span>
 
 #include "agents/learn/network.h"
-#include "envs/core/common.h"
+#include "envs/spaces/common.h"
 
 namespace gridcade::learn {
 

@@ -12,6 +12,7 @@
 #include "envs/base/errors.h"
 #include "envs/base/platform_system.h"
 #include "envs/base/text.h"
+#include "envs/obs/view.h"
 
 namespace gridcade::learn {
 namespace {
@@ -218,7 +219,7 @@ SharedPolicy Parse(std::string_view bytes, const std::string& name, const Descri
   }
   const auto moments = tensors.Values<double>("reward.moments", "F64");
   auto trained = std::make_shared<const TrainedPolicy>(
-      TrainedPolicy{.game = game,
+      TrainedPolicy{.game = TableOf(game),
                     .common = common ? std::optional(MapOf(game)) : std::nullopt,
                     .view = ViewIn(options),
                     .writer = SparseWriter(spaces),
@@ -235,6 +236,19 @@ SharedPolicy Parse(std::string_view bytes, const std::string& name, const Descri
 }
 
 }  // namespace
+
+Answer TrainedPolicy::Ask(const void* state, int given_view) const {
+  BitPlanes own;
+  BitPlanes by_roles;
+  record({state}, 1, &own);
+  if (common) roles.Merge(own, by_roles);
+  BitPlanes& shown = common ? by_roles : own;
+  if (const int side = given_view != 0 ? given_view : view) HideBeyondView(shown, side);
+  std::array<Feature, kSparseLength> obs;
+  writer.Write(shown, obs.data());
+  const Answer answer = policy.Ask(WithoutPadding(obs.data()));
+  return common ? answer.InOwnActions(*common) : answer;
+}
 
 SharedPolicy ParsePolicy(std::string_view bytes, const std::string& name, const Description& game) {
   try {

@@ -9,32 +9,18 @@
 
 #include "agents/learn/policy.h"
 #include "agents/learn/settings.h"
+#include "envs/core/options.h"
 #include "envs/core/registry.h"
-#include "envs/obs/packed.h"
 #include "envs/obs/roles.h"
-#include "envs/obs/view.h"
 
 namespace gridcade::learn {
 
 // A policy for one game, with what is needed to know what its values mean.
 struct TrainedPolicy {
   // In the game's own actions. It sees `given_view`, or for 0 the view that it was trained with.
-  template <AnyGame G>
-  Answer Ask(const typename G::State& state, int given_view = 0) const {
-    static constexpr RoleMerger kRoles(G::kDescription);
-    BitPlanes own;
-    BitPlanes by_roles;
-    Record<G>(state, own);
-    if (common) kRoles.Merge(own, by_roles);
-    BitPlanes& shown = common ? by_roles : own;
-    if (const int side = given_view != 0 ? given_view : view) HideBeyondView(shown, side);
-    std::array<Feature, kSparseLength> obs;
-    writer.Write(shown, obs.data());
-    const Answer answer = policy.Ask(WithoutPadding(obs.data()));
-    return common ? answer.InOwnActions(*common) : answer;
-  }
+  Answer Ask(const void* state, int given_view = 0) const;
 
-  const Description& game;
+  const GameTable& game;
   std::optional<ActionMap> common;  // If it was trained in the common spaces.
   int view;                         // 0 if it was trained on the whole field.
   SparseWriter writer;
@@ -43,6 +29,8 @@ struct TrainedPolicy {
   Settings settings;
   bool sign_reward;
   double reward_scale;  // Values are of rewards that were multiplied by this.
+  RoleMerger roles{game.description};
+  RecordRange* record = game.writers.record.Fastest();
 };
 
 using SharedPolicy = std::shared_ptr<const TrainedPolicy>;

@@ -3,29 +3,29 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cmath>
+#include <cstring>
 #include <limits>
 #include <numeric>
 #include <utility>
+#include <vector>
 
 #include "agents/learn/policy_file.h"
+#include "envs/base/memory.h"
 
 namespace gridcade::learn {
 
 // One decision. A plan is to hold an action for some steps, and then to do as the policy would.
-template <AnyGame G>
 class Search {
  public:
-  using State = typename G::State;
-
   // Every plan meets the same futures, which come from `seed` and not from the state's generator.
-  Search(const TrainedPolicy& guide, const State& state, uint64_t seed)
-      : guide_(guide), state_(state), seed_(seed), first_answer_(Ask(state)) {}
+  Search(const TrainedPolicy& guide, const void* state, const Status& status, uint64_t seed)
+      : guide_(guide), state_(state), lives_(status.lives), seed_(seed) {}
 
   // Tries the policy's favourite actions, and other plans only while the best one risks a life.
   Action Choose() const {
-    const std::array<Action, kActions> ranked = LikeliestFirst();
+    const std::vector<Action> ranked = LikeliestFirst();
+    const size_t favourites = std::min(ranked.size(), kFavourites);
     Outcome best{.worth = -std::numeric_limits<double>::infinity(), .loses_life = true};
     Action choice = ranked[0];
     const auto consider = [&](Action action, int hold) {
@@ -34,18 +34,17 @@ class Search {
       best = outcome;
       choice = action;
     };
-    for (int rank = 0; rank < kActions && (rank < kFavourites || best.loses_life); ++rank) {
+    for (size_t rank = 0; rank < ranked.size() && (rank < favourites || best.loses_life); ++rank) {
       consider(ranked[rank], 1);
     }
     for (int hold = 2; hold <= kLongestHold && best.loses_life; ++hold) {
-      for (int rank = 0; rank < kFavourites; ++rank) consider(ranked[rank], hold);
+      for (size_t rank = 0; rank < favourites; ++rank) consider(ranked[rank], hold);
     }
     return choice;
   }
 
  private:
-  static constexpr int kActions = G::kDescription.num_actions();
-  static constexpr int kFavourites = std::min(kActions, 3);
+  static constexpr size_t kFavourites = 3;
   static constexpr int kLongestHold = 8;
   static constexpr int kClones = 4;
   static constexpr int kDepth = 16;
@@ -58,10 +57,8 @@ class Search {
     bool loses_life = false;
   };
 
-  Answer Ask(const State& state) const { return guide_.Ask<G>(state); }
-
-  std::array<Action, kActions> LikeliestFirst() const {
-    std::array<Action, kActions> actions;
+  std::vector<Action> LikeliestFirst() const {
+    std::vector<Action> actions(game_.description.num_actions());
     std::iota(actions.begin(), actions.end(), Action{0});
     std::ranges::sort(actions, {},
                       [&](Action a) { return std::pair(-first_answer_.logits()[a], a); });
@@ -81,20 +78,20 @@ class Search {
 
   // The discounted rewards of one future, and the value of where it ends.
   Outcome Follow(Action action, int hold, uint64_t seed) const {
-    State clone = state_;
-    clone.rng = Rng(seed);
+    void* const clone = std::memcpy(clone_.get(), state_, game_.layout.state_bytes);
+    SlotLayout::Part<Rng>(clone, game_.layout.rng) = Rng(seed);
     double worth = 0;
     double weight = 1;
     for (int step = 0; step < kDepth; ++step) {
-      if (step >= hold) action = Ask(clone).likeliest();
-      worth += weight * Reward(Advance<G>(clone, action));
-      if (clone.status.lives < state_.status.lives) {
+      if (step >= hold) action = guide_.Ask(clone).likeliest();
+      worth += weight * Reward(game_.advance(clone, action));
+      if (SlotLayout::Part<Status>(clone, game_.layout.status).lives < lives_) {
         const double cost = kLifeCost + guide_.reward_scale * guide_.settings.life_cost;
         return {.worth = worth - weight * cost, .loses_life = true};
       }
       weight *= guide_.settings.discount;
     }
-    return {.worth = worth + weight * Ask(clone).value()};
+    return {.worth = worth + weight * guide_.Ask(clone).value()};
   }
 
   // As the guide was told it. Rounding to a float hides the last bits, in which libraries differ.
@@ -105,9 +102,12 @@ class Search {
   }
 
   const TrainedPolicy& guide_;
-  const State& state_;
+  const GameTable& game_ = guide_.game;
+  const void* state_;
+  int lives_;
   uint64_t seed_;
-  Answer first_answer_;
+  Answer first_answer_ = guide_.Ask(state_);
+  Block clone_ = AllocateBlock(game_.layout.state_bytes);
 };
 
 }  // namespace gridcade::learn

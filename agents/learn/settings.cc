@@ -54,36 +54,17 @@ constexpr Setting kSettings[] = {
 
 // Where a game differs from the defaults in settings.h.
 Texts DefaultsOf(const GameMix& games) {
-  const std::map<std::string_view, Texts> defaults = {
-      {"breakout",
-       {{"discount", "0.97"},
-        {"gae_lambda", "0.8"},
-        {"reward_power", "0.5"},
-        {"life_cost", "80"},
-        {"life_ends_return", "true"}}},
-      {"crush_roller",
-       {{"gae_lambda", "0.85"},
-        {"reward_power", "0.75"},
-        {"life_cost", "200"},
-        {"life_ends_return", "true"}}},
-      {"pacman",
-       {{"gae_lambda", "0.85"},
-        {"reward_power", "0.75"},
-        {"life_cost", "150"},
-        {"life_ends_return", "true"}}},
-      {"shooter", {{"discount", "0.98"}, {"gae_lambda", "0.8"}, {"life_cost", "400"}}},
-      {"twinbee", {{"reward_power", "0.5"}, {"entropy_weight", "0.015"}}},
-      // Square roots bring the games' points, and so the cost of a life, to about one scale.
-      {"several",
-       {{"width", "128"},
-        {"discount", "0.98"},
-        {"gae_lambda", "0.85"},
-        {"reward_power", "0.5"},
-        {"life_cost", "100"},
-        {"life_ends_return", "true"}}},
-  };
-  const auto found = defaults.find(games.size() > 1 ? "several" : games[0].description.name);
-  return found != defaults.end() ? found->second : Texts();
+  // Square roots bring the games' points, and so the cost of a life, to about one scale.
+  constexpr std::string_view kSeveral =
+      "width=128 discount=0.98 gae_lambda=0.85 reward_power=0.5 life_cost=100 "
+      "life_ends_return=true";
+  const std::string_view text = games.size() > 1 ? kSeveral : games[0].description.learner_settings;
+  Texts defaults;
+  for (const std::string_view setting : Split(text, ' ')) {
+    const size_t equals = setting.find('=');
+    if (!setting.empty()) defaults.emplace(setting.substr(0, equals), setting.substr(equals + 1));
+  }
+  return defaults;
 }
 
 void Read(const Setting& setting, std::string_view text, Settings& settings) {

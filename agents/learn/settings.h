@@ -1,5 +1,5 @@
-// What a run of PPO can be told. settings.cc has each one's range and meaning, and the games that
-// have defaults of their own.
+// What a run of PPO can be told. settings.cc has each one's range and meaning, and a game's
+// description may change the defaults.
 #pragma once
 
 #include <array>

@@ -1,7 +1,6 @@
 #include "agents/learn/strategies.h"
 
 #include "agents/learn/search.h"
-#include "envs/core/game_types.h"
 
 namespace gridcade::learn {
 namespace {
@@ -12,24 +11,17 @@ constexpr int64_t kSearchNanoseconds = 200'000;
 }  // namespace
 
 Strategy Greedy(const SharedPolicy& trained, int view) {
-  Strategy strategy{nullptr, kAnswerNanoseconds};
-  VisitGame(trained->game, [&]<class G>(G) {
-    strategy.choose = [trained, view](const void* state, const Status&, Rng&) {
-      const auto& seen = *static_cast<const typename G::State*>(state);
-      return trained->Ask<G>(seen, view).likeliest();
-    };
-  });
-  return strategy;
+  return {[trained, view](const void* state, const Status&, Rng&) {
+            return trained->Ask(state, view).likeliest();
+          },
+          kAnswerNanoseconds};
 }
 
 Strategy Searching(const SharedPolicy& guide) {
-  Strategy strategy{nullptr, kSearchNanoseconds};
-  VisitGame(guide->game, [&]<class G>(G) {
-    strategy.choose = [guide](const void* state, const Status&, Rng& rng) {
-      return Search<G>(*guide, *static_cast<const typename G::State*>(state), rng.Next()).Choose();
-    };
-  });
-  return strategy;
+  return {[guide](const void* state, const Status& status, Rng& rng) {
+            return Search(*guide, state, status, rng.Next()).Choose();
+          },
+          kSearchNanoseconds};
 }
 
 }  // namespace gridcade::learn

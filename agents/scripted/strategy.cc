@@ -4,12 +4,10 @@
 #include <stdexcept>
 #include <vector>
 
-#include "agents/each_expert.h"
 #include "agents/learn/strategies.h"
-#include "agents/scripted/experts/stickiness.h"
+#include "agents/scripted/expert.h"
 #include "agents/scripted/planner.h"
 #include "envs/base/text.h"
-#include "envs/core/game_types.h"
 #include "envs/core/registry.h"
 
 namespace gridcade {
@@ -55,38 +53,19 @@ Strategy Cycle(const std::vector<std::string_view>& names, const Description& ga
           kProbeNanoseconds};
 }
 
-template <class State>
-concept StickyExpert = requires(const State& state) { Expert(state, Stickiness()); };
-
-Strategy ExpertOf(const Description& game, Probability epsilon, Stickiness stickiness) {
-  Strategy strategy{nullptr, stickiness.none() ? kExpertNanoseconds : kStickyExpertNanoseconds};
-  VisitGame(game, [&]<class G>(G) {
-    using State = typename G::State;
-    if constexpr (StickyExpert<State> || requires(const State& state) { Expert(state); }) {
-      strategy.choose = [=](const void* state, const Status&, Rng& rng) -> Action {
-        if (epsilon.Draw(rng)) return rng.Below(G::kDescription.num_actions());
-        // The expert sees a copy without the game's generator, so it can't know the future.
-        State seen = *static_cast<const State*>(state);
-        seen.rng = Rng();
-        if constexpr (StickyExpert<State>) {
-          return Expert(seen, stickiness);
-        } else {
-          return Expert(seen);
-        }
-      };
-    }
-  });
-  return strategy;
+Strategy ExpertPlayer(const Description& game, Probability epsilon, Stickiness stickiness) {
+  return {[=, expert = ExpertOf(game)](const void* state, const Status&, Rng& rng) -> Action {
+            if (epsilon.Draw(rng)) return rng.Below(expert->description.num_actions());
+            return expert->choose(state, stickiness);
+          },
+          stickiness.none() ? kExpertNanoseconds : kStickyExpertNanoseconds};
 }
 
 Strategy PlannerOf(const Description& game, int budget) {
-  Strategy strategy{nullptr, budget * kSimulatedStepNanoseconds};
-  VisitGame(game, [&]<class G>(G) {
-    strategy.choose = [budget](const void* state, const Status&, Rng& rng) {
-      return Plan<G>(*static_cast<const typename G::State*>(state), budget, rng);
-    };
-  });
-  return strategy;
+  return {[budget, &table = TableOf(game)](const void* state, const Status&, Rng& rng) {
+            return Plan(table, state, budget, rng);
+          },
+          budget * kSimulatedStepNanoseconds};
 }
 
 learn::SharedPolicy PolicyIn(std::string_view spec, const Description& game) {
@@ -107,9 +86,7 @@ bool NamesAgent(std::string_view spec) {
                      [&](const Named& agent) { return NameIn(agent.name) == name; });
 }
 
-bool HasExpert(const Description& game) {
-  return ExpertOf(game, Probability(0), {}).choose != nullptr;
-}
+bool HasExpert(const Description& game) { return ExpertOf(game) != nullptr; }
 
 Strategy ParseStrategy(std::string_view spec, const Description& game, Probability sticky_actions,
                        int view) {
@@ -119,7 +96,7 @@ Strategy ParseStrategy(std::string_view spec, const Description& game, Probabili
   const Stickiness stickiness(sticky_actions);
   if (spec == "random") return Random(game);
   if (spec == "noop") return Cycle({"0"}, game);
-  if (spec == "expert") return ExpertOf(game, Probability(0), stickiness);
+  if (spec == "expert") return ExpertPlayer(game, Probability(0), stickiness);
   if (spec == "planner") return PlannerOf(game, kDefaultBudget);
   const std::string_view name = spec.substr(0, spec.find(':'));
   if (name == "trained") return learn::Greedy(PolicyIn(spec, game), view);
@@ -130,7 +107,7 @@ Strategy ParseStrategy(std::string_view spec, const Description& game, Probabili
     if (name == "cycle") return Cycle(Split(argument, ','), game);
     if (name == "expert") {
       const std::string_view epsilon = ValueOf("epsilon", argument, name);
-      return ExpertOf(game, Probability(ParseReal("epsilon", epsilon, 0, 1)), stickiness);
+      return ExpertPlayer(game, Probability(ParseReal("epsilon", epsilon, 0, 1)), stickiness);
     }
     if (name == "planner") {
       const std::string_view budget = ValueOf("budget", argument, name);

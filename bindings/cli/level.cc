@@ -25,7 +25,7 @@ void Level(const Arguments& arguments) {
   }
   const std::string& level = arguments.words.back();
   if (level.find_first_not_of("0123456789e") == std::string::npos && !level.starts_with('e')) {
-    std::cout << game.level_text(ParseInt("the level's number", level, 0, INT64_MAX - 1));
+    std::cout << game.LevelText(ParseInt("the level's number", level, 0, INT64_MAX - 1));
     return;
   }
   if (!game.has_level_files()) {

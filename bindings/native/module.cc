@@ -7,8 +7,6 @@
 #include "bindings/native/inputs.h"
 #include "envs/base/platform_system.h"
 #include "envs/base/text.h"
-#include "envs/core/game_types.h"
-#include "envs/core/level_cache.h"
 #include "envs/core/stored_level.h"
 #include "envs/rules_text.h"
 
@@ -85,14 +83,8 @@ std::vector<std::string> LevelTexts(const std::string& name, const std::vector<i
   const GameEntry& game = FindGame(name);
   if (!game.has_levels()) throw std::invalid_argument(Concat(game.name, " has no levels"));
   std::vector<std::string> texts;
-  VisitGame(game.description, [&]<class G>(G /*game*/) {
-    if constexpr (GameWithLevels<G>) {
-      for (const int64_t number : numbers) {
-        texts.push_back(
-            G::FormatLevel(number == kNoLevel ? SetupFor<G>({}).level : G::GenerateLevel(number)));
-      }
-    }
-  });
+  texts.reserve(numbers.size());
+  for (const int64_t number : numbers) texts.push_back(game.LevelText(number));
   return texts;
 }
 

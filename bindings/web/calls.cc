@@ -112,7 +112,7 @@ Json Scores(const Json& request) {
 
 Json CheckPolicy(const Json& request) {
   const learn::SharedPolicy policy = LoadAnyPolicy(request.at("path"), GameIn(request));
-  const Description& game = policy->game;
+  const Description& game = policy->game.description;
   return {{"game", FindGame(Concat(game.name, "-v", game.rules_version)).name},
           {"options", PlayOptions(policy->options)},
           {"playsAnyGame", policy->common.has_value()}};
@@ -122,7 +122,7 @@ Json Answer(const Json& request) {
   const std::string call = request.at("call");
   if (call == "catalogue") return Catalogue();
   if (call == "game") return GameAsJson(GameIn(request));
-  if (call == "generateLevel") return GameIn(request).level_text(request.at("number"));
+  if (call == "generateLevel") return GameIn(request).LevelText(request.at("number"));
   if (call == "checkLevel") return CheckLevelFile(request.at("path"), GameIn(request)).name;
   if (call == "checkPolicy") return CheckPolicy(request);
   if (call == "scores") return Scores(request);

@@ -36,9 +36,10 @@ Json GameAsJson(const GameEntry& game) {
     options.push_back(
         {{"name", option.name}, {"meaning", option.meaning}, {"fallback", option.fallback}});
   }
+  const std::string_view example = about.level_guide.example;
   return {{"name", game.name},
           {"versionedName", Concat(about.name, "-v", about.rules_version)},
-          {"title", about.title},
+          {"title", about.display_title.empty() ? about.title : about.display_title},
           {"summary", about.summary},
           {"rules", about.rules},
           {"actions", NamedAsJson(about.actions)},
@@ -46,7 +47,10 @@ Json GameAsJson(const GameEntry& game) {
           {"defaultAgent", DefaultAgent(game)},
           {"hasLevels", game.has_levels()},
           {"hasLevelFiles", game.has_level_files()},
-          {"builtInLevel", game.built_in_level}};
+          {"builtInLevel", game.built_in_level},
+          {"legend", NamedAsJson(about.level_guide.legend)},
+          {"pieces", about.level_guide.pieces},
+          {"example", example.substr(example.starts_with('\n'))}};
 }
 
 Json Catalogue() {

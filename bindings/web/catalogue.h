@@ -4,6 +4,7 @@
 #include <span>
 
 #include "agents/eval/json.h"
+#include "envs/core/options.h"
 #include "envs/core/registry.h"
 
 namespace gridcade::web {

@@ -7,7 +7,6 @@
 #include <stdexcept>
 
 #include "bindings/web/catalogue.h"
-#include "envs/core/game_types.h"
 
 namespace gridcade::web {
 namespace {
@@ -70,7 +69,7 @@ bool Timeline::Matters(Action action) {
 
 std::vector<double> Timeline::Chances() const {
   if (!policy_) return {};
-  const learn::Answer answer = AskPolicy();
+  const learn::Answer answer = policy_->Ask(engine_.state(0));
   const double largest = answer.logits()[answer.likeliest()];
   std::vector<double> chances;
   for (const float logit : answer.logits()) chances.push_back(std::exp(logit - largest));
@@ -124,13 +123,7 @@ void Timeline::Arrive() {
   Action action = 0;
   agent_->Act({&action, 1});
   actions_.push_back(engine_.OwnAction(0, action));
-  if (policy_) values_.push_back(AskPolicy().value());
-}
-
-learn::Answer Timeline::AskPolicy() const {
-  learn::Answer answer;
-  VisitGame(engine_.game(), [&]<class G>(G) { answer = policy_->Ask<G>(engine_.StateOf<G>(0)); });
-  return answer;
+  if (policy_) values_.push_back(policy_->Ask(engine_.state(0)).value());
 }
 
 }  // namespace gridcade::web

@@ -70,7 +70,6 @@ class Timeline {
   void Restore(const std::string& snapshot);
   // Does what is due on reaching a step: takes a snapshot, and has the agent decide.
   void Arrive();
-  learn::Answer AskPolicy() const;
 
   uint64_t seed_;
   bool is_replay_ = false;

@@ -1,5 +1,6 @@
 #include "envs/base/memory.h"
 
+#include <cstring>
 #include <new>
 
 #include "envs/base/platform.h"
@@ -13,6 +14,12 @@ Block AllocateBlock(size_t bytes) {
   Block block(AllocateAligned(alignment, rounded));
   if (!block) throw std::bad_alloc();
   if (alignment == kHugePageBytes) AskForHugePages(block.get(), rounded);
+  return block;
+}
+
+Block CopyOfBlock(const void* start, size_t bytes) {
+  Block block = AllocateBlock(bytes);
+  std::memcpy(block.get(), start, bytes);
   return block;
 }
 

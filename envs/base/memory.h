@@ -1,4 +1,4 @@
-// Memory for large arrays that are written from end to end on every step.
+// Memory that has no type: large arrays that every step writes, and the states of any game.
 #pragma once
 
 #include <cstddef>
@@ -16,5 +16,6 @@ using Block = std::unique_ptr<void, FreeBlock>;
 // Uninitialised and aligned to a cache line. A large block asks for huge pages, which spares most
 // of its page faults and address translations.
 Block AllocateBlock(size_t bytes);
+Block CopyOfBlock(const void* start, size_t bytes);
 
 }  // namespace gridcade

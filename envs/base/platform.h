@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <type_traits>
 
 #include "envs/base/platform_simd.h"
 
@@ -83,22 +84,31 @@ bool UseAvx2();
 bool UseAvx2WithFma();
 bool UseAvx512();
 
-template <auto Function>
-struct Builds;
+// A function, with all that it calls inlined, as compiled for each kind of CPU.
+template <class Function>
+struct Builds {
+  Function* portable;
+  Function* with_avx2;
 
-template <class Result, class... Arguments, Result (*Function)(Arguments...)>
-struct Builds<Function> {
-  GRIDCADE_AVX2 static Result WithAvx2(Arguments... arguments) { return Function(arguments...); }
-  GRIDCADE_FLATTEN static Result Portable(Arguments... arguments) { return Function(arguments...); }
+  Function* Fastest() const { return UseAvx2() ? with_avx2 : portable; }
 };
 
-// The function, with all that it calls inlined, as compiled for this CPU.
 template <auto Function>
-auto FastestBuildOf() {
+struct Flattened;
+
+template <class Result, class... Arguments, Result (*Function)(Arguments...)>
+struct Flattened<Function> {
+  GRIDCADE_FLATTEN static Result Portable(Arguments... arguments) { return Function(arguments...); }
+  GRIDCADE_AVX2 static Result WithAvx2(Arguments... arguments) { return Function(arguments...); }
+};
+
+template <auto Function>
+constexpr Builds<std::remove_pointer_t<decltype(Function)>> BuildsOf() {
 #if GRIDCADE_X86
-  if (UseAvx2()) return Builds<Function>::WithAvx2;
+  return {Flattened<Function>::Portable, Flattened<Function>::WithAvx2};
+#else
+  return {Flattened<Function>::Portable, Flattened<Function>::Portable};
 #endif
-  return Builds<Function>::Portable;
 }
 
 // While one exists, its thread takes denormal numbers for zero, since they can cost a hundred times

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "envs/breakout/ball.h"
+#include "envs/breakout/level_guide.h"
 #include "envs/breakout/state.h"
 #include "envs/core/game.h"
 
@@ -94,6 +95,9 @@ struct Game {
       .rules = kRules,
       .events = kEvents,
       .object_kinds = kObjectKinds,
+      .learner_settings =
+          "discount=0.97 gae_lambda=0.8 reward_power=0.5 life_cost=80 life_ends_return=true",
+      .level_guide = kLevelGuide,
   };
 
   static Config Configure(const GameOptions& options);

@@ -9,7 +9,7 @@
 namespace gridcade {
 namespace {
 
-std::string_view Trimmed(std::string_view text, std::string_view edges) {
+std::string_view Stripped(std::string_view text, std::string_view edges) {
   text.remove_prefix(std::min(text.find_first_not_of(edges), text.size()));
   return text.substr(0, text.find_last_not_of(edges) + 1);
 }
@@ -26,7 +26,7 @@ std::string_view Trimmed(std::string_view text, std::string_view edges) {
 // Such as a dict, a list of lists or a list of ranges, whose parts would make no sense in an error.
 bool IsOtherStructure(std::string_view text) {
   if (text.find(':') != text.npos) return text.find_first_of(",{}()[]<>") != text.npos;
-  return Trimmed(text, "[] ").find_first_of("{}()[]<>") != text.npos;
+  return Stripped(text, "[] ").find_first_of("{}()[]<>") != text.npos;
 }
 
 TypedChoices ReadRange(const Option& option, std::string_view text) {
@@ -51,7 +51,7 @@ TypedChoices ReadList(const Option& option, std::string_view text) {
     throw std::invalid_argument(
         Concat(option.name, " has more than ", kMaxListedChoices, " values; give a range"));
   }
-  text = Trimmed(text, "[] ");
+  text = Stripped(text, "[] ");
   if (text.ends_with(',')) text.remove_suffix(1);
   if (text.empty()) throw std::invalid_argument(Concat(option.name, " is an empty list"));
   std::vector<int64_t> values;
@@ -61,7 +61,7 @@ TypedChoices ReadList(const Option& option, std::string_view text) {
           Concat(option.name, " is '", text, "'; a comma makes a list, so write 1000 or 1_000"));
     }
     const std::string what = Concat(option.name, '[', values.size(), ']');
-    values.push_back(ParseInt(what, Trimmed(part, " "), option.min, option.max));
+    values.push_back(ParseInt(what, Stripped(part, " "), option.min, option.max));
   }
   std::ranges::sort(values);
   TypedChoices value = {.list = std::make_shared<const std::vector<int64_t>>(std::move(values))};

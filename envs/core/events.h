@@ -63,16 +63,23 @@ using EventCounts = std::array<uint8_t, kFirstGameEvent + kMaxGameEvents>;
 
 // Numbers that go up by one with each event, and wrap round.
 template <AnyGame G>
-constexpr EventCounts TalliesOf(const typename G::State& state) {
+constexpr void WriteTallies(const typename G::State& state, EventCounts& tallies) {
   const Status& status = state.status;
-  EventCounts tallies = {static_cast<uint8_t>(-status.lives),
-                         static_cast<uint8_t>(int64_t{status.late_stages} + status.stage)};
+  tallies = {};
+  tallies[0] = static_cast<uint8_t>(-status.lives);
+  tallies[1] = static_cast<uint8_t>(int64_t{status.late_stages} + status.stage);
   if constexpr (!G::kDescription.events.empty()) {
     static_assert(sizeof(state.events.tallies) == G::kDescription.events.size() + 1);
     std::copy(state.events.tallies.begin() + 1, state.events.tallies.end(),
               tallies.begin() + kFirstGameEvent);
   }
-  return tallies;
+}
+
+// Turns the tallies after a step into what happened in it.
+constexpr void SubtractTallies(const EventCounts before, EventCounts& tallies) {
+  for (size_t kind = 0; kind < tallies.size(); ++kind) tallies[kind] -= before[kind];
+  // A game may also give lives.
+  if (static_cast<int8_t>(tallies.front()) < 0) tallies.front() = 0;
 }
 
 }  // namespace gridcade

@@ -3,13 +3,13 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <limits>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
 #include <utility>
-
-#include "envs/core/game.h"
 
 namespace gridcade {
 
@@ -32,16 +32,21 @@ struct Member {
   }
 };
 
-// Flattens structs and arrays, and passes each number to `leaf(member)`, which returns its new
-// value.
-template <class Leaf>
+// Returns the member's new value.
+using MemberVisitor = std::function<int64_t(const Member& member)>;
+
+// Flattens structs and arrays, and passes each number to a visitor.
 class MemberWalker {
  public:
-  explicit MemberWalker(Leaf leaf) : leaf_(leaf) {}
+  explicit MemberWalker(MemberVisitor visit) : visit_(std::move(visit)) {}
 
   template <class T, size_t N>
   void operator()(const char* name, std::array<T, N>& items, auto... range) {
     for (T& item : items) (*this)(name, item, range...);
+  }
+
+  void operator()(const char* name, std::span<int32_t> numbers) {
+    for (int32_t& number : numbers) (*this)(name, number, INT32_MIN, INT32_MAX);
   }
 
   template <class T>
@@ -61,8 +66,8 @@ class MemberWalker {
     requires std::is_integral_v<T> || std::is_enum_v<T>
   void operator()(const char* name, T& number, auto min, auto max) {
     number =
-        static_cast<T>(leaf_(Member{name, static_cast<int64_t>(number), static_cast<int64_t>(min),
-                                    static_cast<int64_t>(max), added_as_}));
+        static_cast<T>(visit_(Member{name, static_cast<int64_t>(number), static_cast<int64_t>(min),
+                                     static_cast<int64_t>(max), added_as_}));
   }
 
   // Lists a member that older snapshots lack. No other Added in the state may have its name.
@@ -73,20 +78,13 @@ class MemberWalker {
   }
 
  private:
-  Leaf leaf_;
+  MemberVisitor visit_;
   const char* added_as_ = nullptr;
 };
 
-void WalkMembers(auto& item, auto leaf) {
-  MemberWalker walker(leaf);
+void WalkMembers(auto& item, MemberVisitor visit) {
+  MemberWalker walker(std::move(visit));
   item.Fields(walker);
-}
-
-// Throws std::invalid_argument if a member is out of its range or an invariant is broken.
-template <AnyGame G>
-void CheckState(typename G::State state) {
-  WalkMembers(state, [](const Member& member) { return member.Checked(member.number); });
-  G::Check(state);
 }
 
 }  // namespace gridcade

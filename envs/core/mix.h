@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "envs/core/options.h"
 #include "envs/core/registry.h"
 
 namespace gridcade {

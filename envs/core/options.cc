@@ -10,7 +10,6 @@
 #include "envs/base/thread_pool.h"
 #include "envs/core/choices.h"
 #include "envs/core/level_text.h"
-#include "envs/core/registry.h"
 
 namespace gridcade {
 namespace {
@@ -132,7 +131,7 @@ Options Without(Options options, bool (*drops)(const Option&)) {
 
 Value ReadLevel(const GameEntry& game, std::string_view source, std::string_view text) {
   try {
-    return {game.reread_level(text)};
+    return {game.RereadLevel(text)};
   } catch (const std::invalid_argument& error) {
     throw BadFile(Concat(source, ": ", error.what()));
   }
@@ -240,7 +239,7 @@ EnvSettings ReadSettings(const GameEntry& game, const Options& options) {
   if (settings.layout_text) {
     settings.options.erase("layout");
     settings.options["layout_text"] = *settings.layout_text;
-    if (settings.layout_text == game.reread_level(game.built_in_level)) {
+    if (settings.layout_text == game.RereadLevel(game.built_in_level)) {
       settings.options.erase("layout_text");
     }
   }

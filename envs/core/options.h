@@ -10,29 +10,19 @@
 #include <string_view>
 #include <vector>
 
-#include "envs/core/slot.h"
+#include "envs/core/game_table.h"
+#include "envs/obs/format.h"
 
 namespace gridcade {
-
-struct GameEntry;
 
 // {{"obs", "packed"}, {"lives", "1"}}
 using Options = std::map<std::string, std::string>;
 
-enum class ObsKind { kPlanes, kPacked, kRgb, kSparse, kObjects };
 enum class Autoreset { kNextStep, kSameStep, kDisabled };
-
-struct ObsOptions {
-  ObsKind kind = ObsKind::kPlanes;
-  bool channels_last = false;
-  bool floats = false;
-  int view = 0;  // The side of the square, or 0 for the whole field.
-  bool common = false;
-};
 
 inline constexpr int kMaxListedChoices = 50'000;
 
-struct EnvSettings : EpisodeRules {
+struct EnvSettings : StepOptions, EpisodeDraws {
   ObsOptions obs;
   std::optional<std::string> layout_text;
   int num_threads = 0;  // 0 leaves it to the engine.

@@ -32,31 +32,4 @@ struct Outputs {
   EventCounts* events = nullptr;
 };
 
-template <AnyGame G>
-constexpr void WriteInfo(const Slot<G>& slot, const InfoOutputs& info, size_t at) {
-  if (info.started_with) {
-    for (size_t i = 0; i < slot.started_with.size(); ++i) {
-      info.started_with[at][i] = slot.started_with[i];
-    }
-  }
-  if (!info.score) return;
-  info.score[at] = slot.state.status.score;
-  info.lives[at] = slot.state.status.lives;
-  info.stage[at] = slot.state.status.stage;
-  info.level_id[at] = slot.level_id;
-}
-
-// StepSlot, and what happened in the step.
-template <AnyGame G>
-constexpr float StepCounting(const EpisodeRules& rules, Slot<G>& slot, Action action,
-                             EventCounts& events) {
-  const EventCounts before = TalliesOf<G>(slot.state);
-  const float reward = StepSlot(rules, slot, action);
-  events = TalliesOf<G>(slot.state);
-  for (size_t kind = 0; kind < before.size(); ++kind) events[kind] -= before[kind];
-  // A game may also give lives.
-  if (static_cast<int8_t>(events.front()) < 0) events.front() = 0;
-  return reward;
-}
-
 }  // namespace gridcade

@@ -1,25 +1,14 @@
 #include "envs/core/registry.h"
 
 #include <algorithm>
+#include <array>
 #include <stdexcept>
 #include <vector>
 
 #include "envs/base/text.h"
-#include "envs/core/game_types.h"
 
 namespace gridcade {
-
-// Adds a game's versions up to G, oldest first. It is in game_entry.h.
-template <AnyGame G>
-void AddEntries(std::vector<GameEntry>& entries);
-
 namespace {
-
-std::vector<GameEntry> MakeEntries() {
-  std::vector<GameEntry> entries;
-  GameList<GRIDCADE_NEWEST_GAMES>::ForEach([&]<class G>(G) { AddEntries<G>(entries); });
-  return entries;
-}
 
 // `typed` is folded.
 bool IsCalled(const GameEntry& game, std::string_view typed) {
@@ -32,15 +21,6 @@ bool IsCalled(const GameEntry& game, std::string_view typed) {
 }
 
 }  // namespace
-
-std::string GameEntry::id() const {
-  return Concat("Gridcade/", description.title, "-v", description.rules_version);
-}
-
-std::span<const GameEntry> AllGames() {
-  static const std::vector<GameEntry> entries = MakeEntries();
-  return entries;
-}
 
 std::vector<Named> ChannelsOf(const Description& game) {
   std::vector<Named> channels(game.channels.begin(), game.channels.end());

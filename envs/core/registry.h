@@ -1,37 +1,66 @@
-// The games by name and rules version. cmake/games.cmake finds them.
+// The tables of every game, built in or loaded, and the games by name.
 #pragma once
 
-#include <cstdint>
-#include <memory>
+#include <atomic>
 #include <span>
+#include <stdexcept>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
-#include "envs/core/slots.h"
+#include "envs/core/game_table.h"
 
 namespace gridcade {
 
-struct GameEntry {
-  const Description& description;
-  std::unique_ptr<Slots> (*make_slots)(const EnvSettings& settings, PainterFactory make_painter);
-  // The text of a generated level. Null for a game without levels.
-  std::string (*level_text)(uint64_t number) = nullptr;
-  // The text of the level that a file holds, as it was understood. Null without level files.
-  std::string (*reread_level)(std::string_view text) = nullptr;
-  std::string_view built_in_level;
-  // The shortest that finds it: "pacman" for the newest version, and "pacman-v0" for an older one.
-  std::string name;
+// The tables of one kind: a GameTable for every version of every game, and likewise the tables of
+// experts and of scenes. One thread may add while others read, and a table never moves.
+template <class Table>
+class Registry {
+ public:
+  // It is never freed, since threads may outlast the statics.
+  static Registry& Get() {
+    static Registry& registry = *new Registry();
+    return registry;
+  }
 
-  bool newest() const { return name == description.name; }
-  bool has_levels() const { return level_text != nullptr; }
-  bool has_level_files() const { return reread_level != nullptr; }
-  // "Gridcade/PacMan-v0"
-  std::string id() const;
+  std::span<const Table> all() const { return {tables_.data(), size_}; }
+
+  // Null if the game has none.
+  const Table* Find(const Description& game) const {
+    for (const Table& table : all()) {
+      const Description& known = table.description;
+      if (known.name == game.name && known.rules_version == game.rules_version) return &table;
+    }
+    return nullptr;
+  }
+
+  void Add(Table table) {
+    if (size_ == kCapacity) throw std::invalid_argument("too many games are loaded");
+    tables_.push_back(std::move(table));
+    ++size_;
+  }
+
+ private:
+  static constexpr size_t kCapacity = 1024;
+
+  Registry() {
+    tables_.reserve(kCapacity);
+    AddBuiltIn(*this);
+  }
+
+  std::vector<Table> tables_;
+  std::atomic<size_t> size_ = 0;
 };
 
+// cmake/games.cmake writes it, for each kind of table.
+void AddBuiltIn(Registry<GameTable>& games);
+
 // Every version of every game.
-std::span<const GameEntry> AllGames();
+inline std::span<const GameTable> AllGames() { return Registry<GameTable>::Get().all(); }
+inline const GameTable& TableOf(const Description& game) {
+  return *Registry<GameTable>::Get().Find(game);
+}
 
 // The game's channels, and the last one that the core adds.
 std::vector<Named> ChannelsOf(const Description& game);

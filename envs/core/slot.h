@@ -7,7 +7,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
-#include <type_traits>
+#include <span>
 
 #include "envs/base/platform.h"
 #include "envs/core/game.h"
@@ -40,12 +40,16 @@ enum : uint8_t { kStartStageOption, kLivesOption, kFirstGameOption };
 template <class T>
 using ByOption = std::array<T, kFirstGameOption + kMaxGameOptions>;
 
-// The options that the functions below apply.
-struct EpisodeRules {
+// The options that every step applies.
+struct StepOptions {
   int64_t max_episode_steps = INT64_MAX;
   bool sign_reward = false;
   bool episodic_life = false;
   Probability sticky_actions{0};
+};
+
+// What each episode draws its level and its options from.
+struct EpisodeDraws {
   Choices levels = {kNoLevel};
   ByOption<Choices> choices = {{{1}, {1}}};
 
@@ -61,138 +65,98 @@ struct Picks {
   ByOption<std::optional<int32_t>> options;
 };
 
-// Calls a game's Reset.
-template <AnyGame G>
-struct GameSetup {
-  constexpr void Start(const typename G::Config& config, int64_t /*level_id*/,
-                       typename G::State& state) const {
-    G::Reset(config, state);
-  }
-};
-
-template <AnyGame G>
-  requires GameWithLevels<G>
-struct GameSetup<G> {
-  typename G::Level level;  // The one to play when none is generated.
-
-  constexpr void Start(const typename G::Config& config, int64_t level_id,
-                       typename G::State& state) const {
-    if (level_id == kNoLevel) return G::Reset(config, level, state);
-    G::Reset(config, G::GenerateLevel(level_id), state);
-  }
-};
-
 // An autoreset is pending exactly when the episode has ended, so it needs no flag.
-template <AnyGame G>
-struct Slot {
-  using Values = std::array<int32_t, kFirstGameOption + G::kDescription.options.size()>;
-
-  static constexpr Values Unknown() {
-    Values values;
-    values.fill(-1);
-    return values;
-  }
-
+struct SlotHeader {
   Rng stream;  // Draws sticky actions, levels and the seeds of episodes.
   int64_t level_id = kNoLevel;
   Action last_action = 0;
   bool lost_life = false;  // With episodic_life, in the last step, until the game is carried on.
-  // ByOption. They are -1 after a snapshot of release 0.1, which lacks them.
-  Values started_with = Unknown();
-  typename G::State state;
+};
 
-  void Fields(auto& field) {
-    field("stream", stream);
-    field("level_id", level_id, kNoLevel, INT64_MAX);
-    field("last_action", last_action, 0, G::kDescription.num_actions() - 1);
-    field.Added("slot.lost_life", lost_life);
-    field.Added("slot.started_with", started_with);
-    field("state", state);
-  }
+// The parts of a slot of any game.
+struct SlotRef {
+  SlotHeader& header;
+  std::span<int32_t> started_with;  // ByOption. They are -1 after a snapshot of release 0.1.
+  void* state;
+  Status& status;  // These two are in the state.
+  Rng& rng;
 };
 
 template <AnyGame G>
-size_t StateOffset() {
-  const Slot<G> slot{};
-  return reinterpret_cast<const char*>(&slot.state) - reinterpret_cast<const char*>(&slot);
+struct Slot : SlotHeader {
+  std::array<int32_t, kFirstGameOption + G::kDescription.options.size()> started_with{};
+  typename G::State state;
+
+  constexpr operator SlotRef() { return {*this, started_with, &state, state.status, state.rng}; }
+};
+
+constexpr bool IsOutOfSteps(const StepOptions& options, const SlotRef& slot) {
+  return slot.status.steps >= options.max_episode_steps;
 }
 
-template <AnyGame G>
-constexpr bool IsOutOfSteps(const EpisodeRules& rules, const Slot<G>& slot) {
-  return slot.state.status.steps >= rules.max_episode_steps;
+constexpr bool IsTerminated(const StepOptions& options, const SlotRef& slot) {
+  return slot.status.over() | (slot.header.lost_life & options.episodic_life);
 }
 
-template <AnyGame G>
-constexpr bool IsTerminated(const EpisodeRules& rules, const Slot<G>& slot) {
-  return slot.state.status.over() | (slot.lost_life & rules.episodic_life);
-}
-
-template <AnyGame G>
-constexpr bool HasEnded(const EpisodeRules& rules, const Slot<G>& slot) {
-  return IsTerminated(rules, slot) || IsOutOfSteps(rules, slot);
+constexpr bool HasEnded(const StepOptions& options, const SlotRef& slot) {
+  return IsTerminated(options, slot) || IsOutOfSteps(options, slot);
 }
 
 // If only a life has ended, makes the next life the next episode and returns true.
-template <AnyGame G>
-constexpr bool CarryOn(const EpisodeRules& rules, Slot<G>& slot) {
-  if (!IsTerminated(rules, slot) || slot.state.status.over() || IsOutOfSteps(rules, slot)) {
+constexpr bool CarryOn(const StepOptions& options, const SlotRef& slot) {
+  if (!IsTerminated(options, slot) || slot.status.over() || IsOutOfSteps(options, slot)) {
     return false;
   }
-  slot.lost_life = false;
+  slot.header.lost_life = false;
   return true;
 }
 
-// Starts the next game of the slot's stream; to seed it, set `slot.stream` first. `draws` is
-// EpisodeRules and `setup` a GameSetup, or anything else with their functions.
-template <AnyGame G>
-GRIDCADE_NOINLINE void StartEpisode(const auto& draws, auto& setup, Slot<G>& slot,
-                                    const Picks& picks = {}) {
-  static_assert(std::is_trivially_copyable_v<Slot<G>>);
-  const uint64_t seed = slot.stream.Next();
+// Replaces every random draw to come.
+constexpr void ReseedSlot(const SlotRef& slot, uint64_t seed) {
+  slot.header.stream = Rng(seed);
+  slot.rng = Rng(slot.header.stream.Next());
+}
+
+// Draws the level and the options of the next game in the slot's stream, and returns its seed for
+// StartSlot. `draws` is EpisodeDraws, or anything else with its functions.
+constexpr uint64_t DrawEpisode(const auto& draws, const SlotRef& slot, const Picks& picks = {}) {
+  SlotHeader& header = slot.header;
+  const uint64_t seed = header.stream.Next();
   // One draw decides everything, used or not, so picking what a seed would draw changes nothing.
-  const uint64_t draw = slot.stream.Next();
-  slot.level_id = picks.level_id.value_or(draws.DrawLevel(draw));
-  auto& values = slot.started_with;
-  for (size_t option = 0; option < values.size(); ++option) {
+  const uint64_t draw = header.stream.Next();
+  header.level_id = picks.level_id.value_or(draws.DrawLevel(draw));
+  for (size_t option = 0; option < slot.started_with.size(); ++option) {
     const auto drawn = static_cast<int32_t>(draws.DrawOption(option, DeriveSeed(draw, option)));
-    values[option] = picks.options[option].value_or(drawn);
+    slot.started_with[option] = picks.options[option].value_or(drawn);
   }
-  slot.last_action = 0;
-  slot.lost_life = false;
+  header.last_action = 0;
+  header.lost_life = false;
+  return seed;
+}
+
+// `level` is the game's Level. If it is null, the one that was drawn is generated.
+template <AnyGame G>
+void StartSlot(Slot<G>& slot, uint64_t seed, [[maybe_unused]] const void* level) {
+  const auto& values = slot.started_with;
   slot.state = BlankState<typename G::State>(seed, values[kLivesOption], values[kStartStageOption]);
   constexpr auto kOptions = G::kDescription.options;
-  const GameOptions own(kOptions, values.data() + kFirstGameOption);
-  setup.Start(G::Configure(own), slot.level_id, slot.state);
+  const auto config = G::Configure(GameOptions(kOptions, values.data() + kFirstGameOption));
+  if constexpr (GameWithLevels<G>) {
+    if (level) return G::Reset(config, *static_cast<const typename G::Level*>(level), slot.state);
+    G::Reset(config, G::GenerateLevel(slot.level_id), slot.state);
+  } else {
+    G::Reset(config, slot.state);
+  }
 }
 
 // Takes one step in an episode that has not ended, and returns the reward.
 template <AnyGame G>
-GRIDCADE_INLINE float StepSlot(const EpisodeRules& rules, Slot<G>& slot, Action action) {
-  if (!rules.sticky_actions.Draw(slot.stream)) slot.last_action = action;
+GRIDCADE_INLINE float StepSlot(const StepOptions& options, Slot<G>& slot, Action action) {
+  if (!options.sticky_actions.Draw(slot.stream)) slot.last_action = action;
   const int lives = slot.state.status.lives;
   const Points points = Advance<G>(slot.state, slot.last_action);
-  slot.lost_life = rules.episodic_life & (slot.state.status.lives < lives);
-  return static_cast<float>(rules.sign_reward ? points > 0 : points);
-}
-
-// Replaces every random draw to come.
-template <AnyGame G>
-constexpr void ReseedSlot(Slot<G>& slot, uint64_t seed) {
-  slot.stream = Rng(seed);
-  slot.state.rng = Rng(slot.stream.Next());
-}
-
-// With obs=objects, call it after every step and start, observed or not, so that rows don't depend
-// on when observations are asked for.
-template <AnyGame G>
-GRIDCADE_NOINLINE void FollowObjects(const typename G::State& state, RowKeys& rows) {
-  if constexpr (GameWithObjects<G>) {
-    FocusFinder finder;
-    G::Observe(state, finder);
-    ObjectWriter writer(rows, G::FieldOf(state), finder.focus);
-    G::ListObjects(state, writer);
-    rows = writer.NextKeys();
-  }
+  slot.lost_life = options.episodic_life & (slot.state.status.lives < lives);
+  return static_cast<float>(options.sign_reward ? points > 0 : points);
 }
 
 }  // namespace gridcade

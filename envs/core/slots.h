@@ -1,67 +1,73 @@
-// A batch's environments, with the game's type erased. Nothing here checks its arguments or uses
-// threads: Engine does both.
+// A batch's slots, which its games take in turn. Nothing here checks its arguments or uses threads:
+// Engine does both.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
-#include <functional>
+#include <memory>
 #include <optional>
 #include <span>
-#include <string>
-#include <string_view>
+#include <utility>
+#include <vector>
 
-#include "envs/core/game.h"
+#include "envs/core/mix.h"
 #include "envs/core/outputs.h"
-#include "envs/obs/observer.h"
+#include "envs/core/stepper.h"
 
 namespace gridcade {
 
-// One game's slots as bytes, for those who step them somewhere else.
-struct SlotMemory {
-  std::span<std::byte> slots;
-  std::span<RowKeys> rows;  // Empty without obs=objects.
-  size_t slot_bytes;
-  size_t state_offset;
-  const Observer& observer;
-};
-
 class Slots {
  public:
-  virtual ~Slots() = default;
+  // There are settings for each game.
+  Slots(const GameMix& games, std::span<const EnvSettings> settings, PainterFactory make_painter);
 
-  virtual void Resize(int count) = 0;
-  // Of the game that this slot has.
-  virtual SlotMemory Memory(int slot) = 0;
+  // Call it once, before any slot is used.
+  void Allocate(int count);
 
-  virtual const Observer& observer() const = 0;
-  virtual const FieldShape& field(int slot) const = 0;
-  virtual const void* state(int slot) const = 0;
-  virtual const Status& status(int slot) const = 0;
-  virtual std::span<const int32_t> started_with(int slot) const = 0;
-  virtual bool ended(int slot) const = 0;
-  // The game's own planes, whatever the observation.
-  virtual BitPlanes Planes(int slot) const = 0;
+  const Stepper& stepper(int slot) const { return steppers_[slot % steppers_.size()]; }
+  std::byte* bytes(int slot) const {
+    return static_cast<std::byte*>(memory_.get()) + slot * stride_;
+  }
+  SlotRef operator[](int slot) const { return stepper(slot).At(bytes(slot)); }
 
   // Those from which the slot's next game draws. Slots that were set together share the object.
-  virtual const EnvSettings& settings(int slot) const = 0;
+  const EnvSettings& settings(int slot) const { return tasks_[slot]->settings; }
   // The slots are of one game, and the settings differ from theirs only in what episodes draw.
-  virtual void Set(const EnvSettings& settings, std::span<const int> slots) = 0;
+  void Set(const EnvSettings& settings, std::span<const int> slots);
 
   // Starts a game. Without a seed, it continues the slot's stream.
-  virtual void Reset(int slot, std::optional<uint64_t> seed, const Picks& picks) = 0;
-  // If only a life has ended, starts the next one and returns true.
-  virtual bool CarryOn(int slot) = 0;
+  void Reset(int slot, std::optional<uint64_t> seed, const Picks& picks);
   // With autoreset disabled, a slot whose episode has ended stays as it is.
-  virtual void Step(int begin, int end, const Action* actions, const Outputs& out) = 0;
+  void Step(int begin, int end, const Action* actions, const Outputs& out);
   // Writes observations and info.
-  virtual void Report(int begin, int end, const Outputs& out) const = 0;
+  void Report(int begin, int end, const Outputs& out) const;
 
-  virtual std::string Save(int slot) const = 0;
-  // Returns what loads the snapshot. Throws std::invalid_argument if it doesn't fit the slot.
-  virtual std::function<void()> PrepareLoad(std::string_view snapshot, int slot) = 0;
-  // Each source has its target's game, and every source is read before any target is written.
-  virtual void Copy(std::span<const int> sources, std::span<const int> targets) = 0;
-  // Replaces every random draw to come.
-  virtual void Reseed(int slot, uint64_t seed) = 0;
+  // `from` is a slot of the same game.
+  void Write(int slot, const void* from);
+  // Every source is read before any target is written.
+  void Copy(std::span<const int> sources, std::span<const int> targets);
+
+ private:
+  // What a slot's games are drawn from.
+  struct Task {
+    Task(const GameTable& game, EnvSettings given)
+        : settings(std::move(given)), levels(game, settings) {}
+
+    EnvSettings settings;
+    LevelCache levels;
+  };
+
+  void ForEachGroup(int begin, int end, const auto& visit) const;
+  void StartNext(const Stepper& game, int slot);
+  void WriteReport(const Stepper& game, int first, int count, uint8_t* obs, InfoOutputs info) const;
+
+  StepOptions options_;  // In which all tasks are alike, as they are in the next.
+  Autoreset autoreset_;
+  std::vector<Stepper> steppers_;  // By game.
+  std::vector<std::shared_ptr<Task>> tasks_;
+  Block memory_;
+  size_t stride_ = 0;
+  int group_size_ = 1;
 };
 
 }  // namespace gridcade

@@ -1,10 +1,12 @@
 #include "envs/core/snapshot.h"
 
 #include <algorithm>
+#include <cstring>
 #include <stdexcept>
 #include <utility>
 
 #include "envs/base/hash.h"
+#include "envs/base/memory.h"
 #include "envs/base/text.h"
 
 namespace gridcade {
@@ -132,6 +134,48 @@ void SnapshotReader::Finish() const {
     Expect(added.rest.empty());
   }
   Expect(rest_.empty());
+}
+
+void WalkSlot(const GameTable& game, void* slot, MemberVisitor visit) {
+  MemberWalker field(std::move(visit));
+  const SlotRef parts = game.layout.At(slot);
+  field("stream", parts.header.stream);
+  field("level_id", parts.header.level_id, kNoLevel, INT64_MAX);
+  field("last_action", parts.header.last_action, 0, game.description.num_actions() - 1);
+  field.Added("slot.lost_life", parts.header.lost_life);
+  field.Added("slot.started_with", parts.started_with);
+  game.walk(parts.state, field);
+}
+
+void CheckState(const GameTable& game, const void* state) {
+  MemberWalker walker([](const Member& member) { return member.Checked(member.number); });
+  game.walk(CopyOfBlock(state, game.layout.state_bytes).get(), walker);
+  game.check(state);
+}
+
+std::string SaveSlot(const GameTable& game, const void* slot, RowKeys rows) {
+  SnapshotWriter writer(game.description);
+  const auto put = [&](const Member& member) {
+    writer.Put(member);
+    return member.number;
+  };
+  WalkSlot(game, CopyOfBlock(slot, game.layout.bytes).get(), put);
+  if (rows != RowKeys()) WalkMembers(rows, put);
+  return std::move(writer).Finish();
+}
+
+RowKeys LoadSlot(const GameTable& game, std::string_view snapshot, void* slot) {
+  SnapshotReader reader(game.description, snapshot);
+  const auto take = [&](const Member& member) { return member.Checked(reader.Take(member)); };
+  const SlotRef parts = game.layout.At(new (slot) SlotHeader());
+  std::ranges::fill(parts.started_with, -1);
+  std::memcpy(parts.state, game.default_state, game.layout.state_bytes);
+  WalkSlot(game, slot, take);
+  RowKeys rows;
+  if (reader.Has(RowKeys::kName)) WalkMembers(rows, take);
+  reader.Finish();
+  game.check(parts.state);
+  return rows;
 }
 
 }  // namespace gridcade

@@ -7,8 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "envs/core/game_table.h"
 #include "envs/core/members.h"
-#include "envs/core/slot.h"
 
 namespace gridcade {
 
@@ -51,36 +51,17 @@ class SnapshotReader {
   std::map<std::string_view, Added> added_;
 };
 
+// Walks the members of a slot, and then those of its state.
+void WalkSlot(const GameTable& game, void* slot, MemberVisitor visit);
+
+// Throws std::invalid_argument if a member is out of its range or an invariant is broken.
+void CheckState(const GameTable& game, const void* state);
+
 // `rows` are stored only if obs=objects has given out any.
-template <AnyGame G>
-std::string SaveSlot(Slot<G> slot, RowKeys rows = {}) {
-  SnapshotWriter writer(G::kDescription);
-  const auto put = [&](const Member& member) {
-    writer.Put(member);
-    return member.number;
-  };
-  WalkMembers(slot, put);
-  if (rows != RowKeys()) WalkMembers(rows, put);
-  return std::move(writer).Finish();
-}
+std::string SaveSlot(const GameTable& game, const void* slot, RowKeys rows = {});
 
-// Throws std::invalid_argument unless the slot is safe to step and draw.
-template <AnyGame G>
-Slot<G> LoadSlot(std::string_view snapshot, RowKeys& rows) {
-  SnapshotReader reader(G::kDescription, snapshot);
-  const auto take = [&](const Member& member) { return member.Checked(reader.Take(member)); };
-  Slot<G> slot{};
-  WalkMembers(slot, take);
-  if (reader.Has(RowKeys::kName)) WalkMembers(rows, take);
-  reader.Finish();
-  G::Check(slot.state);
-  return slot;
-}
-
-template <AnyGame G>
-Slot<G> LoadSlot(std::string_view snapshot) {
-  RowKeys unused;
-  return LoadSlot<G>(snapshot, unused);
-}
+// Writes a slot, and returns its rows. Throws std::invalid_argument unless it is safe to step and
+// draw.
+RowKeys LoadSlot(const GameTable& game, std::string_view snapshot, void* slot);
 
 }  // namespace gridcade

@@ -14,6 +14,7 @@
 
 namespace gridcade {
 namespace {
+namespace first_release {
 
 using Line = std::u32string_view;
 
@@ -126,6 +127,7 @@ std::string RewriteMaze(const std::vector<LevelRow>& rows, bool is_pacman) {
   return (walled ? RewriteWalls(picture, is_pacman) : as_typed) + marks;
 }
 
+}  // namespace first_release
 }  // namespace
 
 std::string UpgradeStoredLevel(std::string_view game_name, std::string_view text) {
@@ -133,19 +135,21 @@ std::string UpgradeStoredLevel(std::string_view game_name, std::string_view text
   const std::string_view name = game.description.name;
   if (!game.has_level_files()) throw std::invalid_argument(Concat(name, " has no level files"));
   if (name != "breakout" && name != "crush_roller" && name != "pacman") {
-    return game.reread_level(text);
+    return game.RereadLevel(text);
   }
 
   std::string headers;
   std::vector<LevelRow> rows;
   const std::vector<LevelRow> lines = ReadLevelLines(text);
   for (int index = 0; index < std::ssize(lines); ++index) {
-    const Line content = Trimmed(lines[index].cells);
+    const std::u32string_view content = Trimmed(lines[index].cells);
     if (content.starts_with(U"// gridcade")) headers += ToUtf8(content) + '\n';
-    if (!IsComment(content) && !IsEmptyComment(lines, index)) rows.push_back(lines[index]);
+    if (first_release::IsComment(content) || first_release::IsEmptyComment(lines, index)) continue;
+    rows.push_back(lines[index]);
   }
-  return game.reread_level(
-      headers + (name == "breakout" ? RewriteBricks(rows) : RewriteMaze(rows, name == "pacman")));
+  return game.RereadLevel(headers + (name == "breakout"
+                                         ? first_release::RewriteBricks(rows)
+                                         : first_release::RewriteMaze(rows, name == "pacman")));
 }
 
 }  // namespace gridcade

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "envs/core/game.h"
+#include "envs/crush_roller/level_guide.h"
 #include "envs/crush_roller/state.h"
 
 namespace gridcade::crush_roller {
@@ -137,6 +138,9 @@ struct Game {
       .rules = kRules,
       .events = kEvents,
       .object_kinds = kObjectKinds,
+      .learner_settings = "gae_lambda=0.85 reward_power=0.75 life_cost=200 life_ends_return=true",
+      .display_title = "Crush Roller",
+      .level_guide = kLevelGuide,
   };
   static constexpr FieldShape kStandardField = {kStandardSide, kStandardSide};
 

@@ -7,7 +7,7 @@
 #include <span>
 
 #include "envs/base/platform.h"
-#include "envs/core/description.h"
+#include "envs/spaces/description.h"
 
 namespace gridcade {
 

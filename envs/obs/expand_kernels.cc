@@ -7,7 +7,7 @@
 
 #include "envs/base/platform.h"
 #include "envs/base/platform_bytes.h"
-#include "envs/core/description.h"
+#include "envs/spaces/description.h"
 
 namespace gridcade {
 namespace {

@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "envs/base/text.h"
+#include "envs/obs/view.h"
 
 namespace gridcade {
 namespace {
@@ -15,13 +16,17 @@ constexpr int kRecordedAtOnce = 4;
 
 }  // namespace
 
-Observer::Observer(const GameObserver& game, const ObsOptions& options, PainterFactory make_painter)
-    : game_(game),
+Observer::Observer(const Description& game, const Writers& writers, const FieldShape& field,
+                   const ObsOptions& options, PainterFactory make_painter)
+    : pack_(writers.pack.Fastest()),
+      pack_views_(writers.pack_views.Fastest()),
+      record_(writers.record.Fastest()),
+      list_objects_(writers.list_objects),
       options_(options),
-      roles_(game.description),
-      sparse_(options.common ? kCommonSpaces : game.description),
-      convert_(FastestBuildOf<Convert>()) {
-  planes_ = {game.description.num_channels(), game.field.height, game.field.width};
+      roles_(game),
+      sparse_(options.common ? kCommonSpaces : game),
+      convert_(BuildsOf<Convert>().Fastest()) {
+  planes_ = {game.num_channels(), field.height, field.width};
   if (options.common) planes_ = {kCommonSpaces.num_channels(), kMaxSide, kMaxSide};
   if (options.view != 0) planes_.height = planes_.width = options.view;
   shape_ = {planes_.channels, planes_.height, planes_.width};
@@ -37,7 +42,7 @@ Observer::Observer(const GameObserver& game, const ObsOptions& options, PainterF
       if (!make_painter) {
         throw std::invalid_argument("obs=rgb needs the renderer, which is left out");
       }
-      painter_ = make_painter(game.description, game.field, options);
+      painter_ = make_painter(game, field, options);
       shape_ = {3, painter_->height(), painter_->width()};
       break;
     case ObsKind::kSparse:
@@ -45,10 +50,10 @@ Observer::Observer(const GameObserver& game, const ObsOptions& options, PainterF
       item_bytes = sizeof(Feature);
       break;
     case ObsKind::kObjects:
-      if (!game.list_objects) {
-        throw std::invalid_argument(Concat(game.description.name, " has no obs=objects"));
+      if (!list_objects_) {
+        throw std::invalid_argument(Concat(game.name, " has no obs=objects"));
       }
-      shape_ = {game.object_rows, kObjectColumns, 1};
+      shape_ = {writers.object_rows(field), kObjectColumns, 1};
       item_bytes = sizeof(int16_t);
       break;
   }
@@ -71,7 +76,7 @@ void Observer::Write(Strided<void> states, Strided<RowKeys> rows, int count, uin
       for (int i = 0; i < count; ++i, out += bytes_) {
         Clear(out, static_cast<int>(bytes_));
         ObjectWriter writer(*rows.At(i), reinterpret_cast<int16_t*>(out));
-        game_.list_objects(states.At(i), writer);
+        list_objects_(states.At(i), writer);
       }
       return;
   }
@@ -86,10 +91,10 @@ void Observer::WritePacked(Strided<void> states, int count, uint8_t* out) const 
     if (options_.common) {
       WriteRecorded(states.From(done), some, out, bytes);
     } else if (options_.view != 0) {
-      const int direct = game_.pack_views(states.From(done), some, options_.view, out, bytes);
+      const int direct = pack_views_(states.From(done), some, options_.view, out, bytes);
       WriteRecorded(states.From(done + direct), some - direct, out + direct * bytes, bytes);
     } else {
-      game_.pack(states.From(done), some, out, bytes);
+      pack_(states.From(done), some, out, bytes);
     }
   }
 }
@@ -109,7 +114,7 @@ GRIDCADE_NOINLINE void Observer::WriteRecorded(Strided<void> states, int count, 
   alignas(kCacheLineBytes) std::array<BitPlanes, kRecordedAtOnce> recorded;
   for (int done = 0; done < count; done += kRecordedAtOnce) {
     const int some = std::min(kRecordedAtOnce, count - done);
-    game_.record(states.From(done), some, recorded.data());
+    record_(states.From(done), some, recorded.data());
     for (int i = 0; i < some; ++i, out += bytes) convert_(*this, recorded[i], out);
   }
 }

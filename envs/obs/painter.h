@@ -4,7 +4,8 @@
 #include <cstdint>
 #include <memory>
 
-#include "envs/core/options.h"
+#include "envs/obs/format.h"
+#include "envs/spaces/description.h"
 
 namespace gridcade {
 

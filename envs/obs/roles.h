@@ -5,8 +5,8 @@
 #include <bit>
 #include <cstdint>
 
-#include "envs/core/common.h"
 #include "envs/obs/bit_planes.h"
+#include "envs/spaces/common.h"
 
 namespace gridcade {
 

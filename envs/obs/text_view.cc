@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "envs/base/text.h"
-#include "envs/core/common.h"
 #include "envs/obs/view.h"
+#include "envs/spaces/common.h"
 
 namespace gridcade {
 namespace {

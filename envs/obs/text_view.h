@@ -4,7 +4,8 @@
 #include <cstddef>
 #include <string>
 
-#include "envs/core/game.h"
+#include "envs/obs/bit_planes.h"
+#include "envs/spaces/status.h"
 
 namespace gridcade {
 

@@ -8,6 +8,7 @@
 
 #include "envs/core/game.h"
 #include "envs/pacman/difficulty.h"
+#include "envs/pacman/level_guide.h"
 #include "envs/pacman/state.h"
 
 namespace gridcade::pacman {
@@ -145,6 +146,9 @@ struct Game {
       .rules = kRules,
       .events = kEvents,
       .object_kinds = kObjectKinds,
+      .learner_settings = "gae_lambda=0.85 reward_power=0.75 life_cost=150 life_ends_return=true",
+      .display_title = "Pac-Man",
+      .level_guide = kLevelGuide,
   };
 
   static constexpr FieldShape kStandardField = {21,

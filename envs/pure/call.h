@@ -61,11 +61,10 @@ struct Rules {
     int32_t max = 0;
   };
 
-  EpisodeRules episode;  // With no step limit.
+  StepOptions step;  // With no step limit.
   ByOption<Range> ranges{};
   int num_options = 0;
   bool has_levels = false;
-  bool follows_objects = false;
   int info_columns = kFirstEventInfo;
   int num_actions = 0;
   std::array<Action, kMaxActions> own_actions{};

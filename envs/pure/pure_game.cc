@@ -9,16 +9,11 @@
 
 #include "envs/base/hash.h"
 #include "envs/base/text.h"
-#include "envs/core/game_types.h"
-#include "envs/core/level_cache.h"
-#include "envs/core/members.h"
-#include "envs/pure/steps.h"
+#include "envs/core/snapshot.h"
+#include "envs/pure/seal.h"
 
 namespace gridcade::pure {
 namespace {
-
-// States go through each stage in groups that stay in the first-level cache.
-constexpr int kGroupBytes = 16 * 1024;
 
 struct Games {
   std::mutex mutex;
@@ -28,43 +23,6 @@ struct Games {
 };
 // Never freed, since JAX's threads may outlast the statics.
 Games& games = *new Games();
-
-void Observe(const Rules& rules, const SlotMemory& layout, const Call& call, int begin, int end,
-             uint8_t* out) {
-  const size_t stride = rules.state_words * sizeof(uint32_t);
-  const char* first = reinterpret_cast<const char*>(call.states) + begin * stride;
-  layout.observer.Write({first + layout.state_offset, stride}, {first + layout.slot_bytes, stride},
-                        end - begin, out + begin * layout.observer.bytes());
-}
-
-Fault CheckParams(const Rules& rules, const Call& call, int begin, int end) {
-  const int32_t* first = call.params + static_cast<size_t>(begin) * call.shape.row;
-  const int32_t* last = call.params + static_cast<size_t>(end - 1) * call.shape.row;
-  if (std::equal(first, last, first + call.shape.row)) end = begin + 1;
-  for (int at = begin; at < end; ++at) {
-    if (const Fault fault = Params(call, at).Check(rules, at)) return fault;
-  }
-  return {};
-}
-
-template <AnyGame G>
-Fault RunGroup(const Rules& rules, const SlotMemory& layout, LevelCache<G>& levels,
-               const Call& given, int begin, int end) {
-  const Call call = given;  // A copy, which nothing that is written can change.
-  for (int at = begin; at < end; ++at) {
-    if (const Fault fault = Environment<G>(rules, call, at).Check()) return fault;
-  }
-  for (int at = begin; at < end; ++at) {
-    const Environment<G> environment(rules, call, at);
-    environment.Advance();
-    const bool ended = environment.JustEnded();
-    if (ended) Observe(rules, layout, given, at, at + 1, call.final_obs);
-    if (ended || call.operation == Operation::kReset) environment.Restart(levels);
-  }
-  Observe(rules, layout, given, begin, end, call.obs);
-  for (int at = begin; at < end; ++at) Environment<G>(rules, call, at).Finish();
-  return {};
-}
 
 std::string WhatIsWrong(const Engine& engine, Fault fault) {
   // Python sends the lowest value in the place of one that doesn't fit.
@@ -137,11 +95,10 @@ std::shared_ptr<PureGame> PureGame::FromSpec(std::string_view spec, PainterFacto
 
 PureGame::PureGame(std::string_view spec, std::string_view game, const Options& options,
                    PainterFactory make_painter)
-    : spec_(spec), engine_(game, 1, options, make_painter), memory_(engine_.Memory(0)) {
-  engine_.Reset({});
+    : spec_(spec), engine_(game, 1, options, make_painter) {
   const EnvSettings& given = settings();
-  rules_.episode = static_cast<const EpisodeRules&>(given);
-  rules_.episode.max_episode_steps = INT64_MAX;
+  rules_.step = static_cast<const StepOptions&>(given);
+  rules_.step.max_episode_steps = INT64_MAX;
   for (const Option& option : OptionsOf(engine_.entry())) {
     if (option.type != OptionType::kDrawn) continue;
     rules_.ranges[option.index] = {static_cast<int32_t>(option.min),
@@ -149,47 +106,32 @@ PureGame::PureGame(std::string_view spec, std::string_view game, const Options& 
     ++rules_.num_options;
   }
   rules_.has_levels = engine_.entry().has_levels() && !given.options.contains("layout_text");
-  rules_.follows_objects = !memory_.rows.empty();
   if (given.events) rules_.info_columns += std::ssize(EventsOf(description()));
   rules_.num_actions = engine_.spaces().num_actions();
   for (int action = 0; action < rules_.num_actions; ++action) {
     rules_.own_actions[action] = engine_.OwnAction(0, static_cast<Action>(action));
   }
-  VisitGame(description(), [&]<class G>(G) { Adopt<G>(); });
+  LayOutStates();
 }
 
-template <AnyGame G>
-void PureGame::Adopt() {
+void PureGame::LayOutStates() {
   constexpr size_t kBlockBytes = kBlockWords * sizeof(uint32_t);
-  const size_t bytes = sizeof(Slot<G>) + memory_.rows.size_bytes();
+  const size_t bytes = engine_.stepper().slot_bytes();
   rules_.body_words = static_cast<int>((bytes + kBlockBytes - 1) / kBlockBytes * kBlockWords);
   rules_.state_words = rules_.body_words + kSealWords;
 
   member_bits_.resize(rules_.body_words);
   uint64_t layout = HashBytes(Concat(engine_.entry().id(), ' ', engine_.field().width, ' ',
                                      engine_.field().height, ' ', bytes));
-  Slot<G> ones;
-  std::memset(static_cast<void*>(&ones), 0, sizeof(ones));
-  WalkMembers(ones, [&](const Member& member) {
+  WalkSlot(engine_.entry(), member_bits_.data(), [&](const Member& member) {
     layout = Mix(Mix(HashBytes(member.name, layout) + member.min) + member.max);
     return int64_t{-1};
   });
-  std::memcpy(member_bits_.data(), static_cast<const void*>(&ones), sizeof(ones));
-  std::fill_n(member_bits_.data() + sizeof(ones) / sizeof(uint32_t),
-              memory_.rows.size_bytes() / sizeof(uint32_t), UINT32_MAX);
+  const auto word = [&](size_t at) { return member_bits_.data() + at / sizeof(uint32_t); };
+  std::fill(word(engine_.entry().layout.bytes), word(bytes), UINT32_MAX);  // The RowKeys.
   for (const uint32_t bits : member_bits_) layout = Mix(layout + bits);
   rules_.member_bits = member_bits_.data();
   rules_.tag = static_cast<uint32_t>(layout) | 1;
-
-  run_ = [this, levels = std::make_shared<LevelCache<G>>(settings()),
-          run_group = FastestBuildOf<RunGroup<G>>()](const Call& call, int begin, int end) {
-    const int at_once = std::max<int>(1, kGroupBytes / sizeof(uint32_t) / rules_.state_words);
-    Fault fault = CheckParams(rules_, call, begin, end);
-    for (int first = begin; first < end && !fault; first += at_once) {
-      fault = run_group(rules_, memory_, *levels, call, first, std::min(first + at_once, end));
-    }
-    return fault;
-  };
 }
 
 Call PureGame::Bind(std::span<const int64_t> header, std::span<const Array> inputs,
@@ -213,7 +155,7 @@ Call PureGame::Bind(std::span<const int64_t> header, std::span<const Array> inpu
     Expect(array.size == count * each);
     pointer = static_cast<T*>(array.data);
   };
-  const std::array<int, 3>& shape = memory_.observer.shape();
+  const std::array<int, 3>& shape = engine_.obs_shape();
   bind(call.keys, inputs[0], 2);
   bind(call.actions, inputs[1], 1);
   bind(call.params, inputs[2], call.shape.row);
@@ -232,7 +174,7 @@ void PureGame::Run(const Call& call) {
   if (call.count == 0) return;
   std::atomic<uint64_t> first = Fault::kNone;
   const auto work = [&](int begin, int end) {
-    const uint64_t own = run_(call, begin, end).bits;
+    const uint64_t own = run_(rules_, engine_.stepper(), levels_, call, begin, end).bits;
     for (uint64_t seen = first; own < seen && !first.compare_exchange_weak(seen, own);) {
     }
   };
@@ -252,20 +194,14 @@ void PureGame::Refuse(const Call& call, Fault fault) const {
 std::string PureGame::Save(std::span<const uint32_t> state) {
   Expect(std::ssize(state) == rules_.state_words);
   if (const Fault fault = CheckSeal(rules_, state.data(), 0)) Refuse({}, fault);
-  const std::lock_guard lock(engine_mutex_);
-  const auto bytes = std::as_bytes(state);
-  std::ranges::copy(bytes.first(memory_.slot_bytes), memory_.slots.begin());
-  std::ranges::copy(bytes.subspan(memory_.slot_bytes, memory_.rows.size_bytes()),
-                    std::as_writable_bytes(memory_.rows).begin());
-  return engine_.Save(0);
+  return engine_.stepper().Save(state.data());
 }
 
 void PureGame::Load(std::string_view snapshot, std::span<uint32_t> state) {
   Expect(std::ssize(state) == rules_.state_words);
   const std::lock_guard lock(engine_mutex_);
   engine_.Load({&snapshot, 1}, std::array{0});
-  const auto rows = std::ranges::copy(memory_.slots, std::as_writable_bytes(state).begin()).out;
-  std::ranges::copy(std::as_bytes(memory_.rows), rows);
+  std::memcpy(state.data(), engine_.slot_bytes(0), engine_.stepper().slot_bytes());
   Seal(rules_, state.data());
 }
 

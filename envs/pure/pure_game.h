@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -11,7 +10,7 @@
 #include <vector>
 
 #include "envs/engine.h"
-#include "envs/pure/call.h"
+#include "envs/pure/steps.h"
 
 namespace gridcade::pure {
 
@@ -49,17 +48,16 @@ class PureGame {
   PureGame(std::string_view spec, std::string_view game, const Options& options,
            PainterFactory make_painter);
 
-  template <AnyGame G>
-  void Adopt();
+  void LayOutStates();
   [[noreturn]] void Refuse(const Call& call, Fault fault) const;
 
   std::string spec_;
   std::mutex engine_mutex_;
-  Engine engine_;  // Of one slot. It lends its threads, its observer and its snapshots.
-  SlotMemory memory_;
+  Engine engine_;  // It lends its threads and its stepper.
+  LevelCache levels_{engine_.entry(), settings()};
   Rules rules_;
   std::vector<uint32_t> member_bits_;
-  std::function<Fault(const Call& call, int begin, int end)> run_;
+  RunRange* run_ = FastestRunRange();
 };
 
 }  // namespace gridcade::pure

@@ -3,8 +3,8 @@
 
 #include <array>
 
-#include "envs/core/description.h"
 #include "envs/shmup/motion.h"
+#include "envs/spaces/description.h"
 
 namespace gridcade::shmup {
 

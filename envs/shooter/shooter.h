@@ -116,6 +116,7 @@ struct Game {
       .rules = kRules,
       .events = kEvents,
       .object_kinds = kObjectKinds,
+      .learner_settings = "discount=0.98 gae_lambda=0.8 life_cost=400",
   };
 
   static Config Configure(const GameOptions& options);

@@ -183,6 +183,7 @@ struct Game {
       .rules = kRules,
       .events = kEvents,
       .object_kinds = kObjectKinds,
+      .learner_settings = "reward_power=0.5 entropy_weight=0.015",
   };
 
   static Config Configure(const GameOptions& options);

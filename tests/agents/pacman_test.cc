@@ -5,8 +5,8 @@
 #include <cstdio>
 #include <functional>
 
-#include "envs/core/members.h"
 #include "envs/maze/flood.h"
+#include "tests/support/states.h"
 
 namespace gridcade::pacman {
 namespace {
@@ -42,7 +42,7 @@ Result Evaluate(const Policy& policy, const Trial& trial) {
     const Status& status = state.status;
     while (!status.over() && status.steps < kStepLimit && status.stage <= trial.last_stage) {
       Advance<Game>(state, policy(state));
-      if (status.steps % 16 == 0) CheckState<Game>(state);
+      if (status.steps % 16 == 0) testing::CheckState<Game>(state);
       for (const auto& event : state.events.ring) {
         if (event.Age(status) != 0) continue;
         result.ghosts += share * (event.kind == EventKind::kGhostEaten);

@@ -9,8 +9,7 @@
 #include "envs/base/hash.h"
 #include "envs/base/text.h"
 #include "envs/buffers.h"
-#include "envs/core/game_types.h"
-#include "envs/core/members.h"
+#include "envs/core/snapshot.h"
 #include "envs/obs/sparse.h"
 #include "render/renderer.h"
 
@@ -99,9 +98,7 @@ void Draw(const Engine& engine, Rng& rng) {
   Demand(!renderer.Ansi(0).empty() && !engine.Text(0).empty(), "a state has text");
 }
 
-void Check(const Engine& engine) {
-  VisitGame(engine.game(), [&]<class G>(G) { CheckState<G>(engine.StateOf<G>(0)); });
-}
+void Check(const Engine& engine) { CheckState(engine.entry(), engine.state(0)); }
 
 void Play(Engine& engine, int steps, Rng& rng) {
   const Buffers shown(engine);

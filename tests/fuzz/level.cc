@@ -3,7 +3,6 @@
 
 #include "envs/base/hash.h"
 #include "envs/base/text.h"
-#include "envs/core/game_types.h"
 #include "envs/core/level_text.h"
 #include "envs/core/stored_level.h"
 #include "tests/fuzz/fuzzing.h"
@@ -78,31 +77,29 @@ std::string Edited(std::string_view text, std::string_view game, Rng& rng) {
   return WriteLevelRows(rows, game);
 }
 
-template <GameWithLevelFiles G>
-void TryStored(std::string_view text) {
+void TryStored(const GameTable& game, std::string_view text) {
   std::string upgraded;
   try {
-    upgraded = UpgradeStoredLevel(G::kDescription.name, text);
+    upgraded = UpgradeStoredLevel(game.name, text);
   } catch (const std::invalid_argument&) {
     return;
   }
-  Demand(G::FormatLevel(G::ParseLevel(upgraded)) == upgraded, "an upgraded level is canonical");
+  Demand(game.RereadLevel(upgraded) == upgraded, "an upgraded level is canonical");
 }
 
-template <GameWithLevelFiles G>
-void Try(std::string_view text, const Options& format) {
+void Try(const GameTable& game, std::string_view text, const Options& format) {
   std::string formatted;
   try {
-    formatted = G::FormatLevel(G::ParseLevel(text));
+    formatted = game.RereadLevel(text);
   } catch (const std::invalid_argument&) {
     return;
   }
-  Demand(G::FormatLevel(G::ParseLevel(formatted)) == formatted, "a level reads back the same");
+  Demand(game.RereadLevel(formatted) == formatted, "a level reads back the same");
 
   Rng rng(HashBytes(text));
   const Options options = {{"layout_text", std::string(text)},
                            {"start_stage", Concat(rng.Between(1, rng.Between(1, kMaxStartStage)))}};
-  const auto engine = MakeEngine(G::kDescription.name, options, format);
+  const auto engine = MakeEngine(game.name, options, format);
   engine->Reset({.seeds = {rng.Next()}});
   Check(*engine);
   Play(*engine, kSteps, rng);
@@ -126,12 +123,10 @@ extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t max
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   if (size == 0) return 0;
   const std::string_view input = AsText(data, size);
-  VisitGame(ArenaOf(input).game->description, [&]<class G>(G) {
-    if constexpr (GameWithLevelFiles<G>) {
-      Try<G>(input.substr(1), FormatFor(input));
-      TryStored<G>(input.substr(1));
-    }
-  });
+  if (const GameTable& game = *ArenaOf(input).game; game.has_level_files()) {
+    Try(game, input.substr(1), FormatFor(input));
+    TryStored(game, input.substr(1));
+  }
   return 0;
 }
 

@@ -8,7 +8,7 @@
 #include "agents/learn/policy.h"
 #include "envs/base/rng.h"
 #include "envs/base/text.h"
-#include "envs/core/common.h"
+#include "envs/spaces/common.h"
 
 namespace gridcade::fuzz {
 namespace {

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "envs/core/options.h"
 #include "envs/core/registry.h"
 
 namespace gridcade::fuzz {

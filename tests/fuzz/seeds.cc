@@ -107,7 +107,7 @@ void WriteSeeds(char arena) {
   if (game.has_levels()) late["levels"] = "0:100000:3";
   if (game.has_level_files()) {
     Write("level", Concat(arena, game.built_in_level));
-    WriteForEachFormat("level", [&](int number) { return arena + game.level_text(number); });
+    WriteForEachFormat("level", [&](int number) { return arena + game.LevelText(number); });
   }
   std::vector<Action> each_action(game.description.num_actions());
   std::iota(each_action.begin(), each_action.end(), Action{0});

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "envs/base/hash.h"
-#include "envs/core/game_types.h"
 #include "envs/core/members.h"
 #include "tests/fuzz/fuzzing.h"
 
@@ -38,10 +37,8 @@ Layout LayoutOf(const Description& game) {
     layout.members.push_back(member);
     return member.number;
   };
-  VisitGame(game, [&]<class G>(G) {
-    Slot<G> slot{};
-    WalkMembers(slot, note);
-  });
+  std::vector<uint64_t> slot(TableOf(game).layout.bytes / sizeof(uint64_t));
+  WalkSlot(TableOf(game), slot.data(), note);
   return layout;
 }
 

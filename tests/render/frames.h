@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "render/font.h"
-#include "render/scene.h"
+#include "render/scene_table.h"
 #include "tests/support/states.h"
 
 namespace gridcade::render {
@@ -55,12 +55,16 @@ struct Frame {
   }
 };
 
-template <class G, class GameScene = Scene<G>>
-Frame FrameOf(const typename G::State& state, int frame = GameScene::kTiming.frames_per_step - 1) {
-  Frame result(GameScene::FrameSize(G::FieldOf(state)));
+inline Frame FrameOf(const SceneTable& scene, const void* state, const Status& status, int frame) {
+  Frame result(scene.frame_size(TableOf(scene.description).field_of(state)));
   Canvas canvas = result.canvas();
-  GameScene::Draw(state, Moment(state.status, frame, GameScene::kTiming.frames_per_step), canvas);
+  scene.draw(state, Moment(status, frame, scene.timing.frames_per_step), canvas);
   return result;
+}
+
+template <class G>
+Frame FrameOf(const typename G::State& state, int frame = Scene<G>::kTiming.frames_per_step - 1) {
+  return FrameOf(SceneOf(G::kDescription), &state, state.status, frame);
 }
 
 }  // namespace gridcade::render

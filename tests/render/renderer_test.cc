@@ -9,12 +9,10 @@
 
 #include "envs/base/platform.h"
 #include "envs/base/text.h"
-#include "envs/core/game_types.h"
-#include "envs/core/members.h"
-#include "render/each_scene.h"
+#include "envs/core/snapshot.h"
 #include "render/hud.h"
-#include "render/scene_painter.h"
 #include "tests/render/frames.h"
+#include "tests/support/batches.h"
 
 namespace gridcade::render {
 namespace {
@@ -25,16 +23,15 @@ using ::testing::Not;
 using ::testing::ThrowsMessage;
 
 // One environment, played at random.
-template <class G>
 struct Player {
-  explicit Player(const Options& options = {})
-      : engine(G::kDescription.name, 1, options, MakePainter), obs(engine.obs_bytes()) {
+  explicit Player(std::string_view game, const Options& options = {})
+      : engine(game, 1, options, MakePainter), obs(engine.obs_bytes()) {
     engine.Reset({.seeds = {1}}, {.obs = obs.data()});
   }
 
   void Play(int steps) {
     for (; steps > 0 && !engine.ended(0); --steps) {
-      const auto action = static_cast<Action>(rng.Below(G::kDescription.num_actions()));
+      const auto action = static_cast<Action>(rng.Below(engine.game().num_actions()));
       float reward = 0;
       bool terminated = false;
       bool truncated = false;
@@ -69,20 +66,37 @@ std::string Plain(std::string_view line) {
   return plain;
 }
 
-template <class G>
-class RendererTest : public ::testing::Test {};
-TYPED_TEST_SUITE(RendererTest, GamesIn<::testing::Types>);
+// A state that a test may change.
+struct Sample {
+  explicit Sample(const Engine& engine) : Sample(engine.entry(), engine.state(0)) {}
+  Sample(const GameTable& of, const void* from)
+      : game(of), state(CopyOfBlock(from, game.layout.state_bytes)) {}
 
-TYPED_TEST(RendererTest, AFrameHasEvenSidesAndEveryPixelIsWritten) {
-  Player<TypeParam> player;
+  Status& status() const { return SlotLayout::Part<Status>(state.get(), game.layout.status); }
+  void Change(MemberVisitor visit) const {
+    MemberWalker walker(std::move(visit));
+    game.walk(state.get(), walker);
+  }
+  Frame Draw(int frame) const { return FrameOf(scene, state.get(), status(), frame); }
+  Frame Draw() const { return Draw(scene.timing.frames_per_step - 1); }
+
+  const GameTable& game;
+  const SceneTable& scene = SceneOf(game.description);
+  Block state;
+};
+
+class RendererTest : public testing::EveryGame {};
+
+TEST_P(RendererTest, AFrameHasEvenSidesAndEveryPixelIsWritten) {
+  Player player(name());
   player.Play(10);
   EXPECT_EQ(player.renderer.width() % 2, 0);
   EXPECT_EQ(player.renderer.height() % 2, 0);
   EXPECT_TRUE(player.Draw(0, kRed).pixels == player.Draw(0, kGreen).pixels);
 }
 
-TYPED_TEST(RendererTest, TrueColourIsThePaletteLookedUp) {
-  Player<TypeParam> player;
+TEST_P(RendererTest, TrueColourIsThePaletteLookedUp) {
+  Player player(name());
   ASSERT_EQ(player.renderer.palette().size(), 256);
   std::vector<uint8_t> expected;
   for (const Color color : player.Draw(0).pixels) {
@@ -93,9 +107,9 @@ TYPED_TEST(RendererTest, TrueColourIsThePaletteLookedUp) {
   EXPECT_TRUE(drawn == expected);
 }
 
-TYPED_TEST(RendererTest, AFrameDependsOnlyOnTheStateAndLeavesItAlone) {
-  Player<TypeParam> watched;
-  Player<TypeParam> unwatched;
+TEST_P(RendererTest, AFrameDependsOnlyOnTheStateAndLeavesItAlone) {
+  Player watched(name());
+  Player unwatched(name());
   for (int step = 0; step < 30; ++step) {
     watched.Draw();
     watched.renderer.Ansi(0);
@@ -105,7 +119,7 @@ TYPED_TEST(RendererTest, AFrameDependsOnlyOnTheStateAndLeavesItAlone) {
   const std::string snapshot = watched.engine.Save(0);
   EXPECT_EQ(snapshot, unwatched.engine.Save(0));
 
-  Player<TypeParam> loaded;
+  Player loaded(name());
   loaded.engine.Load(std::array{std::string_view(snapshot)}, std::array{0});
   for (int frame = 0; frame < watched.renderer.frames_per_step(); ++frame) {
     EXPECT_TRUE(watched.Draw(frame).pixels == loaded.Draw(frame).pixels) << frame;
@@ -113,8 +127,8 @@ TYPED_TEST(RendererTest, AFrameDependsOnlyOnTheStateAndLeavesItAlone) {
   EXPECT_EQ(watched.renderer.Ansi(0), loaded.renderer.Ansi(0));
 }
 
-TYPED_TEST(RendererTest, EachFrameOfAStepShowsSomethingNew) {
-  Player<TypeParam> player;
+TEST_P(RendererTest, EachFrameOfAStepShowsSomethingNew) {
+  Player player(name());
   player.Play(12);
   std::set<std::vector<Color>> frames;
   for (int frame = 0; frame < player.renderer.frames_per_step(); ++frame) {
@@ -123,31 +137,31 @@ TYPED_TEST(RendererTest, EachFrameOfAStepShowsSomethingNew) {
   EXPECT_EQ(frames.size(), player.renderer.frames_per_step());
 }
 
-TYPED_TEST(RendererTest, TheScoreIsFiveZeroPaddedDigitsAtTheTopLeft) {
-  auto state = testing::Start<TypeParam>();
-  state.status.score = 470;
-  const Frame frame = FrameOf<TypeParam>(state);
+TEST_P(RendererTest, TheScoreIsFiveZeroPaddedDigitsAtTheTopLeft) {
+  const Sample state(Player(name()).engine);
+  state.status().score = 470;
+  const Frame frame = state.Draw();
   const TextStyle style = {kWhite, kHudScale, Align::kLeft, true};
   EXPECT_TRUE(frame.Says("00470", {8, 7}, style));
   EXPECT_FALSE(frame.Says("00000", {8, 7}, style));
 }
 
-TYPED_TEST(RendererTest, LivesAndTheStageShow) {
-  auto state = testing::Start<TypeParam>();
+TEST_P(RendererTest, LivesAndTheStageShow) {
+  const Sample state(Player(name()).engine);
   std::set<std::vector<Color>> frames;
   for (int8_t lives = 1; lives <= kMaxLives; ++lives) {
-    state.status.lives = lives;
-    frames.insert(FrameOf<TypeParam>(state).pixels);
+    state.status().lives = lives;
+    frames.insert(state.Draw().pixels);
   }
   EXPECT_EQ(frames.size(), kMaxLives);
-  state.status.stage = 12;
-  const Frame frame = FrameOf<TypeParam>(state);
+  state.status().stage = 12;
+  const Frame frame = state.Draw();
   EXPECT_TRUE(frame.Says("STAGE 12", {frame.size.width / 2, kScoreCorner.y},
                          {Light(kSky), kHudScale, Align::kCentre, true}));
 }
 
-TYPED_TEST(RendererTest, GameOverIsCentredWithTheRetryKeyBelowOnlyIfItIsOffered) {
-  Player<TypeParam> player;
+TEST_P(RendererTest, GameOverIsCentredWithTheRetryKeyBelowOnlyIfItIsOffered) {
+  Player player(name());
   const Point centre = player.Draw().bounds().centre();
   const auto says_game_over = [&](const Frame& frame) {
     return frame.Says("Game Over", centre - Point{0, 14}, {kRed, 4, Align::kCentre});
@@ -167,8 +181,8 @@ TYPED_TEST(RendererTest, GameOverIsCentredWithTheRetryKeyBelowOnlyIfItIsOffered)
   EXPECT_TRUE(says_game_over(player.Draw()) && offers_retry(player.Draw()));
 }
 
-TYPED_TEST(RendererTest, TextFitsASmallTerminal) {
-  Player<TypeParam> player;
+TEST_P(RendererTest, TextFitsASmallTerminal) {
+  Player player(name());
   for (int round = 0; round < 10; ++round, player.Play(20)) {
     const std::string text = player.renderer.Ansi(0);
     EXPECT_LT(text.size(), 8000);
@@ -183,11 +197,11 @@ TYPED_TEST(RendererTest, TextFitsASmallTerminal) {
   }
 }
 
-TYPED_TEST(RendererTest, RefusesWhatDoesNotExist) {
-  const Engine idle(TypeParam::kDescription.name, 1);
+TEST_P(RendererTest, RefusesWhatDoesNotExist) {
+  const Engine idle(name(), 1);
   EXPECT_ANY_THROW(Renderer(idle).Ansi(0));
   EXPECT_ANY_THROW(Renderer(idle).DrawIndexed(0, 0, nullptr));
-  Player<TypeParam> player;
+  Player player(name());
   Renderer& renderer = player.renderer;
   EXPECT_ANY_THROW(renderer.Ansi(1));
   EXPECT_ANY_THROW(renderer.Draw(-1, 0, nullptr));
@@ -197,8 +211,8 @@ TYPED_TEST(RendererTest, RefusesWhatDoesNotExist) {
   }
 }
 
-TYPED_TEST(RendererTest, SmallImagesAreTheSameInEveryLayoutAndType) {
-  Player<TypeParam> plain(Options{{"obs", "rgb"}});
+TEST_P(RendererTest, SmallImagesAreTheSameInEveryLayoutAndType) {
+  Player plain(name(), Options{{"obs", "rgb"}});
   const std::vector<uint8_t> first = plain.obs;
   plain.Play(15);
   EXPECT_TRUE(plain.obs != first);
@@ -208,8 +222,8 @@ TYPED_TEST(RendererTest, SmallImagesAreTheSameInEveryLayoutAndType) {
   const int pixels = height * width;
   for (const bool last : {false, true}) {
     for (const bool floats : {false, true}) {
-      const auto painter = MakePainter(TypeParam::kDescription, plain.engine.field(),
-                                       {.channels_last = last, .floats = floats});
+      const auto painter =
+          MakePainter(game(), plain.engine.field(), {.channels_last = last, .floats = floats});
       std::vector<float> values(3 * pixels, -1);
       auto* bytes = reinterpret_cast<uint8_t*>(values.data());
       painter->Paint(plain.engine.state(0), bytes);
@@ -222,69 +236,77 @@ TYPED_TEST(RendererTest, SmallImagesAreTheSameInEveryLayoutAndType) {
 }
 
 // Draws a state in every way, and expects nothing to be written beyond the image.
-template <class G, class GameScene>
-void ExpectSafeToDraw(const typename G::State& state, int frame) {
+void ExpectSafeToDraw(const Sample& sample, int frame) {
   constexpr uint8_t kUntouched = 0xff;  // No ink and no colour that a scene uses.
-  const Frame drawn = FrameOf<G, GameScene>(state, frame);
-  EXPECT_LT(std::ranges::max(drawn.pixels), kFirstFlame + kFlames.size());
-  EXPECT_THAT(GameScene::Print(state).Ansi(state.status), EndsWith("\x1b[0m"));
-  const ScenePainter<G, GameScene> painter(G::FieldOf(state), {});
-  std::vector<uint8_t> image(3 * painter.width() * painter.height() + 1, kUntouched);
-  painter.Paint(&state, image.data());
+  const void* const state = sample.state.get();
+  EXPECT_LT(std::ranges::max(sample.Draw(frame).pixels), kFirstFlame + kFlames.size());
+  EXPECT_THAT(sample.scene.print(state).Ansi(sample.status()), EndsWith("\x1b[0m"));
+  const auto painter = MakePainter(sample.game.description, sample.game.field_of(state), {});
+  std::vector<uint8_t> image(3 * painter->width() * painter->height() + 1, kUntouched);
+  painter->Paint(state, image.data());
   EXPECT_EQ(std::ranges::count(image, kUntouched), 1);
   EXPECT_EQ(image.back(), kUntouched);
 }
 
 // Not inlined: under ASan, Clang 14 leaks the argument's stack space until the catcher returns.
-template <class G>
-GRIDCADE_NOINLINE bool IsValid(const typename G::State& state) {
+GRIDCADE_NOINLINE bool IsValid(const Sample& sample) {
   try {
-    CheckState<G>(state);
+    CheckState(sample.game, sample.state.get());
     return true;
   } catch (const std::invalid_argument&) {
     return false;
   }
 }
 
-TYPED_TEST(RendererTest, AnyValidStateIsSafeToDraw) {
-  using G = TypeParam;
-  constexpr Timing kTiming = Scene<G>::kTiming;
+TEST_P(RendererTest, AnyValidStateIsSafeToDraw) {
   Rng rng(2);
-  auto state = testing::Start<G>();
+  Sample sample(Player(name()).engine);
+  const Timing timing = sample.scene.timing;
   for (int drawn = 0; drawn < 100; ++drawn) {
     for (int attempt = 0; attempt < 100; ++attempt) {
-      auto changed = state;
-      WalkMembers(changed, [&](const Member& member) {
+      Sample changed(entry(), sample.state.get());
+      changed.Change([&](const Member& member) {
         const auto [name, number, min, max, added_as] = member;
         if (!rng.Chance(1, 200)) return number;
         const std::array choices = {min, max, std::clamp<int64_t>(rng.Below(32), min, max)};
         return choices[rng.Below(choices.size())];
       });
-      if (IsValid<G>(changed)) state = changed;
+      if (IsValid(changed)) sample.state = std::move(changed.state);
     }
     // Events show only while they are recent.
-    auto shown = state;
-    if constexpr (requires { shown.events; }) {
-      for (auto& event : shown.events.ring) event.step = shown.status.steps - rng.Below(3);
-    }
-    ExpectSafeToDraw<G, Scene<G>>(shown,
-                                  rng.Below(kTiming.frames_per_step + kTiming.frames_after_end));
+    const Sample shown(entry(), sample.state.get());
+    shown.Change([&](const Member& member) {
+      const bool of_event = member.name == std::string_view("step") && member.max == UINT32_MAX;
+      return of_event ? shown.status().steps - rng.Below(3) : member.number;
+    });
+    ExpectSafeToDraw(shown, rng.Below(timing.frames_per_step + timing.frames_after_end));
   }
 }
 
-TYPED_TEST(RendererTest, AGameWithoutASceneIsDrawnFromItsPlanes) {
-  using G = TypeParam;
-  using Plain = PlanesScene<G>;
-  const auto first = testing::Start<G>();
-  auto later = first;
-  for (int step = 0; step < 3; ++step) Advance<G>(later, 1);
-  later.status = first.status;
-  const Frame before = FrameOf<G, Plain>(first);
-  const Frame after = FrameOf<G, Plain>(later);
-  EXPECT_TRUE(before.pixels != after.pixels);
-  EXPECT_NE(Plain::Print(first).Ansi(first.status), Plain::Print(later).Ansi(first.status));
-  ExpectSafeToDraw<G, Plain>(later, 0);
+TEST_P(RendererTest, AGameWithoutASceneIsDrawnFromItsPlanes) {
+  const Sample sample(Player(name()).engine);
+  std::set<std::vector<Color>> frames;
+  std::set<std::string> texts;
+  std::set<std::vector<Ink>> images;
+  for (int round = 0; round < 2; ++round) {
+    const BitPlanes planes = entry().PlanesOf(sample.state.get());
+    Frame frame(PlanesFrameSize(planes.field()));
+    Canvas canvas = frame.canvas();
+    DrawPlanes(planes, {}, canvas);
+    EXPECT_LT(std::ranges::max(frame.pixels), kFirstFlame + kFlames.size());
+    frames.insert(frame.pixels);
+    texts.insert(PrintPlanes(planes).Ansi({}));
+    RgbObs image({planes.field().width * kStampSide, planes.field().height * kStampSide});
+    PaintPlanes(planes, image);
+    images.emplace(image.pixels().begin(), image.pixels().end());
+    for (int step = 0; step < 3; ++step) entry().advance(sample.state.get(), 1);
+  }
+  EXPECT_EQ(frames.size(), 2);
+  EXPECT_EQ(texts.size(), 2);
+  EXPECT_EQ(images.size(), 2);
 }
+
+GRIDCADE_FOR_EVERY_GAME(RendererTest);
 
 TEST(ThumbnailTest, VectorCodeMatchesPortableCode) {
   std::vector<Ink> pixels(1000 + 7);

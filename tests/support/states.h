@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "envs/core/game.h"
+#include "envs/core/members.h"
 
 namespace gridcade::testing {
 
@@ -31,6 +32,13 @@ typename G::State Start(uint64_t seed = 0, GivenOptions options = {}, std::strin
     G::Reset(config, state);
   }
   return state;
+}
+
+// Throws std::invalid_argument if a member is out of its range or an invariant is broken.
+template <AnyGame G>
+void CheckState(typename G::State state) {
+  WalkMembers(state, [](const Member& member) { return member.Checked(member.number); });
+  G::Check(state);
 }
 
 template <AnyGame G>

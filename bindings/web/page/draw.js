@@ -7,7 +7,6 @@ import * as core from "./core.js";
 import { byId, grouped, make, onClick } from "./dom.js";
 import { Editor } from "./editor.js";
 import { save } from "./files.js";
-import { guideOf } from "./guides.js";
 
 /**
  * @typedef {object} Draft
@@ -39,7 +38,7 @@ export class DrawMode {
   constructor(app, screen) {
     this.#app = app;
     this.#screen = screen;
-    onClick("level-example", () => this.#replace(guideOf(this.#draft.game).example ?? ""));
+    onClick("level-example", () => this.#replace(this.#draft.game.example));
     onClick("level-built-in", () => this.#replace(this.#draft.game.builtInLevel));
     onClick("level-generate", () => {
       this.#replace(core.generateLevel(this.#game, Math.floor(Math.random() * 1e6)));
@@ -62,13 +61,13 @@ export class DrawMode {
    */
   enter(episode, { options: { layout_text: given } }) {
     const { game } = episode.about;
-    const { legend = [], pieces = "", example } = guideOf(game);
+    const { legend, pieces, example } = game;
     this.#game = game.name;
     if (!this.#drafts.has(game.name)) {
-      this.#drafts.set(game.name, { game, text: example ?? game.builtInLevel, typed: false });
+      this.#drafts.set(game.name, { game, text: example || game.builtInLevel, typed: false });
     }
     byId("legend").replaceChildren(
-      ...legend.flatMap(([marks, meaning]) => [make("dt", {}, marks), make("dd", {}, meaning)]),
+      ...legend.flatMap(({ name, meaning }) => [make("dt", {}, name), make("dd", {}, meaning)]),
     );
     byId("pieces").replaceChildren(
       ...[...pieces].map((piece) =>

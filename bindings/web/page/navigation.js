@@ -5,7 +5,6 @@
 /** @import { Game, ModeName, Setup } from "./types.js" */
 import * as core from "./core.js";
 import { byId, make, onClick, penOf } from "./dom.js";
-import { titleOf } from "./guides.js";
 import { withGame, withMode } from "./setup.js";
 
 // Far enough into an episode for the field to be busy.
@@ -26,8 +25,8 @@ function thumbnailOf({ name, defaultAgent }) {
 
 /** @param {Game} game */
 function describe(game) {
-  document.title = `${titleOf(game)} · Gridcade`;
-  byId("game-title").textContent = titleOf(game);
+  document.title = `${game.title} · Gridcade`;
+  byId("game-title").textContent = game.title;
   byId("game-summary").textContent = `${game.summary}.`;
   const paragraphs = game.rules.trim().split("\n\n");
   byId("rules").replaceChildren(...paragraphs.map((text) => make("p", {}, text)));
@@ -50,7 +49,7 @@ export function setUpNavigation(app, screen) {
 
   const cards = core.catalogue().games.map((game) => {
     const onclick = () => go(withGame(app.setup, game.name));
-    const label = make("span", {}, titleOf(game));
+    const label = make("span", {}, game.title);
     return { game, button: make("button", { type: "button", onclick }, thumbnailOf(game), label) };
   });
   byId("games").append(...cards.map(({ button }) => button));

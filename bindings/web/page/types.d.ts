@@ -20,6 +20,10 @@ export interface Game {
   hasLevels: boolean;
   hasLevelFiles: boolean;
   builtInLevel: string;
+  /** These three are the LevelGuide, and may be empty. */
+  legend: Named[];
+  pieces: string;
+  example: string;
 }
 
 export interface Catalogue {

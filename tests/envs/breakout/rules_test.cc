@@ -3,7 +3,6 @@
 #include <set>
 
 #include "envs/breakout/breakout.h"
-#include "envs/core/members.h"
 #include "tests/support/states.h"
 
 namespace gridcade::breakout {
@@ -162,7 +161,7 @@ TEST(BreakoutLevels, TenThousandAreValidVariedAndReadBack) {
     ASSERT_EQ(Game::ParseLevel(Game::FormatLevel(level)), level) << number;
     auto state = BlankState<State>(0, 3, 1);
     Game::Reset({3}, level, state);
-    CheckState<Game>(state);
+    testing::CheckState<Game>(state);
     ASSERT_GE(Bricks(state), 30) << number;
     walls.insert(level.bricks);
   }

@@ -9,8 +9,7 @@
 
 #include "envs/base/hash.h"
 #include "envs/base/platform.h"
-#include "envs/core/game_types.h"
-#include "envs/core/members.h"
+#include "envs/core/snapshot.h"
 #include "envs/random_actions.h"
 #include "tests/support/batches.h"
 #include "tests/support/sparse.h"
@@ -69,9 +68,8 @@ class Conformance : public EveryGame {
       const int slot = step % kSlots;
       Features obs(kSparseLength);
       std::memcpy(obs.data(), sparse.Obs(slot).data(), obs.size() * sizeof(Feature));
-      FocusFinder finder;
-      VisitGame(game(), [&]<class G>(G) { G::Observe(planes.engine.StateOf<G>(slot), finder); });
-      const Planes whole = {game(), planes.engine.field(), planes.Obs(slot), finder.focus};
+      const BitPlanes::Place focus = entry().PlanesOf(planes.engine.state(slot)).focus();
+      const Planes whole = {game(), planes.engine.field(), planes.Obs(slot), focus};
       const Distances expected = Reference(view == 0 ? whole : InView(whole, view));
       EXPECT_TRUE(ListsTheNearest(obs, expected)) << "view " << view << ", step " << step;
       most = std::max(most, static_cast<int>(expected.size()));
@@ -240,8 +238,7 @@ TEST_P(Conformance, AViewIsTheSquareAroundThePlayerWrappingWhereTheFieldDoes) {
       const Action action = random.Next()[0];
       whole.Step(action);
       view.Step(action);
-      BitPlanes planes;
-      VisitGame(game(), [&]<class G>(G) { Record<G>(whole.engine.StateOf<G>(0), planes); });
+      const BitPlanes planes = entry().PlanesOf(whole.engine.state(0));
       const BitPlanes::Place focus = planes.focus();
       const FieldShape field = planes.field();
       int differences = 0;
@@ -304,7 +301,7 @@ TEST_P(Conformance, InvariantsHoldAndRewardsAddUpToTheScoreUnderRandomPlay) {
         ASSERT_EQ(totals[slot], rig.out().info.score[slot]);
         if (rig.out().terminated[slot]) totals[slot] = 0;
         endings += rig.out().terminated[slot];
-        VisitGame(game(), [&]<class G>(G) { CheckState<G>(rig.engine.StateOf<G>(slot)); });
+        CheckState(entry(), rig.engine.state(slot));
       }
     }
     EXPECT_GT(endings, 0) << "stage " << stage;

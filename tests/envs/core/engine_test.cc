@@ -5,7 +5,6 @@
 #include <set>
 
 #include "envs/batch.h"
-#include "envs/core/game_types.h"
 #include "envs/core/level_cache.h"
 #include "envs/core/snapshot.h"
 #include "envs/obs/sparse.h"
@@ -176,23 +175,24 @@ TEST_P(Episodes, ASlotInMemoryOfItsOwnPlaysAsAnEnginesDoes) {
   if (entry().has_levels()) options["levels"] = "0:9";
   Rig rig(name(), 1, options);
   rig.Reset(Seeds{7});
-  VisitGame(game(), [&]<class G>(G) {
-    const EpisodeRules rules = rig.engine.settings();
-    const GameSetup<G> setup = SetupFor<G>(rig.engine.settings());
-    Slot<G> slot{Rng(7)};
-    StartEpisode(rules, setup, slot);
-    RandomActions random(game(), 1);
-    for (int step = 0; step < 200; ++step) {
-      const Action action = random.Next()[0];
-      rig.Step(action);
-      if (HasEnded(rules, slot)) {
-        StartEpisode(rules, setup, slot);
-      } else {
-        ASSERT_EQ(StepSlot(rules, slot, action), rig.At().reward);
-      }
+  const EnvSettings& settings = rig.engine.settings();
+  const Block memory = AllocateBlock(entry().layout.bytes);
+  const SlotRef slot = entry().layout.At(new (memory.get()) SlotHeader{Rng(7)});
+  entry().start(memory.get(), DrawEpisode(settings, slot), nullptr);
+  RandomActions random(game(), 1);
+  for (int step = 0; step < 200; ++step) {
+    const Action action = random.Next()[0];
+    rig.Step(action);
+    float reward = -1;
+    bool ends[2];
+    const SlotRange range = {
+        static_cast<std::byte*>(memory.get()), 0, 1, 0, &action, &reward, &ends[0], &ends[1]};
+    if (entry().step.portable(settings, range) != 0) {
+      entry().start(memory.get(), DrawEpisode(settings, slot), nullptr);
     }
-    EXPECT_EQ(SaveSlot(slot), rig.engine.Save(0));
-  });
+    ASSERT_EQ(reward, rig.At().reward);
+  }
+  EXPECT_EQ(SaveSlot(entry(), memory.get()), rig.engine.Save(0));
 }
 
 GRIDCADE_FOR_EVERY_GAME(Episodes);

@@ -52,7 +52,7 @@ TEST_P(TypedOptions, EqualLevelsAreEqualOptions) {
   EXPECT_EQ(Canonical({{"levels", "0:12:3"}}).at("levels"), "0:10:3");
   EXPECT_EQ(Canonical({{"levels", "7:9:5"}}).at("levels"), "7:8");
   if (!entry().has_level_files()) return;
-  const std::string level = entry().level_text(3);
+  const std::string level = entry().LevelText(3);
   EXPECT_EQ(Canonical({{"layout_text", "// mine\n\n" + level}}).at("layout_text"), level);
   EXPECT_THAT(Canonical({{"layout_text", std::string(entry().built_in_level)}}), IsEmpty());
 }

@@ -36,7 +36,7 @@ TEST(StoredLevel, IsTheLevelThatWasPlayed) {
   };
   for (const auto& [game, stored, played] : cases) {
     if (!IsBuilt(game)) continue;
-    EXPECT_EQ(UpgradeStoredLevel(game, stored), FindGame(game).reread_level(played)) << stored;
+    EXPECT_EQ(UpgradeStoredLevel(game, stored), FindGame(game).RereadLevel(played)) << stored;
   }
 }
 
@@ -63,7 +63,7 @@ TEST(StoredLevel, CanonicalTextIsUnchanged) {
       EXPECT_THROW(UpgradeStoredLevel(game.description.name, "#"), std::invalid_argument);
       continue;
     }
-    for (const std::string& text : {game.reread_level(game.built_in_level), game.level_text(7)}) {
+    for (const std::string& text : {game.RereadLevel(game.built_in_level), game.LevelText(7)}) {
       EXPECT_EQ(UpgradeStoredLevel(game.description.name, text), text);
     }
   }

@@ -1,9 +1,8 @@
 // Rules versions that share their code, and states that gain members.
 #include <gmock/gmock.h>
 
-#include "envs/core/game_types.h"
+#include "envs/core/fill_table.h"
 #include "envs/core/snapshot.h"
-#include "examples/game/game.h"
 #include "tests/games/ladder/game.h"
 
 namespace gridcade::ladder {
@@ -29,11 +28,21 @@ struct EarlierGame : Game {
 
 template <AnyGame G>
 Slot<G> Climbed(int rungs) {
-  const EpisodeRules rules = {.choices = {{{1}, {kMaxLives}}}};
-  const GameSetup<G> setup{};
-  Slot<G> slot{Rng(1)};
-  StartEpisode(rules, setup, slot);
-  while (rungs > 0) rungs -= StepSlot(rules, slot, slot.state.lit ? kUp : kNoop) > 0;
+  Slot<G> slot{{Rng(1)}};
+  StartSlot(slot, DrawEpisode(EpisodeDraws{.choices = {{{1}, {kMaxLives}}}}, slot), nullptr);
+  while (rungs > 0) rungs -= StepSlot({}, slot, slot.state.lit ? kUp : kNoop) > 0;
+  return slot;
+}
+
+template <AnyGame G>
+std::string SaveSlot(const Slot<G>& slot) {
+  return SaveSlot(TableFor<G>(), &slot);
+}
+
+template <AnyGame G>
+Slot<G> LoadSlot(std::string_view snapshot) {
+  Slot<G> slot;
+  LoadSlot(TableFor<G>(), snapshot, &slot);
   return slot;
 }
 
@@ -47,9 +56,9 @@ TEST(Versions, ALaterOneDiffersOnlyWhereItsRulesDo) {
 }
 
 TEST(Versions, TheNewestRegistersThoseBeforeIt) {
-  EXPECT_TRUE((std::is_same_v<VersionsOf<Newest, rain::Game>, GameList<Game, GameV1, rain::Game>>));
-  EXPECT_EQ(GameV1::kDescription.name, "ladder");
-  EXPECT_EQ(GameV1::kDescription.rules_version, 1);
+  AddVersions<Newest>(Registry<GameTable>::Get());
+  EXPECT_EQ(FindGame("ladder").id(), "Gridcade/Ladder-v1");
+  EXPECT_EQ(FindGame("Ladder-v0").name, "ladder-v0");
 }
 
 TEST(Versions, OneRefusesASnapshotOfAnother) {

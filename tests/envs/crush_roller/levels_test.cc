@@ -5,7 +5,6 @@
 #include <set>
 #include <string>
 
-#include "envs/core/members.h"
 #include "envs/crush_roller/crush_roller.h"
 #include "envs/crush_roller/pursuit.h"
 #include "envs/maze/generator.h"
@@ -189,7 +188,7 @@ TEST(Play, KeepsTheStateValidAtEverySize) {
       Game::Reset({}, level, state);
       while (!state.status.over()) {
         Advance<Game>(state, static_cast<Action>(rng.Below(maze::kActions.size())));
-        ASSERT_NO_THROW(CheckState<Game>(state));
+        ASSERT_NO_THROW(testing::CheckState<Game>(state));
       }
     }
   }

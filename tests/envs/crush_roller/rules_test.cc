@@ -12,7 +12,6 @@
 #include <set>
 #include <vector>
 
-#include "envs/core/members.h"
 #include "envs/crush_roller/crush_roller.h"
 #include "tests/support/states.h"
 
@@ -63,7 +62,7 @@ Points Act(State& state, Action action, int steps) {
   Points points = 0;
   for (int step = 0; step < steps; ++step) {
     points += Advance<Game>(state, action);
-    CheckState<Game>(state);
+    testing::CheckState<Game>(state);
   }
   return points;
 }

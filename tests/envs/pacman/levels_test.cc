@@ -8,7 +8,6 @@
 #include <utility>
 #include <vector>
 
-#include "envs/core/members.h"
 #include "envs/maze/flood.h"
 #include "envs/pacman/pacman.h"
 #include "tests/support/states.h"
@@ -164,7 +163,7 @@ TEST(LevelFile, EveryKindOfMazePlaysAndIsPrintedFaithfully) {
       State state = StartOn(level, episode);
       while (!state.status.over() && state.status.steps < 300) {
         Advance<Game>(state, static_cast<Action>(rng.Below(kActions.size())));
-        ASSERT_NO_THROW(CheckState<Game>(state));
+        ASSERT_NO_THROW(testing::CheckState<Game>(state));
         ASSERT_TRUE(
             testing::Look<Game>(state).At(kPlayerChannel, state.player.at.x, state.player.at.y));
       }
@@ -209,7 +208,7 @@ TEST(GenerateLevel, TenThousandAreValidAndDiffer) {
   for (int number = 0; number < kLevels; ++number) {
     const Level level = Game::GenerateLevel(number);
     ASSERT_TRUE(LooksDesigned(level)) << number;
-    ASSERT_NO_THROW(CheckState<Game>(StartOn(level))) << Game::FormatLevel(level);
+    ASSERT_NO_THROW(testing::CheckState<Game>(StartOn(level))) << Game::FormatLevel(level);
     mazes.insert(level.maze.Corridors().rows);
   }
   EXPECT_GT(mazes.size(), kLevels * 999 / 1000);

@@ -4,7 +4,6 @@
 #include <set>
 #include <vector>
 
-#include "envs/core/members.h"
 #include "envs/pacman/ghosts.h"
 #include "envs/pacman/pacman.h"
 #include "tests/support/states.h"
@@ -37,7 +36,7 @@ Points Play(State& state, Action action = kNoop, int steps = 1) {
   Points points = 0;
   for (int step = 0; step < steps; ++step) {
     points += Advance<Game>(state, action);
-    CheckState<Game>(state);
+    testing::CheckState<Game>(state);
   }
   return points;
 }

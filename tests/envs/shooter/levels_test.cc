@@ -3,7 +3,6 @@
 #include <set>
 #include <vector>
 
-#include "envs/core/members.h"
 #include "envs/shooter/shooter.h"
 #include "tests/support/states.h"
 
@@ -34,7 +33,7 @@ TEST(Levels, TheFirstTenThousandAreValidAndDistinct) {
   State state = testing::Start<Game>();
   for (int number = 0; number < 10'000; ++number) {
     state.level = Game::GenerateLevel(number);
-    CheckState<Game>(state);
+    testing::CheckState<Game>(state);
     texts.insert(Game::FormatLevel(state.level));
   }
   EXPECT_GT(texts.size(), 9'990);

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "envs/batch.h"
-#include "envs/core/members.h"
 #include "envs/shooter/shooter.h"
 #include "tests/support/states.h"
 
@@ -274,7 +273,7 @@ TEST(Events, LastAsLongAsAnExplosionInTheBusiestPlay) {
     state.shields = kMaxShields;
     state.enemies.left.rows[rng.Below(kHeight)] = FirstBits(kWidth);
     Play(state, kFire + rng.Below(kMoves));
-    CheckState<Game>(state);
+    testing::CheckState<Game>(state);
     const auto& oldest = state.events.ring[state.events.next];
     ASSERT_TRUE(oldest.kind == EventKind::kNone || oldest.Age(state.status) >= kExplosionSteps);
   }

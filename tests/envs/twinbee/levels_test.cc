@@ -3,7 +3,6 @@
 #include <set>
 #include <vector>
 
-#include "envs/core/members.h"
 #include "envs/twinbee/twinbee.h"
 #include "tests/support/states.h"
 
@@ -39,7 +38,7 @@ TEST(Levels, TheFirstTenThousandAreValidAndDistinct) {
   State state = testing::Start<Game>();
   for (int number = 0; number < 10'000; ++number) {
     state.level = Game::GenerateLevel(number);
-    CheckState<Game>(state);
+    testing::CheckState<Game>(state);
     texts.insert(Game::FormatLevel(state.level));
   }
   EXPECT_GT(texts.size(), 9'900);

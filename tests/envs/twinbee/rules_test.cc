@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <vector>
 
-#include "envs/core/members.h"
 #include "envs/twinbee/stage.h"
 #include "envs/twinbee/twinbee.h"
 #include "envs/twinbee/weapons.h"
@@ -34,7 +33,7 @@ Points Play(State& state, Action action, int steps = 1) {
     if (!state.boss.present()) state.clock = 1;
     state.formation_wait = 1;
     points += Advance<Game>(state, action);
-    CheckState<Game>(state);
+    testing::CheckState<Game>(state);
   }
   return points;
 }

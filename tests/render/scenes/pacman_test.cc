@@ -8,7 +8,7 @@
 
 #include "render/hud.h"
 #include "render/maze_terminal.h"
-#include "render/scene_painter.h"
+#include "render/renderer.h"
 #include "tests/render/frames.h"
 
 namespace gridcade::render {
@@ -118,9 +118,9 @@ TEST(PacManSceneTest, ATinyMazeStillHasRoomForText) {
   EXPECT_EQ(frame.size.width, kLeastFrame.width);
   EXPECT_EQ(frame.size.height, kLeastFrame.height);
   EXPECT_GT(frame.Count(FieldIn(frame), kYellow), 0);
-  const ScenePainter<Game, Scene<Game>> painter(Game::FieldOf(state), {});
-  EXPECT_EQ(painter.width(), 64);
-  EXPECT_EQ(painter.height(), 64);
+  const auto painter = MakePainter(Game::kDescription, Game::FieldOf(state), {});
+  EXPECT_EQ(painter->width(), 64);
+  EXPECT_EQ(painter->height(), 64);
 }
 
 TEST(PacManSceneTest, GeneratedMazesFitTheTerminalToo) {

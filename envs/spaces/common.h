@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "envs/core/description.h"
+#include "envs/spaces/description.h"
 
 namespace gridcade {
 

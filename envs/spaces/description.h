@@ -70,6 +70,13 @@ struct IntOption {
   int max;
 };
 
+// What the browser page tells a person who draws a level.
+struct LevelGuide {
+  std::span<const Named> legend;  // A level's characters.
+  std::string_view pieces;        // Those that a keyboard lacks.
+  std::string_view example;       // A small level to start from.
+};
+
 struct Description {
   std::string_view name;     // "crush_roller"
   std::string_view title;    // "CrushRoller", as in the id "Gridcade/CrushRoller-v0"
@@ -89,6 +96,11 @@ struct Description {
   std::span<const Named> events;
   // By Object::kind, after 0. The meaning says what Object::state holds.
   std::span<const Named> object_kinds;
+  // Where the native learner's defaults differ for this game: "discount=0.97 life_cost=80".
+  std::string_view learner_settings;
+  // For people, if the title won't do: "Crush Roller".
+  std::string_view display_title;
+  LevelGuide level_guide;
 
   constexpr int num_actions() const { return static_cast<int>(actions.size()); }
   constexpr int gauge_channel() const { return static_cast<int>(channels.size()); }

@@ -1,4 +1,4 @@
-#include "envs/core/common.h"
+#include "envs/spaces/common.h"
 
 #include <algorithm>
 #include <bit>

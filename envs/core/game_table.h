@@ -1,0 +1,111 @@
+// One version of a game, as a table of functions over its state's bytes. fill_table.h fills it, and
+// the rest of the core, the agents and the bindings know a game only by this.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "envs/core/events.h"
+#include "envs/core/rollout.h"
+#include "envs/core/slot.h"
+#include "envs/obs/writers.h"
+
+namespace gridcade {
+
+class MemberWalker;
+
+// Where the parts of a game's Slot are, in bytes.
+struct SlotLayout {
+  size_t bytes;
+  size_t started_with;  // These two are from the start of the slot.
+  size_t state;
+  size_t num_options;
+  size_t state_bytes;
+  size_t status;  // These two are from the start of the state.
+  size_t rng;
+
+  SlotRef At(void* slot) const {
+    return {Part<SlotHeader>(slot, 0),
+            {&Part<int32_t>(slot, started_with), num_options},
+            &Part<std::byte>(slot, state),
+            Part<Status>(slot, state + status),
+            Part<Rng>(slot, state + rng)};
+  }
+
+  template <class T>
+  static T& Part(void* whole, size_t offset) {
+    return *reinterpret_cast<T*>(static_cast<std::byte*>(whole) + offset);
+  }
+};
+
+// Slots that lie `stride` bytes apart, and their entries in a step's arrays.
+struct SlotRange {
+  static constexpr int kMaxCount = 64;
+
+  std::byte* first;
+  size_t stride;
+  int count;
+  int count_to_prefetch;  // With those that will be stepped next.
+  const Action* actions;
+  float* reward;
+  bool* terminated;
+  bool* truncated;
+};
+
+// Returns a bit for each slot whose episode had already ended. Those stay as they are.
+using StepRange = uint64_t(const StepOptions& options, const SlotRange& slots);
+
+// A game's Level, as bytes. The functions are null for a game without levels.
+struct LevelTable {
+  size_t bytes = 0;
+  // kNoLevel gives the built-in one.
+  void (*generate)(int64_t number, void* level) = nullptr;
+  std::string (*format)(const void* level) = nullptr;
+  // Null without level files.
+  void (*parse)(std::string_view text, void* level) = nullptr;
+};
+
+struct GameTable {
+  const Description& description;
+  // The shortest that finds it: "pacman" for the newest version, and "pacman-v0" for an older one.
+  std::string name;
+
+  // A slot.
+  SlotLayout layout;
+  void (*start)(void* slot, uint64_t seed, const void* level);  // As StartSlot.
+  Builds<StepRange> step;
+  // An option that Configure asks for, given these values, and that the game lacks.
+  std::string_view (*misspelt_option)(const int32_t* values);
+
+  // A state.
+  const void* default_state;
+  Points (*advance)(void* state, Action action);
+  RolloutValue (*roll_out)(const void* state, Rng future, Action action, int steps, Rng& rng);
+  FieldShape (*field_of)(const void* state);
+  void (*tally)(Strided<void> states, int count, EventCounts* out);  // As WriteTallies.
+  void (*walk)(void* state, MemberWalker& walker);
+  void (*check)(const void* state);
+  Writers writers;
+
+  LevelTable levels;
+  std::string_view built_in_level;  // Its file's text.
+
+  bool newest() const { return name == description.name; }
+  bool has_levels() const { return levels.generate != nullptr; }
+  bool has_level_files() const { return levels.parse != nullptr; }
+  // "Gridcade/PacMan-v0"
+  std::string id() const;
+
+  // The game's own planes.
+  BitPlanes PlanesOf(const void* state) const;
+  // As FormatLevel gives it, so equal levels have equal texts.
+  std::string LevelText(int64_t number) const;
+  // The same for the level that a file holds.
+  std::string RereadLevel(std::string_view text) const;
+};
+
+using GameEntry = GameTable;
+
+}  // namespace gridcade

@@ -1,0 +1,68 @@
+#include "envs/core/stepper.h"
+
+#include <stdexcept>
+
+#include "envs/base/text.h"
+#include "envs/core/snapshot.h"
+
+namespace gridcade {
+namespace {
+
+// Every episode has the field of the first.
+FieldShape FirstField(const GameTable& game, const EnvSettings& settings, LevelCache& levels) {
+  const Block bytes = AllocateBlock(game.layout.bytes);
+  const SlotRef slot = game.layout.At(new (bytes.get()) SlotHeader());
+  game.start(bytes.get(), DrawEpisode(settings, slot, {kNoLevel}), levels.Find(kNoLevel));
+  const std::string_view option = game.misspelt_option(slot.started_with.data() + kFirstGameOption);
+  if (!option.empty()) {
+    throw std::invalid_argument(Concat(game.description.name, "'s Configure asks for '", option,
+                                       "', which is not among its options"));
+  }
+  return game.field_of(slot.state);
+}
+
+}  // namespace
+
+Stepper::Stepper(const GameTable& game, const EnvSettings& settings, LevelCache& levels,
+                 PainterFactory make_painter)
+    : game_(game),
+      field_(FirstField(game, settings, levels)),
+      observer_(game.description, game.writers, field_, settings.obs, make_painter),
+      follows_objects_(settings.obs.kind == ObsKind::kObjects) {}
+
+uint64_t Stepper::StepWithExtras(const StepOptions& options, const SlotRange& slots,
+                                 EventCounts* events) const {
+  const Strided<void> states = {slots.first + layout_.state, slots.stride};
+  std::array<EventCounts, SlotRange::kMaxCount> before;
+  if (events) game_.tally(states, slots.count, before.data());
+  const uint64_t had_ended = step_(options, slots);
+  if (events) {
+    game_.tally(states, slots.count, events);
+    for (int i = 0, count = slots.count; i < count; ++i) SubtractTallies(before[i], events[i]);
+  }
+  for (int i = 0; follows_objects_ && i < slots.count; ++i) {
+    if (had_ended >> i & 1) continue;
+    game_.writers.follow_objects(states.At(i), RowsOf(slots.first + i * slots.stride));
+  }
+  return had_ended;
+}
+
+std::string Stepper::Save(const void* slot) const {
+  return SaveSlot(game_, slot, follows_objects_ ? RowsOf(const_cast<void*>(slot)) : RowKeys());
+}
+
+Block Stepper::Load(std::string_view snapshot) const {
+  Block slot = AllocateBlock(slot_bytes());
+  const RowKeys rows = LoadSlot(game_, snapshot, slot.get());
+  const void* const state = At(slot.get()).state;
+  const FieldShape field = game_.field_of(state);
+  if (field.width != field_.width || field.height != field_.height) {
+    throw std::invalid_argument(Concat("its level is ", field.width, " x ", field.height,
+                                       " cells, and this environment's is ", field_.width, " x ",
+                                       field_.height));
+  }
+  if (follows_objects_) game_.writers.follow_objects(state, RowsOf(slot.get()) = rows);
+  return slot;
+}
+
+}  // namespace gridcade

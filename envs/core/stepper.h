@@ -1,0 +1,69 @@
+// Plays one game in slots that its caller owns: a batch's, or the states that JAX passes. With
+// obs=objects, a slot's RowKeys follow it. Several threads may use one at once, on different slots.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "envs/core/game_table.h"
+#include "envs/core/level_cache.h"
+#include "envs/obs/observer.h"
+
+namespace gridcade {
+
+class Stepper {
+ public:
+  Stepper(const GameTable& game, const EnvSettings& settings, LevelCache& levels,
+          PainterFactory make_painter);
+
+  const GameTable& game() const { return game_; }
+  const FieldShape& field() const { return field_; }
+  const Observer& observer() const { return observer_; }
+  size_t slot_bytes() const { return layout_.bytes + (follows_objects_ ? sizeof(RowKeys) : 0); }
+  SlotRef At(void* slot) const { return layout_.At(slot); }
+
+  // Starts the next game of the slot's stream. `draws` is as for DrawEpisode.
+  GRIDCADE_NOINLINE void Start(void* slot, const auto& draws, LevelCache& levels,
+                               const Picks& picks = {}) const {
+    const uint64_t seed = DrawEpisode(draws, At(slot), picks);
+    game_.start(slot, seed, levels.Find(At(slot).header.level_id));
+    if (follows_objects_) game_.writers.follow_objects(At(slot).state, RowsOf(slot) = {});
+  }
+
+  // Starts the episode after one that has ended: the next life, or else the next game.
+  void Autoreset(const StepOptions& options, void* slot, const auto& draws,
+                 LevelCache& levels) const {
+    if (!CarryOn(options, At(slot))) Start(slot, draws, levels);
+  }
+
+  // As StepRange. `events` may be null.
+  uint64_t Step(const StepOptions& options, const SlotRange& slots, EventCounts* events) const {
+    return events || follows_objects_ ? StepWithExtras(options, slots, events)
+                                      : step_(options, slots);
+  }
+
+  // Of slots that lie `stride` bytes apart.
+  void Observe(const std::byte* first, size_t stride, int count, uint8_t* out) const {
+    observer_.Write({first + layout_.state, stride}, {first + layout_.bytes, stride}, count, out);
+  }
+
+  std::string Save(const void* slot) const;
+  // Returns a slot's bytes. Throws std::invalid_argument if the snapshot doesn't fit.
+  Block Load(std::string_view snapshot) const;
+
+ private:
+  RowKeys& RowsOf(void* slot) const { return SlotLayout::Part<RowKeys>(slot, layout_.bytes); }
+  uint64_t StepWithExtras(const StepOptions& options, const SlotRange& slots,
+                          EventCounts* events) const;
+
+  const GameTable& game_;
+  SlotLayout layout_ = game_.layout;
+  StepRange* step_ = game_.step.Fastest();
+  FieldShape field_;
+  Observer observer_;
+  bool follows_objects_;
+};
+
+}  // namespace gridcade
