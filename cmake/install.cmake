@@ -1,5 +1,5 @@
 # What `cmake --install` installs: the libraries, their headers, the program and a CMake package.
-# A wheel holds none of it, since it takes only the component "python".
+# A wheel takes only the component "python".
 include(CMakePackageConfigHelpers)
 
 set(headers ${CMAKE_INSTALL_INCLUDEDIR}/gridcade)

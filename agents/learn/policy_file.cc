@@ -138,7 +138,7 @@ struct OtherGame : std::invalid_argument {
 void RequireGame(const std::string& id, const Description& game, const std::string& name) {
   const auto entry = std::ranges::find(AllGames(), id, &GameEntry::id);
   if (entry == AllGames().end()) {
-    throw BadFile(Concat(name, " needs ", id, ", which this Gridcade lacks"));
+    throw BadFile(Concat(name, " needs ", id, ", which this Gridcade lacks. ", kHowToLoad));
   }
   const Description& own = entry->description;
   if (own.name != game.name || own.rules_version != game.rules_version) {

@@ -19,9 +19,9 @@ constexpr int kWrongUsage = 2;
 constexpr int kInterrupted = 130;
 
 std::vector<Command> Commands() {
-  return {ListCommand(),   EvalCommand(),  BenchCommand(),  WatchCommand(),
-          ReplayCommand(), LevelCommand(), RecordCommand(), PlayCommand(),
-          TrainCommand(),  SweepCommand(), ReportCommand()};
+  return {ListCommand(),   EvalCommand(),  BenchCommand(), WatchCommand(),
+          ReplayCommand(), LevelCommand(), CheckCommand(), RecordCommand(),
+          PlayCommand(),   TrainCommand(), SweepCommand(), ReportCommand()};
 }
 
 void PrintHelp(std::ostream& out) {

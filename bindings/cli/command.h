@@ -76,6 +76,7 @@ Command BenchCommand();
 Command WatchCommand();
 Command ReplayCommand();
 Command LevelCommand();
+Command CheckCommand();
 Command RecordCommand();
 Command PlayCommand();
 Command TrainCommand();

@@ -3,11 +3,16 @@
 
 #include <cstring>
 
+#include "agents/scripted/expert.h"
 #include "bindings/native/environment.h"
 #include "bindings/native/inputs.h"
 #include "envs/base/platform_system.h"
 #include "envs/base/text.h"
 #include "envs/core/stored_level.h"
+
+#ifdef GRIDCADE_HAS_RENDERER
+#include "render/scene_table.h"
+#endif
 #include "envs/rules_text.h"
 
 namespace gridcade::python {
@@ -88,6 +93,21 @@ std::vector<std::string> LevelTexts(const std::string& name, const std::vector<i
   return texts;
 }
 
+// Calls the function of a loaded library that adds its tables of one kind.
+template <class Table>
+void AddTables(uintptr_t function) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  reinterpret_cast<void (*)(Registry<Table>&)>(function)(Registry<Table>::Get());
+}
+
+void AddGame(uintptr_t game, uintptr_t expert, [[maybe_unused]] uintptr_t scene) {
+  AddTables<GameTable>(game);  // Only this one can be refused.
+  AddTables<ExpertTable>(expert);
+#ifdef GRIDCADE_HAS_RENDERER
+  AddTables<SceneTable>(scene);
+#endif
+}
+
 // A message may quote a path, which need not be UTF-8.
 void Raise(py::handle type, const std::exception& error) {
   const auto length = static_cast<py::ssize_t>(std::strlen(error.what()));
@@ -115,6 +135,8 @@ PYBIND11_MODULE(_native, module) {
   module.attr("BadFile") = py::exception<BadFile>(module, "BadFile", PyExc_ValueError);
   py::register_local_exception_translator(TranslateErrors);
 
+  module.attr("HOW_TO_LOAD") = kHowToLoad;
+  module.def("add_game", AddGame);
   module.def("games", [] {
     py::dict ids;
     for (const GameEntry& game : AllGames()) ids[py::str(game.name)] = game.id();

@@ -61,6 +61,7 @@ void RecordEach(Strided<void> states, int count, BitPlanes* out) {
 template <AnyGame G>
 Writers WritersOf() {
   Writers writers = {BuildsOf<PackEach<G>>(), BuildsOf<PackViews<G>>(), BuildsOf<RecordEach<G>>()};
+  writers.observe = [](const void* state, AnyWriter& out) { G::Observe(StateAt<G>(state), out); };
   if constexpr (GameWithObjects<G>) {
     writers.object_rows = [](const FieldShape& field) { return G::ObjectRows(field); };
     writers.list_objects = [](const void* state, ObjectWriter& out) {
@@ -155,6 +156,7 @@ GameTable TableFor() {
 
 template <AnyGame Last>
 void AddVersions(Registry<GameTable>& games) {
+  RequireNew(Last::kDescription, games.all());
   ForEachVersion<Last>([&]<class G>(G) {
     GameTable table = TableFor<G>();
     if (!std::is_same_v<G, Last>)

@@ -40,6 +40,16 @@ std::string ActionsOf(const Description& game) {
                 ")");
 }
 
+void RequireNew(const Description& game, std::span<const GameTable> games) {
+  for (const GameTable& other : games) {
+    for (const std::string_view name : {game.name, game.title}) {
+      if (!IsCalled(other, Folded(name))) continue;
+      throw std::invalid_argument(
+          Concat("there already is a game called ", name, "; give yours another name and title"));
+    }
+  }
+}
+
 const GameEntry& FindGame(std::string_view name) {
   if (name.find('+') != name.npos) {
     throw std::invalid_argument(Concat("this takes one game, not ", name));
@@ -55,7 +65,7 @@ const GameEntry& FindGame(std::string_view name) {
     known.push_back(Concat(game.name, " (", about.title, "-v", about.rules_version, ")"));
   }
   throw std::invalid_argument(
-      Concat("there is no game '", name, "'; the games are: ", ListOf(known)));
+      Concat("there is no game '", name, "'; the games are: ", ListOf(known), ". ", kHowToLoad));
 }
 
 }  // namespace gridcade

@@ -71,6 +71,12 @@ std::vector<Named> EventsOf(const Description& game);
 // "pacman has actions 0-4 (noop, up, left, down, right)"
 std::string ActionsOf(const Description& game);
 
+// Throws std::invalid_argument if one of the games already has this one's name or title.
+void RequireNew(const Description& game, std::span<const GameTable> games);
+
+inline constexpr std::string_view kHowToLoad =
+    "To load a game of your own, call gridcade.load_game(FOLDER) or set GRIDCADE_LOAD=FOLDER.";
+
 // Takes a name or an id, as people type them: "pacman", "Pac-Man", "PacMan-v0". Without a version
 // it is the newest. Throws std::invalid_argument, which lists the games.
 const GameEntry& FindGame(std::string_view name);

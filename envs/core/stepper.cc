@@ -1,5 +1,6 @@
 #include "envs/core/stepper.h"
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "envs/base/text.h"
@@ -18,7 +19,13 @@ FieldShape FirstField(const GameTable& game, const EnvSettings& settings, LevelC
     throw std::invalid_argument(Concat(game.description.name, "'s Configure asks for '", option,
                                        "', which is not among its options"));
   }
-  return game.field_of(slot.state);
+  const FieldShape field = game.field_of(slot.state);
+  if (std::min(field.width, field.height) < 1 || std::max(field.width, field.height) > kMaxSide) {
+    throw std::invalid_argument(Concat(game.description.name, "'s FieldOf gives ", field.width,
+                                       " x ", field.height, " cells; each side must be from 1 to ",
+                                       kMaxSide));
+  }
+  return field;
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "envs/base/platform.h"
 #include "envs/obs/bit_planes.h"
@@ -29,10 +30,22 @@ using PackRange = void(Strided<void> states, int count, uint8_t* out, int bytes)
 using PackViewRange = int(Strided<void> states, int count, int side, uint8_t* out, int bytes);
 using RecordRange = void(Strided<void> states, int count, BitPlanes* out);
 
+// A plane writer that is chosen at run time, where speed doesn't matter.
+class AnyWriter {
+ public:
+  virtual ~AnyWriter() = default;
+
+  virtual void Cell(int channel, int x, int y) = 0;
+  virtual void Rows(int channel, std::span<const BitRow> rows, int top = 0) = 0;
+  virtual void Gauge(int gauge, int value, int max) = 0;
+  virtual void Focus(int x, int y) = 0;
+};
+
 struct Writers {
   Builds<PackRange> pack;
   Builds<PackViewRange> pack_views;
   Builds<RecordRange> record;
+  void (*observe)(const void* state, AnyWriter& out) = nullptr;
   // Null without obs=objects.
   int (*object_rows)(const FieldShape& field) = nullptr;
   void (*list_objects)(const void* state, ObjectWriter& out) = nullptr;

@@ -7,6 +7,7 @@ from gridcade import _native
 from gridcade.agent import Agent
 from gridcade.env import Env
 from gridcade.evaluation import Evaluation, evaluate
+from gridcade.loading import load_from_environment, load_game
 from gridcade.packing import unpack
 from gridcade.registry import games, make, make_vec, register_all
 from gridcade.replay import Replay
@@ -23,6 +24,7 @@ __all__ = [
     "evaluate",
     "film",
     "games",
+    "load_game",
     "make",
     "make_vec",
     "record",
@@ -31,6 +33,7 @@ __all__ = [
 ]
 
 register_all()
+load_from_environment()
 
 
 def __getattr__(name: str) -> ModuleType:

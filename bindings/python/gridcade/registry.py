@@ -49,6 +49,8 @@ def _spec_of(env: Env | VectorEnv, **fields: Any) -> EnvSpec:
 def register_all() -> None:
     # No step limit: Gymnasium's TimeLimit keeps a count that snapshots would not hold.
     for env_id in _native.games().values():
+        if env_id in gym.registry:
+            continue
         gym.register(
             env_id,
             entry_point="gridcade:Env",

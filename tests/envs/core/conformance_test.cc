@@ -1,4 +1,6 @@
 // What holds for every game. A new game gets these tests by being built.
+#include "agents/eval/conformance.h"
+
 #include <gmock/gmock.h>
 
 #include <atomic>
@@ -9,7 +11,6 @@
 
 #include "envs/base/hash.h"
 #include "envs/base/platform.h"
-#include "envs/core/snapshot.h"
 #include "envs/random_actions.h"
 #include "tests/support/batches.h"
 #include "tests/support/sparse.h"
@@ -53,8 +54,8 @@ class Conformance : public EveryGame {
     return hash;
   }
 
-  // Holds obs=sparse to the planes under random play. Returns the most features that any step had.
-  static int CheckSparse(Options options, int view = 0) {
+  // Holds obs=sparse to the planes under random play.
+  static void CheckSparse(Options options, int view) {
     constexpr int kSlots = 4;
     Rig planes(name(), kSlots, options);
     options["obs"] = "sparse";
@@ -63,7 +64,6 @@ class Conformance : public EveryGame {
     planes.Reset(1);
     sparse.Reset(1);
     RandomActions random(game(), kSlots);
-    int most = 0;
     for (int step = 0; step < 300 && !HasFailure(); ++step) {
       const int slot = step % kSlots;
       Features obs(kSparseLength);
@@ -72,22 +72,15 @@ class Conformance : public EveryGame {
       const Planes whole = {game(), planes.engine.field(), planes.Obs(slot), focus};
       const Distances expected = Reference(view == 0 ? whole : InView(whole, view));
       EXPECT_TRUE(ListsTheNearest(obs, expected)) << "view " << view << ", step " << step;
-      most = std::max(most, static_cast<int>(expected.size()));
       const std::span<const Action> actions = random.Next();
       planes.Step(actions);
       sparse.Step(actions);
     }
-    return most;
   }
 };
 
-TEST_P(Conformance, ASeedFixesTheTrajectoryEvenInAUsedEnvironment) {
-  Rig fresh(name(), 1, Varied());
-  Rig used(name(), 1, Varied());
-  const uint64_t other = HashOfPlay(used, 1);
-  const uint64_t expected = HashOfPlay(fresh, 0);
-  EXPECT_EQ(HashOfPlay(used, 0), expected);
-  EXPECT_NE(other, expected);
+TEST_P(Conformance, PassesTheChecksThatUsersRun) {
+  for (const auto& [claim, fault] : CheckConformance(entry())) EXPECT_EQ(fault, "") << claim;
 }
 
 TEST_P(Conformance, EpisodesVaryWithTheSeed) {
@@ -122,31 +115,6 @@ TEST_P(Conformance, ABatchEqualsSingleEnvironmentsAtAnyThreadCount) {
           ASSERT_TRUE(batch->At(slot) == singles[slot]->At()) << mode << " step " << step;
         }
       }
-    }
-  }
-}
-
-TEST_P(Conformance, ASnapshotOfAnyStepHasTheSameObservationAndFuture) {
-  constexpr int kSteps = 240;
-  Rig original(name(), 1, Varied());
-  original.Reset(3);
-  RandomActions random(game(), kSteps);
-  const std::span<const Action> actions = random.Next();
-  std::vector<std::string> snapshots;
-  std::vector<Shown> shown = {original.At()};
-  for (const Action action : actions) {
-    snapshots.push_back(original.engine.Save(0));
-    original.Step(action);
-    shown.push_back(original.At());
-  }
-  for (int from = 0; from < kSteps; ++from) {
-    Rig restored(name(), 1, Varied());
-    restored.Load(snapshots[from]);
-    ASSERT_EQ(restored.engine.Save(0), snapshots[from]);
-    ASSERT_TRUE(restored.Obs() == shown[from].obs) << from;
-    for (int step = from; step < std::min(from + 40, kSteps); ++step) {
-      restored.Step(actions[step]);
-      ASSERT_TRUE(restored.At() == shown[step + 1]) << from << " to " << step;
     }
   }
 }
@@ -265,12 +233,6 @@ TEST_P(Conformance, TheSparseListHasTheNearestOfWhatThePlanesShowInAnyView) {
   for (const int view : {0, 3, 17}) CheckSparse(Varied({{"start_stage", "1,9,99"}}), view);
 }
 
-TEST_P(Conformance, TheSparseListDoesNotOverflowWithTheDefaultOptions) {
-  EXPECT_LE(CheckSparse({}), kSparseLength)
-      << "obs=sparse overflows in " << name() << ", so what is farthest from the player is left "
-      << "out. Give each plane with many cells a PlaneKind such as kMany, kSwarm or kTerrain.";
-}
-
 TEST_P(Conformance, AStepAllocatesNothing) {
   for (const char* obs : {"planes", "packed", "sparse"}) {
     Rig rig(name(), 64,
@@ -280,31 +242,6 @@ TEST_P(Conformance, AStepAllocatesNothing) {
     const int64_t before = allocations;
     for (int step = 0; step < 300; ++step) rig.Step(random.Next());
     EXPECT_EQ(allocations, before);
-  }
-}
-
-TEST_P(Conformance, InvariantsHoldAndRewardsAddUpToTheScoreUnderRandomPlay) {
-  constexpr int kSlots = 16;
-  for (const char* stage : {"1", "4", "99"}) {
-    Options options = {{"obs", "packed"}, {"start_stage", stage}, {"lives", "9"}};
-    if (entry().has_levels()) options["levels"] = "0:1000";
-    Rig rig(name(), kSlots, options);
-    RandomActions random(game(), kSlots);
-    rig.Reset(7);
-    std::vector<double> totals(kSlots);
-    int endings = 0;
-    for (int step = 0; step < 2500; ++step) {
-      rig.Step(random.Next());
-      for (int slot = 0; slot < kSlots; ++slot) {
-        totals[slot] += rig.out().reward[slot];
-        ASSERT_GE(rig.out().reward[slot], 0);
-        ASSERT_EQ(totals[slot], rig.out().info.score[slot]);
-        if (rig.out().terminated[slot]) totals[slot] = 0;
-        endings += rig.out().terminated[slot];
-        CheckState(entry(), rig.engine.state(slot));
-      }
-    }
-    EXPECT_GT(endings, 0) << "stage " << stage;
   }
 }
 

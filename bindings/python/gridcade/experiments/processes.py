@@ -16,6 +16,7 @@ from pathlib import Path
 
 from gridcade import _native
 from gridcade.experiments.jobs import Endings, Job, cause_of
+from gridcade.loading import environment_for_workers
 from gridcade.runs.folder import OUTPUT, has_result
 from gridcade.runs.stopping import STOP
 from gridcade.train.sources import Sources
@@ -65,7 +66,7 @@ class _Worker:
                 stdin=subprocess.PIPE,
                 stdout=output,
                 stderr=output,
-                env=dict.fromkeys(_THREAD_LIMITS, str(threads)) | dict(os.environ),
+                env=dict.fromkeys(_THREAD_LIMITS, str(threads)) | environment_for_workers(),
             )
         assert self.process.stdin
         with contextlib.suppress(OSError):  # Then `wait` says why it has ended.

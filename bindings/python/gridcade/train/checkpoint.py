@@ -94,7 +94,9 @@ class Checkpoint(Plan):
         else:
             checkpoint = cls(**_read_fields(file))
         if not set(checkpoint.env_id.split("+")) <= set(_native.games().values()):
-            raise _native.BadFile(f"{file} needs {checkpoint.env_id}, which this Gridcade lacks")
+            raise _native.BadFile(
+                f"{file} needs {checkpoint.env_id}, which this Gridcade lacks. {_native.HOW_TO_LOAD}"
+            )
         if "layout" in checkpoint.options:
             raise ValueError("it names a file to read")
         canonical = _native.canonical_options(checkpoint.env_id, checkpoint.options)
