@@ -1,19 +1,40 @@
 // A built-in agent that plays every slot of an engine, on the engine's threads.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "agents/player.h"
-#include "agents/scripted/strategy.h"
+#include "agents/scripted/expert.h"
 
 namespace gridcade {
 
+inline constexpr std::array<Named, 8> kAgents = {{
+    {"random", "every action is equally likely"},
+    {"noop", "always action 0"},
+    {"constant:ACTION", "always that action, by name or number"},
+    {"cycle:A,B,...", "those actions in turn"},
+    {"expert[:epsilon=P]", "the game's scripted player; acts at random with probability P (0)"},
+    {"planner[:budget=N]", "looks ahead on clones, for N simulated steps a decision (512)"},
+    {"trained[:policy=PATH]", "the policy that ships with the game, or a run's"},
+    {"search[:policy=PATH]", "looks ahead on clones, guided by that policy and its value"},
+}};
+
+// Whether `spec` starts with the name of one of kAgents, whatever its argument.
+bool NamesAgent(std::string_view spec);
+
+// Throws std::invalid_argument, which says what is allowed, where Agent would.
+void CheckAgent(std::string_view spec, const Description& game);
+
 class Agent final : public Player {
  public:
+  struct Choice;
+
   // `spec` is one of kAgents, such as "expert:epsilon=0.1". The engine must outlive the agent.
   Agent(std::string_view spec, Engine& engine, uint64_t seed = FreshEntropy());
 
@@ -24,7 +45,7 @@ class Agent final : public Player {
 
  private:
   Engine& engine_;
-  std::vector<Strategy> strategies_;  // By game.
+  std::vector<std::shared_ptr<const Choice>> choices_;  // By game.
   std::vector<Rng> rngs_;
 };
 

@@ -6,12 +6,10 @@
 #include <memory>
 #include <span>
 
+#include "envs/base/poll.h"
 #include "envs/engine.h"
 
 namespace gridcade {
-
-// Called often during long work, on the thread that started it. It stops the work by throwing.
-using Poll = std::function<void()>;
 
 class Player {
  public:

@@ -70,7 +70,7 @@ void Decide(benchmark::State& state, const std::string& game, const std::string&
   batch.Report(state);
 }
 
-void RegisterCases(const GameEntry& entry) {
+void RegisterCases(const GameTable& entry) {
   const std::string game(entry.description.name);
   std::vector<std::pair<std::string, Options>> formats = {
       {"packed", {{"obs", "packed"}}},
@@ -103,7 +103,7 @@ void RegisterCases(const GameEntry& entry) {
 }  // namespace gridcade
 
 int main(int argc, char** argv) {
-  for (const gridcade::GameEntry& game : gridcade::AllGames()) gridcade::RegisterCases(game);
+  for (const gridcade::GameTable& game : gridcade::AllGames()) gridcade::RegisterCases(game);
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
   benchmark::RunSpecifiedBenchmarks();

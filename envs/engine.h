@@ -62,7 +62,7 @@ class Engine {
          PainterFactory make_painter = nullptr);
 
   const GameMix& games() const { return games_; }
-  const GameEntry& entry(int slot = 0) const { return games_[slot]; }
+  const GameTable& entry(int slot = 0) const { return games_[slot]; }
   const Description& game(int slot = 0) const { return entry(slot).description; }
   const FieldShape& field(int slot = 0) const { return stepper(slot).field(); }
   // The actions, channels and gauges in use: the game's, or the common ones.

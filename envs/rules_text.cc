@@ -100,15 +100,15 @@ std::string SettingsOf(const Engine& engine, std::span<const int> slots) {
 }  // namespace
 
 std::string RulesText(const Engine& engine, std::span<const int> slots) {
-  std::vector<const GameEntry*> games;
-  std::map<const GameEntry*, std::vector<int>> slots_of;
+  std::vector<const GameTable*> games;
+  std::map<const GameTable*, std::vector<int>> slots_of;
   for (const int slot : slots) {
     std::vector<int>& own = slots_of[&engine.entry(slot)];
     if (own.empty()) games.push_back(&engine.entry(slot));
     own.push_back(slot);
   }
   std::string text;
-  for (const GameEntry* game : games) {
+  for (const GameTable* game : games) {
     const Description& about = game->description;
     std::string rules = about.rules.empty() ? Concat(about.summary, '.') : Concat(about.rules);
     rules.erase(rules.find_last_not_of(" \n") + 1).erase(0, rules.find_first_not_of(" \n"));

@@ -34,7 +34,7 @@ def new_weights(key: Array, features: int, actions: int) -> dict[str, Array]:
 
 
 def network(weights: dict[str, Array], obs: Array) -> tuple[Array, Array]:
-    """The log chance of each action, and the value."""
+    """The log probability of each action, and the value."""
     rows = weights["rows"].at[0].set(0)  # Feature 0 is padding.
     hidden = jax.nn.relu(jax.nn.relu(rows[obs].sum(-2)) @ weights["hidden"])
     heads = hidden @ weights["heads"]
@@ -42,14 +42,14 @@ def network(weights: dict[str, Array], obs: Array) -> tuple[Array, Array]:
 
 
 def loss(weights: dict[str, Array], samples: tuple[Array, ...]) -> Array:
-    obs, actions, old_log_chances, advantages, returns = samples
-    log_chances, values = network(weights, obs)
+    obs, actions, old_log_probs, advantages, returns = samples
+    log_probs, values = network(weights, obs)
     rows = jnp.arange(len(actions))
-    ratio = jnp.exp(log_chances[rows, actions] - old_log_chances[rows, actions])
+    ratio = jnp.exp(log_probs[rows, actions] - old_log_probs[rows, actions])
     advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
     clipped = ratio.clip(1 - CLIP_RANGE, 1 + CLIP_RANGE)
     gain = jnp.minimum(ratio * advantages, clipped * advantages)
-    entropy = -(jnp.exp(log_chances) * log_chances).sum(-1)
+    entropy = -(jnp.exp(log_probs) * log_probs).sum(-1)
     return ((values - returns) ** 2 / 2 - gain - ENTROPY_WEIGHT * entropy).mean()
 
 
@@ -63,10 +63,10 @@ def make_ppo(env: gridcade.jax.Env, updates: int) -> tuple[Any, Any]:
     def act(weights: Any, carry: Any, key: Array) -> tuple[Any, Any]:
         obs, states = carry
         keys = random.split(key, NUM_ENVS + 1)
-        log_chances, values = network(weights, obs)
-        actions = random.categorical(keys[0], log_chances)
+        log_probs, values = network(weights, obs)
+        actions = random.categorical(keys[0], log_probs)
         *carry, rewards, ended, _, _ = jax.vmap(env.step)(keys[1:], states, actions)
-        return tuple(carry), (obs, actions, log_chances, values, rewards, ended)
+        return tuple(carry), (obs, actions, log_probs, values, rewards, ended)
 
     def look_back(later: Any, step: Any) -> tuple[Any, Array]:
         (advantage, next_value), (value, reward, ended) = later, step
@@ -83,10 +83,10 @@ def make_ppo(env: gridcade.jax.Env, updates: int) -> tuple[Any, Any]:
         learner, games, key = state
         keys = random.split(key, ROLLOUT_STEPS + 2)
         games, rollout = lax.scan(partial(act, learner[0]), games, keys[2:])
-        obs, actions, log_chances, values, rewards, ended = rollout
+        obs, actions, log_probs, values, rewards, ended = rollout
         last = jnp.zeros(NUM_ENVS), network(learner[0], games[0])[1]
         _, advantages = lax.scan(look_back, last, (values, rewards, ended), reverse=True)
-        samples = obs, actions, log_chances, advantages, advantages + values
+        samples = obs, actions, log_probs, advantages, advantages + values
         order = random.permutation(keys[0], actions.size).reshape(MINIBATCHES, -1)
         minibatches = jax.tree.map(lambda column: lax.collapse(column, 0, 2)[order], samples)
         learner, losses = lax.scan(descend, learner, minibatches)

@@ -26,16 +26,16 @@ constexpr int kStepsPerLine = 20;
 
 std::string WordFor(Action action, uint64_t hash) {
   return Concat(static_cast<char>('a' + action), std::hex, std::setw(3), std::setfill('0'),
-                Mix(hash) & 0xfff);
+                HashNumber(hash) & 0xfff);
 }
 
-uint64_t HashOfLevels(const GameEntry& game) {
+uint64_t HashOfLevels(const GameTable& game) {
   uint64_t hash = kEmptyHash;
   for (int number = 0; number < 1000; ++number) hash = HashBytes(game.LevelText(number), hash);
   return hash;
 }
 
-std::string GoldenText(const GameEntry& game) {
+std::string GoldenText(const GameTable& game) {
   Options late = {{"start_stage", "6"}, {"lives", "9"}, {"sticky_actions", "0.05"}};
   if (game.has_levels()) late["levels"] = "0:1000000";
   const char* player = HasExpert(game.description) ? "expert:epsilon=0.01" : "planner";
@@ -71,7 +71,7 @@ bool CoversLevels(const std::string& path) {
 }
 
 // Empty if the game still plays as the file says.
-std::string Difference(const GameEntry& game, const std::string& path) {
+std::string Difference(const GameTable& game, const std::string& path) {
   std::ifstream file(path);
   std::optional<Playthrough> episode;
   int episodes = 0;
@@ -112,7 +112,7 @@ int Run(const std::vector<std::string_view>& arguments) {
     if (equals != argument.npos) folders[argument.substr(0, equals)] = argument.substr(equals + 1);
   }
   int failures = 0;
-  for (const GameEntry& game : AllGames()) {
+  for (const GameTable& game : AllGames()) {
     const Description& about = game.description;
     folders.try_emplace(about.name, GRIDCADE_FIXTURES);
     const std::string stem =

@@ -11,7 +11,7 @@
 #include <iomanip>
 #include <iostream>
 
-#include "agents/scripted/strategy.h"
+#include "agents/agent.h"
 #include "envs/base/platform_system.h"
 #include "envs/base/text.h"
 #include "envs/buffers.h"
@@ -49,7 +49,7 @@ class Soak {
   Soak(const Description& game, const Options& options, uint64_t seed)
       : engine_(game.name, kSlots, options),
         buffers_(engine_),
-        expert_(ParseStrategy(HasExpert(game) ? "expert" : "random", game)),
+        expert_(ExpertOf(game)),
         random_(game, kSlots, seed),
         rng_(seed) {
     engine_.Reset({.seeds = SeedsFrom(seed, kSlots)}, buffers_.outputs());
@@ -72,9 +72,8 @@ class Soak {
   void Step() {
     std::array<Action, kSlots> actions;
     std::copy_n(random_.Next().begin(), kSlots, actions.begin());
-    if (!engine_.ended(kExpertSlot)) {
-      actions[kExpertSlot] =
-          expert_.choose(engine_.state(kExpertSlot), engine_.status(kExpertSlot), rng_);
+    if (expert_ && !engine_.ended(kExpertSlot)) {
+      actions[kExpertSlot] = expert_->choose(engine_.state(kExpertSlot), {});
     }
     const Outputs& out = buffers_.outputs();
     engine_.Step(actions, out);
@@ -98,14 +97,14 @@ class Soak {
 
   Engine engine_;
   Buffers buffers_;
-  Strategy expert_;
+  const ExpertTable* expert_;
   RandomActions random_;
   Rng rng_;
   Tally tally_;
   int64_t step_ = 0;
 };
 
-std::vector<Options> OptionSets(const GameEntry& game) {
+std::vector<Options> OptionSets(const GameTable& game) {
   std::vector<Options> sets = {
       {},
       {{"lives", "9"}, {"sticky_actions", "0.1"}, {"autoreset_mode", "SameStep"}},
@@ -136,7 +135,7 @@ void Print(const std::deque<Soak>& soaks) {
   };
   row("game", "steps", "episodes", "top score", "top stage");
   int64_t steps = 0;
-  for (const GameEntry& game : AllGames()) {
+  for (const GameTable& game : AllGames()) {
     Tally tally;
     for (const Soak& soak : soaks) {
       if (soak.game().name == game.description.name) tally.Add(soak.tally());
@@ -156,7 +155,7 @@ void Print(const std::deque<Soak>& soaks) {
 
 void Run(int64_t steps, int threads) {
   std::deque<Soak> soaks;
-  for (const GameEntry& game : AllGames()) {
+  for (const GameTable& game : AllGames()) {
     for (const Options& options : OptionSets(game)) {
       soaks.emplace_back(game.description, options, soaks.size());
     }

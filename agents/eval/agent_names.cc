@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <stdexcept>
 
-#include "agents/scripted/strategy.h"
+#include "agents/agent.h"
 #include "envs/base/errors.h"
 #include "envs/base/platform_system.h"
 #include "envs/base/text.h"
@@ -28,7 +28,7 @@ std::string_view WhatAgentSees(std::string_view agent) {
   return name == "expert" || name == "planner" || name == "search" ? "state" : "nothing";
 }
 
-std::string_view DefaultAgent(const GameEntry& game) {
+std::string_view DefaultAgent(const GameTable& game) {
   return HasExpert(game.description) ? "expert" : "planner";
 }
 

@@ -22,6 +22,6 @@ bool NamesCheckpoint(const std::string& agent);
 std::string_view WhatAgentSees(std::string_view agent);
 
 // The agent that plays when none is named: the expert, or the planner in a game without one.
-std::string_view DefaultAgent(const GameEntry& game);
+std::string_view DefaultAgent(const GameTable& game);
 
 }  // namespace gridcade

@@ -195,7 +195,7 @@ std::string FormatReplay(const Replay& replay) {
 Replay ParseReplay(std::string_view text) {
   const Json file = ReadObject(text);
   const uint64_t format = FormatVersionOf(file);
-  const GameEntry& game = FindGame(Concat(Text(file, "game"), "-v", Number(file, "rules_version")));
+  const GameTable& game = FindGame(Concat(Text(file, "game"), "-v", Number(file, "rules_version")));
   std::vector<Action> actions;
   for (const char digit : Text(file, "actions")) {
     const size_t action = kActionDigits.find(digit);

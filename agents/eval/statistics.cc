@@ -5,7 +5,7 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "agents/scripted/strategy.h"
+#include "agents/agent.h"
 
 namespace gridcade {
 namespace {

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <stdexcept>
 
+#include "agents/scripted/expert.h"
 #include "envs/base/text.h"
 
 namespace gridcade::learn {
@@ -23,14 +24,22 @@ EnvGroup::EnvGroup(std::string_view game, const Options& options, int first_env,
 
 void EnvGroup::Observe(Feature* obs) { engine.Report({.obs = reinterpret_cast<uint8_t*>(obs)}); }
 
+void EnvGroup::WriteExpertActions(Action* actions) const {
+  const Stickiness stickiness(engine.settings().sticky_actions);
+  for (int slot = 0; slot < size(); ++slot) {
+    const ExpertTable& expert = *ExpertOf(engine.game(slot));
+    const Action own = engine.ended(slot) ? 0 : expert.choose(engine.state(slot), stickiness);
+    actions[slot] = engine.ActionFor(slot, own);
+  }
+}
+
 void EnvGroup::Step(const Action* actions, Feature* obs) {
   Outputs outputs = out();
   outputs.obs = reinterpret_cast<uint8_t*>(obs);
   engine.Step({actions, static_cast<size_t>(size())}, outputs);
 }
 
-EnvGroups MakeGroups(std::string_view game, Options options, int num_envs, uint64_t seed,
-                     bool with_expert) {
+EnvGroups MakeGroups(std::string_view game, Options options, int num_envs, uint64_t seed) {
   options.insert_or_assign("num_threads", std::to_string(1));
   const Seeds seeds = SeedsFrom(seed, num_envs);
   const GameMix games(game);
@@ -40,7 +49,6 @@ EnvGroups MakeGroups(std::string_view game, Options options, int num_envs, uint6
     EnvGroup& group =
         *groups.emplace_back(std::make_unique<EnvGroup>(games.name(first), options, first, count));
     group.engine.Reset({.seeds = Seeds(seeds.begin() + first, seeds.begin() + first + count)});
-    if (with_expert) group.expert.emplace("expert", group.engine, 0);
   }
   return groups;
 }

@@ -4,11 +4,9 @@
 
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <string_view>
 #include <vector>
 
-#include "agents/agent.h"
 #include "agents/learn/arrays.h"
 #include "envs/buffers.h"
 #include "envs/obs/sparse.h"
@@ -29,12 +27,13 @@ struct EnvGroup {
   const Outputs& out() const { return buffers.outputs(); }
 
   void Observe(Feature* obs);
+  // Every game must have an expert.
+  void WriteExpertActions(Action* actions) const;
   void Step(const Action* actions, Feature* obs);
 
   int first;  // The number of its first environment in the whole batch.
   Engine engine;
   Buffers buffers;
-  std::optional<Agent> expert;
   // Of the games that have ended in this rollout.
   std::vector<int64_t> scores;
   std::vector<int> scored_envs;
@@ -43,8 +42,7 @@ struct EnvGroup {
 using EnvGroups = std::vector<std::unique_ptr<EnvGroup>>;
 
 // They play as one batch would that was reset with `seed`.
-EnvGroups MakeGroups(std::string_view game, Options options, int num_envs, uint64_t seed,
-                     bool with_expert);
+EnvGroups MakeGroups(std::string_view game, Options options, int num_envs, uint64_t seed);
 
 // "snapshots" holds every environment's, one after another, and "snapshot_sizes" their bytes.
 void SaveSnapshots(const EnvGroups& groups, Arrays& arrays);

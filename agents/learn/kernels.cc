@@ -79,30 +79,29 @@ void TransposedATimesB(const float* a, const float* b, int rows, int columns, in
 
 // Of `Columns` neighbouring columns in a matrix that has `stride`.
 template <int Columns>
-void SoftmaxOfColumns(const float* logits, int rows, int stride, float* log_chances,
-                      float* chances) {
+void SoftmaxOfColumns(const float* logits, int rows, int stride, float* log_probs, float* probs) {
   using Row = Eigen::Array<float, Columns, 1>;
   const auto logit = [&](int row) { return Eigen::Map<const Row>(logits + row * stride); };
-  const auto chance = [&](int row) { return Eigen::Map<Row>(chances + row * stride); };
+  const auto prob = [&](int row) { return Eigen::Map<Row>(probs + row * stride); };
   Row largest = logit(0);
   for (int row = 1; row < rows; ++row) largest = largest.max(logit(row));
   Row total = Row::Zero();
-  for (int row = 0; row < rows; ++row) total += chance(row) = (logit(row) - largest).exp();
+  for (int row = 0; row < rows; ++row) total += prob(row) = (logit(row) - largest).exp();
   const Row log_total = total.log();
   const Row scale = total.inverse();
   for (int row = 0; row < rows; ++row) {
-    Eigen::Map<Row>(log_chances + row * stride) = logit(row) - largest - log_total;
-    chance(row) *= scale;
+    Eigen::Map<Row>(log_probs + row * stride) = logit(row) - largest - log_total;
+    prob(row) *= scale;
   }
 }
 
-void Softmax(const float* logits, int rows, int columns, float* log_chances, float* chances) {
+void Softmax(const float* logits, int rows, int columns, float* log_probs, float* probs) {
   int at = 0;
   for (; at + kLanes <= columns; at += kLanes) {
-    SoftmaxOfColumns<kLanes>(logits + at, rows, columns, log_chances + at, chances + at);
+    SoftmaxOfColumns<kLanes>(logits + at, rows, columns, log_probs + at, probs + at);
   }
   for (; at < columns; ++at) {
-    SoftmaxOfColumns<1>(logits + at, rows, columns, log_chances + at, chances + at);
+    SoftmaxOfColumns<1>(logits + at, rows, columns, log_probs + at, probs + at);
   }
 }
 

@@ -31,8 +31,8 @@ struct Kernels {
   Product a_times_transposed_b;
   Product transposed_a_times_b;
 
-  // Of each column. `log_chances` may be `logits`.
-  void (*softmax)(const float* logits, int rows, int columns, float* log_chances, float* chances);
+  // Of each column. `log_probs` may be `logits`.
+  void (*softmax)(const float* logits, int rows, int columns, float* log_probs, float* probs);
 
   // In the rest, `count` and `width` are multiples of kWidthMultiple.
 

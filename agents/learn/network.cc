@@ -35,7 +35,7 @@ const Dimensions& MatrixShape(const Arrays& weights, const std::string& name, in
 
 NetworkShape ShapeOf(const Arrays& weights) {
   const Dimensions& rows = MatrixShape(weights, "rows.weight", 1, INT_MAX);
-  const Dimensions& head = MatrixShape(weights, "head.weight", 2, kMaxActions + 1);
+  const Dimensions& head = MatrixShape(weights, "head.weight", 2, kMaxLogits + 1);
   CheckWidth("the width of rows.weight", rows[1]);
   CheckWidth("the width of head.weight", head[1]);
   return {static_cast<int>(rows[0]), static_cast<int>(rows[1]), static_cast<int>(head[1]),
@@ -104,7 +104,7 @@ void Network::Forward(std::span<const FeatureList> samples, Pass& pass) const {
   Grow(pass.second_, size * shape.hidden_width);
   Grow(pass.second_gradients_, size * shape.hidden_width);
   for (Floats* outputs :
-       {&pass.outputs_, &pass.output_gradients_, &pass.log_chances_, &pass.chances_}) {
+       {&pass.outputs_, &pass.output_gradients_, &pass.log_probs_, &pass.probs_}) {
     Grow(*outputs, size * shape.num_outputs());
   }
 
@@ -127,8 +127,8 @@ void Network::Forward(std::span<const FeatureList> samples, Pass& pass) const {
     const float bias = dense[shape.head_bias_at() + output];
     for (float& value : std::span(pass.outputs_).subspan(output * size, size)) value += bias;
   }
-  kernels->softmax(pass.outputs_.data(), shape.num_actions, size, pass.log_chances_.data(),
-                   pass.chances_.data());
+  kernels->softmax(pass.outputs_.data(), shape.num_actions, size, pass.log_probs_.data(),
+                   pass.probs_.data());
 }
 
 void Network::Backward(Pass& pass, float* dense_gradient, float* sum_gradients) const {

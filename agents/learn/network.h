@@ -17,7 +17,7 @@
 namespace gridcade::learn {
 
 inline constexpr int kMaxWidth = 4096;
-inline constexpr int kMaxActions = 256;
+inline constexpr int kMaxLogits = 256;
 // Samples in a pass: enough for fast products, and few enough to stay in the second-level cache.
 inline constexpr int kMaxPassSize = 128;
 
@@ -60,8 +60,8 @@ class Pass {
 
   int size() const { return size_; }
   float logit(int sample, int action) const { return outputs_[At(sample, action)]; }
-  float log_chance(int sample, int action) const { return log_chances_[At(sample, action)]; }
-  float chance(int sample, int action) const { return chances_[At(sample, action)]; }
+  float log_prob(int sample, int action) const { return log_probs_[At(sample, action)]; }
+  float prob(int sample, int action) const { return probs_[At(sample, action)]; }
   float value(int sample) const { return outputs_[At(sample, num_actions_)]; }
   bool finite() const;
 
@@ -82,8 +82,8 @@ class Pass {
   Floats second_gradients_;
   Floats outputs_;
   Floats output_gradients_;
-  Floats log_chances_;
-  Floats chances_;
+  Floats log_probs_;
+  Floats probs_;
 };
 
 // Several threads may use one network at once, each with its own pass.

@@ -18,8 +18,8 @@ FeatureList WithoutLastZeros(FeatureList obs) {
 
 }  // namespace
 
-Answer Answer::InOwnActions(const ActionMap& map) const {
-  Answer own;
+PolicyOutput PolicyOutput::InOwnActions(const ActionMap& map) const {
+  PolicyOutput own;
   own.num_actions_ = static_cast<int>(map.common.size());
   own.outputs_.fill(std::numeric_limits<float>::lowest());
   for (int action = 0; action < num_actions_; ++action) {
@@ -30,7 +30,7 @@ Answer Answer::InOwnActions(const ActionMap& map) const {
   return own;
 }
 
-Action Answer::likeliest() const {
+Action PolicyOutput::likeliest() const {
   const std::span<const float> all = logits();
   return static_cast<Action>(std::max_element(all.begin(), all.end()) - all.begin());
 }
@@ -52,17 +52,17 @@ Policy::Policy(Network network)
             &network_.dense[network_.shape.head_bias_at()], network_.shape.hidden_width,
             network_.shape.num_outputs()) {}
 
-Answer Policy::Ask(FeatureList features) const {
+PolicyOutput Policy::Forward(FeatureList features) const {
   alignas(kCacheLineBytes) std::array<float, kMaxWidth> first;
   alignas(kCacheLineBytes) std::array<float, kMaxWidth> second;
   network_.kernels->sum_rows(network_.rows.data(), network_.shape.width, features.data(),
                              static_cast<int>(features.size()), network_.dense.data(),
                              first.data());
   Apply(hidden_, first.data(), second.data());
-  Answer answer;
-  answer.num_actions_ = network_.shape.num_actions;
-  Apply(head_, second.data(), answer.outputs_.data());
-  return answer;
+  PolicyOutput output;
+  output.num_actions_ = network_.shape.num_actions;
+  Apply(head_, second.data(), output.outputs_.data());
+  return output;
 }
 
 void Policy::Apply(const Layer& layer, const float* in, float* out) const {
@@ -89,9 +89,9 @@ void Policy::Evaluate(std::span<const Feature> obs, int length, float* logits,
                                        "; this network has features 0-", num_features - 1));
   }
   for (; !obs.empty(); obs = obs.subspan(length)) {
-    const Answer answer = Ask(WithoutLastZeros(obs.first(length)));
-    logits = std::ranges::copy(answer.logits(), logits).out;
-    *values++ = answer.value();
+    const PolicyOutput output = Forward(WithoutLastZeros(obs.first(length)));
+    logits = std::ranges::copy(output.logits(), logits).out;
+    *values++ = output.value();
   }
 }
 

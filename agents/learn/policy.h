@@ -11,20 +11,20 @@
 namespace gridcade::learn {
 
 // What a policy makes of one observation.
-class Answer {
+class PolicyOutput {
  public:
   std::span<const float> logits() const { return std::span(outputs_).first(num_actions_); }
   float value() const { return outputs_[num_actions_]; }
   // The first of them, if several are as likely.
   Action likeliest() const;
   // From the common actions to a game's own, each with the largest logit of those that mean it.
-  Answer InOwnActions(const ActionMap& map) const;
+  PolicyOutput InOwnActions(const ActionMap& map) const;
 
  private:
   friend class Policy;
 
   int num_actions_ = 0;
-  std::array<float, WholeVectors(kMaxActions + 1)> outputs_;
+  std::array<float, WholeVectors(kMaxLogits + 1)> outputs_;
 };
 
 // Several threads may use one at once.
@@ -35,7 +35,7 @@ class Policy {
   const Network& network() const { return network_; }
 
   // Every feature must be below num_features.
-  Answer Ask(FeatureList features) const;
+  PolicyOutput Forward(FeatureList features) const;
 
   // Takes any number of observations, each `length` long, and writes a row of logits and a value
   // for each. Throws std::invalid_argument for a feature that the network doesn't have.

@@ -9,6 +9,7 @@
 #include <stdexcept>
 
 #include "agents/learn/shipped.h"
+#include "agents/learn/tensor_file.h"
 #include "envs/base/errors.h"
 #include "envs/base/platform_system.h"
 #include "envs/base/text.h"
@@ -18,86 +19,21 @@ namespace gridcade::learn {
 namespace {
 
 constexpr uintmax_t kMaxFileBytes = uintmax_t{1} << 30;
-constexpr uint64_t kMaxHeaderBytes = 1 << 20;
-constexpr int kCheckpointVersion = 3;
-constexpr int kPolicyVersion = 1;
-
-// As zlib computes it.
-uint32_t Crc32(std::string_view bytes, uint32_t before) {
-  static constexpr auto kTable = [] {
-    std::array<uint32_t, 256> table{};
-    for (uint32_t byte = 0; byte < table.size(); ++byte) {
-      uint32_t& entry = table[byte] = byte;
-      for (int bit = 0; bit < 8; ++bit) entry = (entry >> 1) ^ ((entry & 1) * 0xedb88320);
-    }
-    return table;
-  }();
-  uint32_t crc = ~before;
-  for (const uint8_t byte : bytes) crc = (crc >> 8) ^ kTable[(crc ^ byte) & 0xff];
-  return ~crc;
-}
 
 template <class T>
-std::vector<T> NumbersIn(std::string_view bytes) {
-  Require(!bytes.empty() && bytes.size() % sizeof(T) == 0,
-          "a tensor holds whole numbers of values");
-  std::vector<T> numbers(bytes.size() / sizeof(T));
-  std::memcpy(numbers.data(), bytes.data(), bytes.size());
-  return numbers;
+std::vector<T> ValuesOf(const TensorFile& file, const std::string& name, const char* dtype) {
+  const Tensor& tensor = file.tensors.at(name);
+  Require(tensor.dtype == dtype && !tensor.bytes.empty() && tensor.bytes.size() % sizeof(T) == 0,
+          "a tensor holds values of its own type");
+  std::vector<T> values(tensor.bytes.size() / sizeof(T));
+  std::memcpy(values.data(), tensor.bytes.data(), tensor.bytes.size());
+  return values;
 }
 
-// A safetensors file: the length of a JSON header, the header, and the tensors' bytes.
-class Tensors {
- public:
-  explicit Tensors(std::string_view bytes) {
-    const uint64_t length = NumbersIn<uint64_t>(bytes.substr(0, sizeof(uint64_t))).front();
-    Require(length <= kMaxHeaderBytes, "the header is short");
-    data_ = bytes.substr(sizeof(length) + length);
-    header_ = nlohmann::json::parse(bytes.substr(sizeof(length), length));
-  }
-
-  std::string Metadata(const char* key) const { return header_.at("__metadata__").at(key); }
-  bool Has(const std::string& name) const { return header_.contains(name); }
-  Dimensions Shape(const std::string& name) const { return Counts(name, "shape"); }
-
-  template <class T>
-  std::vector<T> Values(const std::string& name, const char* type) const {
-    Require(header_.at(name).at("dtype") == type, "each tensor has its own type");
-    return NumbersIn<T>(Bytes(name));
-  }
-
-  void CheckSum() const {
-    uint32_t sum = Crc32(Metadata("run"), 0);
-    for (const auto& tensor : header_.items()) {
-      if (tensor.key() != "__metadata__") sum = Crc32(Bytes(tensor.key()), sum);
-    }
-    Require(sum == std::stoul(Metadata("crc32"), nullptr, 16), "the checksum matches");
-  }
-
- private:
-  // The library would cast a fraction, or a number that is out of range, without a check.
-  const nlohmann::json& Counts(const std::string& name, const char* key) const {
-    const nlohmann::json& counts = header_.at(name).at(key);
-    for (const nlohmann::json& count : counts) {
-      Require(count.is_number_unsigned(), "sizes and offsets are whole numbers");
-    }
-    return counts;
-  }
-
-  std::string_view Bytes(const std::string& name) const {
-    const std::array<size_t, 2> offsets = Counts(name, "data_offsets");
-    Require(offsets[0] <= offsets[1] && offsets[1] <= data_.size(), "a tensor is in the file");
-    return data_.substr(offsets[0], offsets[1] - offsets[0]);
-  }
-
-  nlohmann::json header_;  // Its keys are sorted, as the checksum needs.
-  std::string_view data_;
-};
-
 // A shipped policy's rows are bytes, with a scale for each row.
-std::vector<float> ScaledRows(const Tensors& tensors) {
-  const auto bytes = tensors.Values<int8_t>("network.rows.weight", "I8");
-  const auto scales = tensors.Values<float>("network.rows.scale", "F32");
+std::vector<float> ScaledRows(const TensorFile& file) {
+  const auto bytes = ValuesOf<int8_t>(file, "network.rows.weight", "I8");
+  const auto scales = ValuesOf<float>(file, "network.rows.scale", "F32");
   Require(bytes.size() % scales.size() == 0, "each row has a scale");
   const size_t width = bytes.size() / scales.size();
   std::vector<float> rows(bytes.size());
@@ -107,27 +43,15 @@ std::vector<float> ScaledRows(const Tensors& tensors) {
   return rows;
 }
 
-Network NetworkIn(const Tensors& tensors) {
+Network NetworkIn(const TensorFile& file) {
   Arrays weights;
   for (const std::string name :
        {"rows.weight", "bias", "hidden.weight", "hidden.bias", "head.weight", "head.bias"}) {
-    const bool scaled = name == "rows.weight" && tensors.Has("network.rows.scale");
-    weights[name] = {
-        tensors.Shape("network." + name),
-        scaled ? ScaledRows(tensors) : tensors.Values<float>("network." + name, "F32")};
+    const bool scaled = name == "rows.weight" && file.tensors.contains("network.rows.scale");
+    weights[name] = {file.tensors.at("network." + name).shape,
+                     scaled ? ScaledRows(file) : ValuesOf<float>(file, "network." + name, "F32")};
   }
   return Network(weights);
-}
-
-void CheckFormat(const Tensors& tensors, const std::string& name) {
-  const std::string format = tensors.Metadata("format");
-  Require(format == "gridcade checkpoint" || format == "gridcade policy", "the format is known");
-  const int newest = format == "gridcade policy" ? kPolicyVersion : kCheckpointVersion;
-  if (const int version = std::stoi(tensors.Metadata("format_version")); version > newest) {
-    throw BadFile(Concat(name, " has format version ", version, ", newer than the ", newest,
-                         " read here; upgrade Gridcade"));
-  }
-  tensors.CheckSum();
 }
 
 // Not a fault of the file.
@@ -136,7 +60,7 @@ struct OtherGame : std::invalid_argument {
 };
 
 void RequireGame(const std::string& id, const Description& game, const std::string& name) {
-  const auto entry = std::ranges::find(AllGames(), id, &GameEntry::id);
+  const auto entry = std::ranges::find(AllGames(), id, &GameTable::id);
   if (entry == AllGames().end()) {
     throw BadFile(Concat(name, " needs ", id, ", which this Gridcade lacks. ", kHowToLoad));
   }
@@ -168,10 +92,10 @@ int ViewIn(const Options& options) {
 
 // A checkpoint of a PyTorch network has some observations, and the outputs that it gave for them.
 // Its code may have been changed, and the weights alone don't show that.
-bool GivesProbedOutputs(const Policy& policy, const Tensors& tensors) {
+bool GivesProbedOutputs(const Policy& policy, const TensorFile& file) {
   constexpr float kTolerance = 1e-3F;  // Of the largest output.
-  const auto obs = tensors.Values<Feature>("probe.obs", "I32");
-  const auto wanted = tensors.Values<float>("probe.outputs", "F32");
+  const auto obs = ValuesOf<Feature>(file, "probe.obs", "I32");
+  const auto wanted = ValuesOf<float>(file, "probe.outputs", "F32");
   const size_t count = obs.size() / kSparseLength;
   const size_t actions = policy.network().shape.num_actions;
   if (obs.size() % kSparseLength != 0 || wanted.size() != count * (actions + 1)) return false;
@@ -189,11 +113,11 @@ bool GivesProbedOutputs(const Policy& policy, const Tensors& tensors) {
   return true;
 }
 
-Policy PolicyIn(const Tensors& tensors, const std::string& name) {
-  if (!tensors.Has("probe.obs")) return Policy(NetworkIn(tensors));
+Policy PolicyIn(const TensorFile& file, const std::string& name) {
+  if (!file.tensors.contains("probe.obs")) return Policy(NetworkIn(file));
   try {
-    Policy policy(NetworkIn(tensors));
-    Require(GivesProbedOutputs(policy, tensors), "the network is the built-in one");
+    Policy policy(NetworkIn(file));
+    Require(GivesProbedOutputs(policy, file), "the network is the built-in one");
     return policy;
   } catch (const std::exception&) {  // The checksum is right, so its layers are others.
     throw BadFile("the network in " + name +
@@ -203,9 +127,8 @@ Policy PolicyIn(const Tensors& tensors, const std::string& name) {
 
 SharedPolicy Parse(std::string_view bytes, const std::string& name, const Description& game) {
   if (bytes.starts_with("PK\x03\x04")) RefusePacked(name);  // Format 1, a zip archive.
-  const Tensors tensors(bytes);
-  CheckFormat(tensors, name);
-  const auto run = nlohmann::json::parse(tensors.Metadata("run"));
+  const TensorFile file = ReadTensorFile(bytes, name);
+  const auto run = nlohmann::json::parse(file.run);
   const Options options = run.at("options");
   if (options.at("obs") != "sparse") RefusePacked(name);
   const bool common = IsOn(options, "common");
@@ -217,13 +140,13 @@ SharedPolicy Parse(std::string_view bytes, const std::string& name, const Descri
     Require(setting.value().is_primitive(), "a setting is one value");
     settings[setting.key()] = setting.value().dump();
   }
-  const auto moments = tensors.Values<double>("reward.moments", "F64");
+  const auto moments = ValuesOf<double>(file, "reward.moments", "F64");
   auto trained = std::make_shared<const TrainedPolicy>(
       TrainedPolicy{.game = TableOf(game),
                     .common = common ? std::optional(MapOf(game)) : std::nullopt,
                     .view = ViewIn(options),
                     .writer = SparseWriter(spaces),
-                    .policy = PolicyIn(tensors, name),
+                    .policy = PolicyIn(file, name),
                     .options = options,
                     .settings = SettingsFor(game.name, settings),
                     .sign_reward = options.contains("reward") && options.at("reward") == "sign",
@@ -237,17 +160,17 @@ SharedPolicy Parse(std::string_view bytes, const std::string& name, const Descri
 
 }  // namespace
 
-Answer TrainedPolicy::Ask(const void* state, int given_view) const {
-  BitPlanes own;
-  BitPlanes by_roles;
+PolicyOutput TrainedPolicy::Forward(const void* state, int given_view) const {
+  alignas(kCacheLineBytes) BitPlanes own;
+  alignas(kCacheLineBytes) BitPlanes by_roles;
   record({state}, 1, &own);
   if (common) roles.Merge(own, by_roles);
   BitPlanes& shown = common ? by_roles : own;
   if (const int side = given_view != 0 ? given_view : view) HideBeyondView(shown, side);
   std::array<Feature, kSparseLength> obs;
   writer.Write(shown, obs.data());
-  const Answer answer = policy.Ask(WithoutPadding(obs.data()));
-  return common ? answer.InOwnActions(*common) : answer;
+  const PolicyOutput output = policy.Forward(WithoutPadding(obs.data()));
+  return common ? output.InOwnActions(*common) : output;
 }
 
 SharedPolicy ParsePolicy(std::string_view bytes, const std::string& name, const Description& game) {

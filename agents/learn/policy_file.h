@@ -18,7 +18,7 @@ namespace gridcade::learn {
 // A policy for one game, with what is needed to know what its values mean.
 struct TrainedPolicy {
   // In the game's own actions. It sees `given_view`, or for 0 the view that it was trained with.
-  Answer Ask(const void* state, int given_view = 0) const;
+  PolicyOutput Forward(const void* state, int given_view = 0) const;
 
   const GameTable& game;
   std::optional<ActionMap> common;  // If it was trained in the common spaces.

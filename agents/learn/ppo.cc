@@ -5,13 +5,14 @@
 #include <numeric>
 #include <utility>
 
+#include "agents/scripted/expert.h"
 #include "envs/base/text.h"
 
 namespace gridcade::learn {
 namespace {
 
 // What a seed is derived for.
-enum Purpose : uint8_t { kWeights, kActions, kExpert, kOrder };
+enum Purpose : uint8_t { kWeights, kActions, kOrder = 3 };
 
 constexpr double kMaxBytes = 8e9;
 // Measured in the largest game: its state and buffers, and the copies that saving and loading make.
@@ -49,7 +50,7 @@ Action Draw(const Pass& pass, int sample, int num_actions, Rng& rng) {
   float left = static_cast<float>(rng.Next() >> 40) * 0x1p-24F;
   int action = 0;
   for (int passed = 0; passed < num_actions - 1; ++passed) {
-    left -= pass.chance(sample, passed);
+    left -= pass.prob(sample, passed);
     action += left >= 0;
   }
   return static_cast<Action>(action);
@@ -73,7 +74,7 @@ Rollout::Rollout(const Settings& settings)
       features(obs.size() / kSparseLength),
       actions(features.size() - settings.num_envs),
       expert_actions(actions.size()),
-      log_chances(actions.size()),
+      log_probs(actions.size()),
       values(features.size()),
       rewards(actions.size()),
       ended(actions.size()),
@@ -92,7 +93,7 @@ Learner::Learner(std::string_view game, const Options& options, const Settings& 
       settings_(Checked(settings, model_)),
       workers_(model_.max_threads()),
       seed_(static_cast<int64_t>(seed)),
-      groups_(MakeGroups(game, this->options(), settings.num_envs, seed, settings.imitation > 0)),
+      groups_(MakeGroups(game, this->options(), settings.num_envs, seed)),
       network_(ShapeFor(model_.spaces(), settings), SeedFor(kWeights, 0)),
       optimiser_(network_.shape),
       reward_scale_{std::vector<double>(settings.num_envs)},
@@ -124,34 +125,29 @@ std::vector<int> Learner::ScoredEnvs() const {
 void Learner::Play(EnvGroup& group) {
   const auto obs_at = [&](size_t sample) { return &rollout_.obs[sample * kSparseLength]; };
   Rng rng(SeedFor(kActions, group.first));
-  for (int slot = 0; rollout_.has_expert_actions && slot < group.size(); ++slot) {
-    group.expert->StartEpisode(slot, SeedFor(kExpert, group.first + slot));
-  }
   group.scores.clear();
   group.scored_envs.clear();
   group.Observe(obs_at(group.first));
 
   for (int step = 0; step < settings_.rollout_steps; ++step) {
     const int first = step * settings_.num_envs + group.first;
-    const Pass& pass = Ask(group, step);
+    const Pass& pass = Forward(group, step);
     std::array<int, kEnvsInGroup> lives{};
     for (int slot = 0; slot < group.size(); ++slot) {
       const Action action = Draw(pass, slot, network_.shape.num_actions, rng);
       rollout_.actions[first + slot] = action;
-      rollout_.log_chances[first + slot] = pass.log_chance(slot, action);
+      rollout_.log_probs[first + slot] = pass.log_prob(slot, action);
       lives[slot] = group.engine.status(slot).lives;
     }
-    if (rollout_.has_expert_actions) {
-      group.expert->Act(std::span(rollout_.expert_actions).subspan(first, group.size()));
-    }
+    if (rollout_.has_expert_actions) group.WriteExpertActions(&rollout_.expert_actions[first]);
     group.Step(&rollout_.actions[first], obs_at(first + settings_.num_envs));
     Record(group, step, lives);
   }
-  Ask(group, settings_.rollout_steps);
+  Forward(group, settings_.rollout_steps);
 }
 
 // Runs the network on the group's observations at a step, and keeps their values.
-const Pass& Learner::Ask(const EnvGroup& group, int step) {
+const Pass& Learner::Forward(const EnvGroup& group, int step) {
   const size_t first = step * settings_.num_envs + group.first;
   for (size_t at = first; at < first + group.size(); ++at) {
     rollout_.features[at] = WithoutPadding(&rollout_.obs[at * kSparseLength]);
@@ -225,7 +221,7 @@ Losses Learner::Update(double progress, const Poll& poll) {
     for (int first = 0; first < num_samples(); first += settings_.minibatch_size) {
       if (poll) poll();
       const int size = std::min(settings_.minibatch_size, num_samples() - first);
-      mean.Add(Descend(std::span(order).subspan(first, size), progress),
+      mean.Add(OptimiserStep(std::span(order).subspan(first, size), progress),
                1.0 / minibatches / settings_.epochs);
     }
   }
@@ -289,7 +285,7 @@ std::vector<int32_t> Learner::Order(int epoch) const {
 }
 
 // One step of the optimiser.
-Losses Learner::Descend(std::span<const int32_t> minibatch, double progress) {
+Losses Learner::OptimiserStep(std::span<const int32_t> minibatch, double progress) {
   const int size = static_cast<int>(minibatch.size());
   std::vector<FeatureList> features(size);
   for (int i = 0; i < size; ++i) features[i] = rollout_.features[minibatch[i]];
@@ -315,7 +311,8 @@ Losses Learner::Descend(std::span<const int32_t> minibatch, double progress) {
 // Gives the pass the gradient of `weight` times the sum of this loss, and returns the terms' sums:
 //
 //   policy loss + value_weight * value loss - entropy_weight * entropy
-//   - barrier_weight * mean log chance - imitation_weight * the expert's action's log chance
+//   - barrier_weight * mean log probability - imitation_weight * the expert's action's log
+//   probability
 //
 // The entropy's gradient vanishes as a policy becomes certain, but the barrier's does not.
 Losses Learner::Differentiate(std::span<const int32_t> samples, float weight,
@@ -329,29 +326,29 @@ Losses Learner::Differentiate(std::span<const int32_t> samples, float weight,
   for (int i = 0; i < pass.size(); ++i) {
     const int at = samples[i];
     const Action taken = rollout_.actions[at];
-    const float ratio = std::exp(pass.log_chance(i, taken) - rollout_.log_chances[at]);
+    const float ratio = std::exp(pass.log_prob(i, taken) - rollout_.log_probs[at]);
     const float gain = ratio * advantages_[at];
     const float clipped_gain = std::clamp(ratio, 1 - clip_range, 1 + clip_range) * advantages_[at];
     const float error = pass.value(i) - returns_[at];
     float entropy = 0;
     for (int action = 0; action < num_actions; ++action) {
-      entropy -= pass.chance(i, action) * pass.log_chance(i, action);
+      entropy -= pass.prob(i, action) * pass.log_prob(i, action);
     }
     sums.policy -= std::min(gain, clipped_gain);
     sums.value += error * error;
     sums.entropy += entropy;
 
-    // A log chance's gradient is 1 for its own logit, less the chance for every logit.
+    // A log probability's gradient is 1 for its own logit, less the probability for every logit.
     const float push = gain <= clipped_gain ? gain : 0;
     const float pushes = push + barrier_weight + imitation_weight;
     for (int action = 0; action < num_actions; ++action) {
-      const float spread = entropy_weight * (pass.log_chance(i, action) + entropy);
+      const float spread = entropy_weight * (pass.log_prob(i, action) + entropy);
       pass.logit_gradient(i, action) =
-          weight * (pass.chance(i, action) * (pushes + spread) - barrier_weight / num_actions);
+          weight * (pass.prob(i, action) * (pushes + spread) - barrier_weight / num_actions);
     }
     pass.logit_gradient(i, taken) -= weight * push;
     if (imitation_weight > 0) {
-      sums.imitation -= pass.log_chance(i, rollout_.expert_actions[at]);
+      sums.imitation -= pass.log_prob(i, rollout_.expert_actions[at]);
       pass.logit_gradient(i, rollout_.expert_actions[at]) -= weight * imitation_weight;
     }
     pass.value_gradient(i) = weight * value_weight * 2 * error;
@@ -373,7 +370,7 @@ double Learner::ImitationWeight(double progress) const {
 
 // Every update has seeds of its own, so the state needs no random generator.
 uint64_t Learner::SeedFor(uint64_t purpose, uint64_t index) const {
-  return DeriveSeed(DeriveSeed(Mix(seed_) ^ purpose, updates_), index);
+  return DeriveSeed(DeriveSeed(HashNumber(seed_) ^ purpose, updates_), index);
 }
 
 void Learner::Visit(auto& self, const auto& visit) {
@@ -396,8 +393,7 @@ Arrays Learner::Save() const {
 void Learner::Load(const Arrays& state) {
   network_.CheckWeights("network.", state);
   Visit(*this, CheckIn{state});
-  EnvGroups groups =
-      MakeGroups(model_.games().name(), options(), settings_.num_envs, 0, settings_.imitation > 0);
+  EnvGroups groups = MakeGroups(model_.games().name(), options(), settings_.num_envs, 0);
   LoadSnapshots(state, groups);
   groups_ = std::move(groups);
   Visit(*this, LoadFrom{state});

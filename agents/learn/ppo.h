@@ -15,6 +15,7 @@
 #include "agents/learn/env_groups.h"
 #include "agents/learn/optimiser.h"
 #include "agents/learn/settings.h"
+#include "envs/base/poll.h"
 
 namespace gridcade::learn {
 
@@ -32,7 +33,7 @@ struct Rollout {
   Aligned<FeatureList> features;  // Of `obs`, without the padding.
   Aligned<Action> actions;
   Aligned<Action> expert_actions;  // Only while `has_expert_actions`.
-  Floats log_chances;
+  Floats log_probs;
   Floats values;
   Floats rewards;          // After reward_power and life_cost.
   Aligned<uint8_t> ended;  // Whether the return ends with this step.
@@ -87,12 +88,12 @@ class Learner {
   };
 
   void Play(EnvGroup& group);
-  const Pass& Ask(const EnvGroup& group, int step);
+  const Pass& Forward(const EnvGroup& group, int step);
   void Record(EnvGroup& group, int step, std::span<const int> lives_before);
   Losses Update(double progress, const Poll& poll);
   double UpdateRewardScale();
   void EstimateAdvantages(double reward_scale);
-  Losses Descend(std::span<const int32_t> minibatch, double progress);
+  Losses OptimiserStep(std::span<const int32_t> minibatch, double progress);
   Losses Differentiate(std::span<const int32_t> samples, float weight, float imitation_weight,
                        Pass& pass) const;
   bool AnswersAreFinite() const;

@@ -61,13 +61,13 @@ class Search {
     std::vector<Action> actions(game_.description.num_actions());
     std::iota(actions.begin(), actions.end(), Action{0});
     std::ranges::sort(actions, {},
-                      [&](Action a) { return std::pair(-first_answer_.logits()[a], a); });
+                      [&](Action a) { return std::pair(-first_output_.logits()[a], a); });
     return actions;
   }
 
   // The policy's own preference decides between plans that are worth about the same.
   Outcome Try(Action action, int hold) const {
-    Outcome mean{.worth = kLogitWorth * first_answer_.logits()[action]};
+    Outcome mean{.worth = kLogitWorth * first_output_.logits()[action]};
     for (int clone = 0; clone < kClones; ++clone) {
       const Outcome outcome = Follow(action, hold, DeriveSeed(seed_, clone));
       mean.worth += outcome.worth / kClones;
@@ -83,7 +83,7 @@ class Search {
     double worth = 0;
     double weight = 1;
     for (int step = 0; step < kDepth; ++step) {
-      if (step >= hold) action = guide_.Ask(clone).likeliest();
+      if (step >= hold) action = guide_.Forward(clone).likeliest();
       worth += weight * Reward(game_.advance(clone, action));
       if (SlotLayout::Part<Status>(clone, game_.layout.status).lives < lives_) {
         const double cost = kLifeCost + guide_.reward_scale * guide_.settings.life_cost;
@@ -91,7 +91,7 @@ class Search {
       }
       weight *= guide_.settings.discount;
     }
-    return {.worth = worth + weight * guide_.Ask(clone).value()};
+    return {.worth = worth + weight * guide_.Forward(clone).value()};
   }
 
   // As the guide was told it. Rounding to a float hides the last bits, in which libraries differ.
@@ -106,7 +106,7 @@ class Search {
   const void* state_;
   int lives_;
   uint64_t seed_;
-  Answer first_answer_ = guide_.Ask(state_);
+  PolicyOutput first_output_ = guide_.Forward(state_);
   Block clone_ = AllocateBlock(game_.layout.state_bytes);
 };
 

@@ -19,6 +19,8 @@ inline const ExpertTable* ExpertOf(const Description& game) {
   return Registry<ExpertTable>::Get().Find(game);
 }
 
+inline bool HasExpert(const Description& game) { return ExpertOf(game) != nullptr; }
+
 template <class State>
 concept StickyExpert = requires(const State& state) { Expert(state, Stickiness()); };
 

@@ -11,7 +11,7 @@ namespace gridcade::cli {
 namespace {
 
 void CheckGame(const Arguments& arguments) {
-  const GameEntry& game = RequireGame(arguments.Game());
+  const GameTable& game = RequireGame(arguments.Game());
   Json checks = Json::array();
   int faults = 0;
   for (const auto& [claim, fault] : CheckConformance(game)) {

@@ -21,7 +21,7 @@ void SetOnce(const std::string& name, const std::string& value, Options& options
 // The game may not be known yet, and Python would take another name for an argument of its own.
 void RequireOptionsOfSomeGame(const Options& options) {
   std::set<std::string_view> known;
-  for (const GameEntry& game : AllGames()) {
+  for (const GameTable& game : AllGames()) {
     for (const Option& option : OptionsOf(game)) known.insert(option.name);
   }
   for (const auto& [name, value] : options) {
@@ -117,7 +117,7 @@ std::vector<std::string> Arguments::Games() const {
   std::vector<std::string> games;
   games.reserve(words.size());
   for (const std::string& word : words) games.push_back(FindGame(word).name);
-  for (const GameEntry& game : AllGames()) {
+  for (const GameTable& game : AllGames()) {
     if (words.empty() && game.newest()) games.push_back(game.name);
   }
   return games;
@@ -141,8 +141,8 @@ Options Arguments::GameOptions() const {
 ChosenAgent Arguments::Choose(const std::string& agent,
                               const std::optional<std::string>& game) const {
   if (!NamesCheckpoint(agent) && !NamesFunction(agent)) {
-    const GameEntry& entry = RequireGame(game);
-    ParseStrategy(agent, entry.description);
+    const GameTable& entry = RequireGame(game);
+    CheckAgent(agent, entry.description);
     return {entry.name, GameOptions(), AgentNamed(agent)};
   }
   if (!python) {
@@ -165,7 +165,7 @@ std::optional<Replay> Arguments::GivenReplay() const {
   return replay;
 }
 
-const GameEntry& RequireGame(const std::optional<std::string>& game) {
+const GameTable& RequireGame(const std::optional<std::string>& game) {
   if (!game) throw std::invalid_argument("name a game; `gridcade list` shows them");
   return FindGame(*game);
 }

@@ -56,7 +56,7 @@ struct Arguments {
   std::optional<Replay> GivenReplay() const;
 };
 
-const GameEntry& RequireGame(const std::optional<std::string>& game);
+const GameTable& RequireGame(const std::optional<std::string>& game);
 
 struct Command {
   std::string name;

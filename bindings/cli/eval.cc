@@ -27,7 +27,7 @@ bool Exists(std::string_view path) {
 // By number, or by its name in any game.
 bool NamesAction(std::string_view text) {
   if (text.find_first_not_of("0123456789") == text.npos) return true;
-  return std::ranges::any_of(AllGames(), [&](const GameEntry& game) {
+  return std::ranges::any_of(AllGames(), [&](const GameTable& game) {
     return std::ranges::count(game.description.actions, text, &Named::name) > 0;
   });
 }

@@ -16,7 +16,7 @@ inline std::string Dump(const Json& json) {
 inline void Print(const Json& json) { std::cout << Dump(json) << '\n'; }
 
 // Canonical options, with numbers as numbers, so that Python takes them as keyword arguments.
-inline Json OptionsAsJson(const GameEntry& game, const Options& options) {
+inline Json OptionsAsJson(const GameTable& game, const Options& options) {
   Json json = options;
   for (const Option& option : OptionsOf(game)) {
     const auto given = options.find(std::string(option.name));

@@ -19,7 +19,7 @@ void Level(const Arguments& arguments) {
   if (arguments.words.empty() || arguments.words.size() > 2) {
     throw std::invalid_argument("level takes a game, and a file or a level's number");
   }
-  const GameEntry& game = FindGame(arguments.words[0]);
+  const GameTable& game = FindGame(arguments.words[0]);
   if (!game.has_levels()) {
     throw std::invalid_argument(Concat(game.description.name, " has no levels"));
   }

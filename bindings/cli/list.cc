@@ -1,8 +1,8 @@
 // gridcade list
 #include <iostream>
 
+#include "agents/agent.h"
 #include "agents/eval/agent_names.h"
-#include "agents/scripted/strategy.h"
 #include "bindings/cli/command.h"
 #include "bindings/cli/json.h"
 #include "bindings/cli/table.h"

@@ -14,7 +14,7 @@ void Verify(const Arguments& arguments) {
   if (arguments.words.size() != 1) throw std::invalid_argument("replay takes one file");
   const Replay replay = LoadReplay(arguments.words[0]);
   if (arguments.Has("json")) {
-    const GameEntry& game = FindGame(replay.game);
+    const GameTable& game = FindGame(replay.game);
     return Print({{"game", replay.game},
                   {"rules_version", game.description.rules_version},
                   {"options", OptionsAsJson(game, replay.options)},

@@ -2,6 +2,7 @@
 #include <pybind11/stl.h>
 
 #include "agents/agent.h"
+#include "agents/joystick.h"
 #include "agents/learn/bit_linear.h"
 #include "bindings/native/environment.h"
 #include "bindings/native/gil.h"
@@ -67,6 +68,16 @@ void BindAgents(py::module_& module) {
   py::class_<BoundAgent>(module, "Agent")
       .def(py::init<const std::string&, Environment&, py::handle>(), py::keep_alive<1, 3>())
       .def("act", &BoundAgent::Act);
+
+  py::class_<Joystick>(module, "Joystick")
+      .def(py::init([](const std::string& game) { return Joystick(FindGame(game)); }))
+      .def("change", &Joystick::Change)
+      .def("forget_taps", &Joystick::ForgetTaps)
+      .def("take_action", [](Joystick& self, Environment& environment) {
+        const Turn turn(environment);
+        turn->engine.RequireStarted();
+        return self.TakeAction(turn->engine.state(0));
+      });
 
   module.attr("SLAB_WIDTH") = kSlabWidth;
   module.def("layer_threads", ReadThreads);

@@ -26,7 +26,7 @@ struct Parts {
   std::vector<Action> actions = std::vector<Action>(engine.num_envs());
   Block final_obs;  // In same-step mode, for steps whose caller brings none.
 #ifdef GRIDCADE_HAS_RENDERER
-  std::map<const GameEntry*, std::unique_ptr<Renderer>> renderers;  // Made when first needed.
+  std::map<const GameTable*, std::unique_ptr<Renderer>> renderers;  // Made when first needed.
 #endif
 };
 

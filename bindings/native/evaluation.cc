@@ -3,11 +3,11 @@
 
 #include <optional>
 
+#include "agents/agent.h"
 #include "agents/eval/agent_names.h"
 #include "agents/eval/runner.h"
 #include "agents/eval/statistics.h"
 #include "agents/replay.h"
-#include "agents/scripted/strategy.h"
 #include "bindings/cli/progress.h"
 #include "bindings/native/environment.h"
 #include "bindings/native/inputs.h"
@@ -108,7 +108,7 @@ py::list PlayTrajectories(py::handle given, const py::object& player) {
 
 py::tuple ResolveSchedule(py::handle given, const std::optional<std::string>& agent) {
   const Schedule schedule = Resolve(ReadSchedule(given));
-  if (agent) ParseStrategy(*agent, FindGame(schedule.game).description);
+  if (agent) CheckAgent(*agent, FindGame(schedule.game).description);
   return py::make_tuple(schedule.game, schedule.options);
 }
 

@@ -152,7 +152,7 @@ uint64_t ReadSeed(py::handle seed, const std::string& what) {
     throw std::invalid_argument(Concat(what, " is ", Show(number), "; it must not be negative"));
   }
   if (number <= py::int_(UINT64_MAX)) return number.cast<uint64_t>();
-  return Mix(HashBytes(py::str("{:x}").format(number).cast<std::string>()));
+  return HashNumber(HashBytes(py::str("{:x}").format(number).cast<std::string>()));
 }
 
 Seeds ReadSeeds(py::handle given, int count) {

@@ -5,6 +5,7 @@
 
 #include "agents/learn/policy.h"
 #include "agents/learn/ppo.h"
+#include "agents/learn/tensor_file.h"
 #include "bindings/native/environment.h"
 #include "bindings/native/gil.h"
 #include "bindings/native/inputs.h"
@@ -61,6 +62,16 @@ Arrays FromDict(const py::dict& dict) {
         Concat(name, " must be an array of float32, float64, int64 or uint8"));
   }
   return arrays;
+}
+
+py::tuple ReadTensors(std::string_view bytes, const std::string& name) {
+  const learn::TensorFile file = learn::ReadTensorFile(bytes, name);
+  py::dict tensors;
+  for (const auto& [key, tensor] : file.tensors) {
+    const py::bytearray copy(tensor.bytes.data(), tensor.bytes.size());
+    tensors[py::str(key)] = py::make_tuple(tensor.dtype, tensor.shape, copy);
+  }
+  return py::make_tuple(file.is_policy, file.version, file.run, tensors);
 }
 
 py::object ValueOf(const learn::Setting& setting, const learn::Settings& settings) {
@@ -147,7 +158,7 @@ py::dict RolloutOf(SharedLearner& shared) {
   py::dict arrays("obs"_a = ToNumpy({steps + 1, envs, kSparseLength}, rollout.obs.data()),
                   "values"_a = ToNumpy({steps + 1, envs}, rollout.values.data()),
                   "actions"_a = by_sample(rollout.actions).attr("astype")("int64"),
-                  "log_chances"_a = by_sample(rollout.log_chances),
+                  "log_probs"_a = by_sample(rollout.log_probs),
                   "rewards"_a = by_sample(rollout.rewards),
                   "ended"_a = by_sample(rollout.ended).attr("astype")("bool"),
                   "end_values"_a = by_sample(rollout.end_values));
@@ -185,6 +196,9 @@ std::pair<py::array_t<float>, py::array_t<float>> Evaluate(const Policy& policy,
 }  // namespace
 
 void BindLearning(py::module_& module) {
+  module.attr("CHECKPOINT_VERSION") = learn::kCheckpointVersion;
+  module.def("read_tensors", ReadTensors);
+  module.def("crc32", learn::Crc32);
   py::register_local_exception<learn::Diverged>(module, "Diverged", PyExc_FloatingPointError);
   module.def("settings_table", SettingsTable);
   module.def("settings_for", [](const std::string& game, const py::dict& given) {

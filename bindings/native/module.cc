@@ -85,7 +85,7 @@ py::dict OptionTable(const std::string& game) {
 
 // As FormatLevel gives them, so equal levels have equal texts. kNoLevel is the built-in one.
 std::vector<std::string> LevelTexts(const std::string& name, const std::vector<int64_t>& numbers) {
-  const GameEntry& game = FindGame(name);
+  const GameTable& game = FindGame(name);
   if (!game.has_levels()) throw std::invalid_argument(Concat(game.name, " has no levels"));
   std::vector<std::string> texts;
   texts.reserve(numbers.size());
@@ -139,12 +139,12 @@ PYBIND11_MODULE(_native, module) {
   module.def("add_game", AddGame);
   module.def("games", [] {
     py::dict ids;
-    for (const GameEntry& game : AllGames()) ids[py::str(game.name)] = game.id();
+    for (const GameTable& game : AllGames()) ids[py::str(game.name)] = game.id();
     return ids;
   });
   module.def("newest_games", [] {
     py::list names;
-    for (const GameEntry& game : AllGames()) {
+    for (const GameTable& game : AllGames()) {
       if (game.newest()) names.append(game.name);
     }
     return names;

@@ -40,7 +40,7 @@ std::vector<std::string_view> OptionNames(const PureGame& game) {
 std::map<std::string_view, int> EventColumns(const PureGame& game) {
   std::map<std::string_view, int> columns;
   const std::vector<Named> events = EventsOf(game.description());
-  for (int column = pure::kFirstEventInfo; column < game.rules().info_columns; ++column) {
+  for (int column = pure::kFirstEventInfo; column < game.constants().info_columns; ++column) {
     const std::string_view name = events[column - pure::kFirstEventInfo].name;
     if (!name.empty()) columns[name] = column;
   }
@@ -56,9 +56,9 @@ void BindPure(py::module_& module) {
 
   py::class_<PureGame, std::shared_ptr<PureGame>>(module, "PureGame")
       .def("spec", [](const PureGame& game) { return py::bytes(game.spec()); })
-      .def("state_words", [](const PureGame& game) { return game.rules().state_words; })
-      .def("info_columns", [](const PureGame& game) { return game.rules().info_columns; })
-      .def("has_levels", [](const PureGame& game) { return game.rules().has_levels; })
+      .def("state_words", [](const PureGame& game) { return game.constants().state_words; })
+      .def("info_columns", [](const PureGame& game) { return game.constants().info_columns; })
+      .def("has_levels", [](const PureGame& game) { return game.constants().has_levels; })
       .def("option_names", OptionNames)
       .def("event_columns", EventColumns)
       .def("run", RunPure)
@@ -67,7 +67,7 @@ void BindPure(py::module_& module) {
              return py::bytes(game.Save({state.data(), static_cast<size_t>(state.size())}));
            })
       .def("load", [](PureGame& game, const py::bytes& snapshot) {
-        StateWords state(game.rules().state_words);
+        StateWords state(game.constants().state_words);
         game.Load(snapshot, {state.mutable_data(), static_cast<size_t>(state.size())});
         return state;
       });

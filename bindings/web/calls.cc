@@ -24,7 +24,7 @@ int last_id = 0;
 
 Timeline& TimelineIn(const Json& request) { return *timelines.at(request.at("id")); }
 
-const GameEntry& GameIn(const Json& request) {
+const GameTable& GameIn(const Json& request) {
   return FindGame(request.at("game").get<std::string>());
 }
 
@@ -54,7 +54,6 @@ Json Keep(std::unique_ptr<Timeline> timeline, uint64_t seed) {
                 {"options", PlayOptions(engine.settings().options)},
                 {"seed", Concat(seed)},
                 {"channels", NamedAsJson(ChannelsOf(engine.spaces()))},
-                {"inMaze", (engine.game().roles() & role::kExits) != 0},
                 {"shape", engine.obs_shape()},
                 {"width", renderer.width()},
                 {"height", renderer.height()},
@@ -82,8 +81,15 @@ Json Seek(const Json& request) {
 }
 
 Json Play(const Json& request) {
-  TimelineIn(request).Play(request.at("action"));
+  TimelineIn(request).Play();
   return PositionOf(TimelineIn(request));
+}
+
+Json MoveJoystick(const Json& request) {
+  Joystick& joystick = TimelineIn(request).joystick();
+  request.contains("control") ? joystick.Change(request.at("control"), request.at("down"))
+                              : joystick.ForgetTaps();
+  return {};
 }
 
 Json Decision(const Json& request) {
@@ -91,7 +97,7 @@ Json Decision(const Json& request) {
   const std::optional<Action> action = timeline.next_action();
   const std::span<const float> values = timeline.values();
   return {{"action", action ? Json(*action) : Json()},
-          {"chances", action ? timeline.Chances() : std::vector<double>()},
+          {"probabilities", action ? timeline.Probabilities() : std::vector<double>()},
           {"values", values.last(std::min<size_t>(values.size(), request.at("history")))}};
 }
 
@@ -131,7 +137,7 @@ Json Answer(const Json& request) {
   if (call == "close") return timelines.erase(request.at("id"));
   if (call == "seek") return Seek(request);
   if (call == "play") return Play(request);
-  if (call == "matters") return TimelineIn(request).Matters(request.at("action"));
+  if (call == "control" || call == "forgetTaps") return MoveJoystick(request);
   if (call == "decision") return Decision(request);
   if (call == "observe") return BytesAsJson(TimelineIn(request).Observation());
   if (call == "draw") return BytesAsJson(TimelineIn(request).DrawRgba(request.at("frame")));

@@ -4,15 +4,15 @@
 #include <stdexcept>
 #include <vector>
 
+#include "agents/agent.h"
 #include "agents/eval/agent_names.h"
-#include "agents/scripted/strategy.h"
 #include "envs/base/text.h"
 
 namespace gridcade::web {
 namespace {
 
 // Those that change the episode or which planes there are. A page has no paths.
-std::vector<Option> OfferedOptions(const GameEntry& game) {
+std::vector<Option> OfferedOptions(const GameTable& game) {
   std::vector<Option> options = OptionsOf(game);
   std::erase_if(options, [](const Option& option) {
     if (option.name == "view" || option.name == "common") return false;
@@ -29,7 +29,7 @@ Json NamedAsJson(std::span<const Named> items) {
   return list;
 }
 
-Json GameAsJson(const GameEntry& game) {
+Json GameAsJson(const GameTable& game) {
   const Description& about = game.description;
   Json options = Json::array();
   for (const Option& option : OfferedOptions(game)) {
@@ -55,13 +55,13 @@ Json GameAsJson(const GameEntry& game) {
 
 Json Catalogue() {
   Json games = Json::array();
-  for (const GameEntry& game : AllGames()) {
+  for (const GameTable& game : AllGames()) {
     if (game.newest()) games.push_back(GameAsJson(game));
   }
   return {{"games", games}, {"agents", NamedAsJson(kAgents)}};
 }
 
-void RequireOffered(const GameEntry& game, const Options& options) {
+void RequireOffered(const GameTable& game, const Options& options) {
   const std::vector<Option> offered = OfferedOptions(game);
   for (const auto& given : options) {
     if (std::ranges::count(offered, given.first, &Option::name) > 0) continue;

@@ -10,12 +10,12 @@
 namespace gridcade::web {
 
 Json NamedAsJson(std::span<const Named> items);
-Json GameAsJson(const GameEntry& game);
+Json GameAsJson(const GameTable& game);
 
 // The newest version of each game, and the agents.
 Json Catalogue();
 
 // Throws std::invalid_argument for an option that the page does not take, such as `obs`.
-void RequireOffered(const GameEntry& game, const Options& options);
+void RequireOffered(const GameTable& game, const Options& options);
 
 }  // namespace gridcade::web

@@ -10,16 +10,16 @@
 namespace gridcade::web {
 namespace {
 
-bool HasHeaderOf(const GameEntry& game, std::string_view text) {
+bool HasHeaderOf(const GameTable& game, std::string_view text) {
   std::string header = WriteLevelRows({}, game.description.name);
   header.pop_back();  // A file's lines may end in other ways.
   return text.find(header) != text.npos;
 }
 
-const GameEntry* GameOfLevel(const std::string& path, const GameEntry& shown) {
+const GameTable* GameOfLevel(const std::string& path, const GameTable& shown) {
   const std::string text = ReadFile(path, kMaxLevelBytes);
   std::vector<std::string_view> names;
-  for (const GameEntry& game : AllGames()) {
+  for (const GameTable& game : AllGames()) {
     if (!game.newest() || !game.has_level_files()) continue;
     if (HasHeaderOf(game, text)) return &game;
     names.push_back(game.name);
@@ -31,9 +31,9 @@ const GameEntry* GameOfLevel(const std::string& path, const GameEntry& shown) {
 
 }  // namespace
 
-learn::SharedPolicy LoadAnyPolicy(const std::string& path, const GameEntry& shown) {
-  std::vector<const GameEntry*> games = {&shown};
-  for (const GameEntry& game : AllGames()) {
+learn::SharedPolicy LoadAnyPolicy(const std::string& path, const GameTable& shown) {
+  std::vector<const GameTable*> games = {&shown};
+  for (const GameTable& game : AllGames()) {
     if (&game != &shown) games.push_back(&game);
   }
   for (;; games.erase(games.begin())) {
@@ -47,8 +47,8 @@ learn::SharedPolicy LoadAnyPolicy(const std::string& path, const GameEntry& show
   }
 }
 
-const GameEntry& CheckLevelFile(const std::string& path, const GameEntry& shown) {
-  const GameEntry& game = *GameOfLevel(path, shown);
+const GameTable& CheckLevelFile(const std::string& path, const GameTable& shown) {
+  const GameTable& game = *GameOfLevel(path, shown);
   // As an option, the name "none" would mean that there is no file.
   ReadSettings(game, {{"layout", Folded(path) == "none" ? "./" + path : path}});
   return game;

@@ -9,9 +9,9 @@
 namespace gridcade::web {
 
 // For its own game, or for `shown` if it plays any.
-learn::SharedPolicy LoadAnyPolicy(const std::string& path, const GameEntry& shown);
+learn::SharedPolicy LoadAnyPolicy(const std::string& path, const GameTable& shown);
 
 // Checks a level, and returns the game that its header names, or else `shown`.
-const GameEntry& CheckLevelFile(const std::string& path, const GameEntry& shown);
+const GameTable& CheckLevelFile(const std::string& path, const GameTable& shown);
 
 }  // namespace gridcade::web

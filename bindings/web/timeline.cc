@@ -12,7 +12,7 @@ namespace gridcade::web {
 namespace {
 
 Engine EngineFor(const Setup& setup) {
-  const GameEntry& game = FindGame(setup.game);
+  const GameTable& game = FindGame(setup.game);
   RequireOffered(game, setup.options);
   const Options options =
       setup.agent.empty() ? setup.options : Resolve({game.name, setup.options}).options;
@@ -49,33 +49,24 @@ void Timeline::Seek(int64_t target) {
   }
 }
 
-void Timeline::Play(Action action) {
+void Timeline::Play() {
   if (next_action()) throw std::invalid_argument("this step already has its action");
+  if (finished()) return;
+  const Action action = joystick_.TakeAction(engine_.state(0));
   Advance(action);
   actions_.push_back(action);
   Arrive();
 }
 
-bool Timeline::Matters(Action action) {
-  const std::string present = engine_.Save(0);
-  const auto outcome = [&](Action tried) {
-    Advance(tried);
-    Observation();
-    Restore(present);
-    return observation_;
-  };
-  return outcome(action) != outcome(0);
-}
-
-std::vector<double> Timeline::Chances() const {
+std::vector<double> Timeline::Probabilities() const {
   if (!policy_) return {};
-  const learn::Answer answer = policy_->Ask(engine_.state(0));
-  const double largest = answer.logits()[answer.likeliest()];
-  std::vector<double> chances;
-  for (const float logit : answer.logits()) chances.push_back(std::exp(logit - largest));
-  const double sum = std::reduce(chances.begin(), chances.end());
-  for (double& chance : chances) chance /= sum;
-  return chances;
+  const learn::PolicyOutput output = policy_->Forward(engine_.state(0));
+  const double largest = output.logits()[output.likeliest()];
+  std::vector<double> probabilities;
+  for (const float logit : output.logits()) probabilities.push_back(std::exp(logit - largest));
+  const double sum = std::reduce(probabilities.begin(), probabilities.end());
+  for (double& probability : probabilities) probability /= sum;
+  return probabilities;
 }
 
 std::span<const float> Timeline::values() const {
@@ -123,7 +114,7 @@ void Timeline::Arrive() {
   Action action = 0;
   agent_->Act({&action, 1});
   actions_.push_back(engine_.OwnAction(0, action));
-  if (policy_) values_.push_back(policy_->Ask(engine_.state(0)).value());
+  if (policy_) values_.push_back(policy_->Forward(engine_.state(0)).value());
 }
 
 }  // namespace gridcade::web

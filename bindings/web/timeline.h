@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "agents/agent.h"
+#include "agents/joystick.h"
 #include "agents/learn/policy_file.h"
 #include "agents/replay.h"
 #include "render/renderer.h"
@@ -45,13 +46,12 @@ class Timeline {
 
   // Goes as near to the step as it can. An agent plays on to get there.
   void Seek(int64_t target);
-  // Takes a person's action, at the furthest step.
-  void Play(Action action);
-  // Whether the next observation would differ from that after action 0.
-  bool Matters(Action action);
+  Joystick& joystick() { return joystick_; }
+  // Takes the joystick's action, at the furthest step.
+  void Play();
 
-  // The policy's chance of each action at this step. Empty without a policy.
-  std::vector<double> Chances() const;
+  // The policy's probability of each action at this step. Empty without a policy.
+  std::vector<double> Probabilities() const;
   // Its value of each step, up to this one.
   std::span<const float> values() const;
 
@@ -76,6 +76,7 @@ class Timeline {
   Engine engine_;
   Buffers buffers_{engine_, Buffers::Obs::kLeftOut};
   Renderer renderer_{engine_};
+  Joystick joystick_{engine_.entry()};
   std::optional<Agent> agent_;
   learn::SharedPolicy policy_;
   std::vector<Action> actions_;  // An agent is one ahead of length_.

@@ -9,7 +9,7 @@ namespace gridcade {
 inline constexpr uint64_t kGoldenGamma = 0x9e3779b97f4a7c15;
 
 // SplitMix64's output function: a bijection in which every input bit reaches every output bit.
-constexpr uint64_t Mix(uint64_t value) {
+constexpr uint64_t HashNumber(uint64_t value) {
   value = (value ^ (value >> 30)) * 0xbf58476d1ce4e5b9;
   value = (value ^ (value >> 27)) * 0x94d049bb133111eb;
   return value ^ (value >> 31);
@@ -18,15 +18,15 @@ constexpr uint64_t Mix(uint64_t value) {
 // The seed of stream `index` of `seed`. Neighbouring seeds share no streams, as they would with
 // `seed + index`.
 constexpr uint64_t DeriveSeed(uint64_t seed, uint64_t index) {
-  return Mix(Mix(seed + kGoldenGamma) ^ Mix(~index));
+  return HashNumber(HashNumber(seed + kGoldenGamma) ^ HashNumber(~index));
 }
 
 class Rng {
  public:
   constexpr Rng() = default;
-  constexpr explicit Rng(uint64_t seed) : state_(Mix(seed)) {}
+  constexpr explicit Rng(uint64_t seed) : state_(HashNumber(seed)) {}
 
-  constexpr uint64_t Next() { return Mix(state_ += kGoldenGamma); }
+  constexpr uint64_t Next() { return HashNumber(state_ += kGoldenGamma); }
 
   // Uniform in [0, count), for count >= 1. The bias is under count / 2^32.
   constexpr int Below(int count) {
@@ -45,16 +45,17 @@ class Rng {
   uint64_t state_ = 0;
 };
 
-// A chance from 0 to 1, rounded once so that drawing it needs no floating point.
+// A probability from 0 to 1, rounded once so that drawing it needs no floating point.
 class Probability {
  public:
-  constexpr explicit Probability(double chance = 0)
-      : threshold_(static_cast<uint64_t>(chance * 0x1p32)) {}
+  constexpr explicit Probability(double probability = 0)
+      : threshold_(static_cast<uint64_t>(probability * 0x1p32)) {}
 
-  // Takes nothing from `rng` when the chance is 0.
+  // Takes nothing from `rng` when the probability is 0.
   constexpr bool Draw(Rng& rng) const { return threshold_ != 0 && (rng.Next() >> 32) < threshold_; }
 
-  // The chance as so many parts of `whole`, rounded up, so that only a chance of 0 gives 0.
+  // The probability as so many parts of `whole`, rounded up, so that only a probability of 0 gives
+  // 0.
   constexpr int PartsOf(int whole) const {
     return static_cast<int>((threshold_ * static_cast<uint64_t>(whole) + UINT32_MAX) >> 32);
   }

@@ -106,6 +106,4 @@ struct GameTable {
   std::string RereadLevel(std::string_view text) const;
 };
 
-using GameEntry = GameTable;
-
 }  // namespace gridcade

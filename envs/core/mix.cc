@@ -27,7 +27,7 @@ std::string GameMix::name(int first_slot) const {
 
 std::string GameMix::id() const {
   std::string ids;
-  for (const GameEntry* game : games_) ids += Concat(ids.empty() ? "" : "+", game->id());
+  for (const GameTable* game : games_) ids += Concat(ids.empty() ? "" : "+", game->id());
   return ids;
 }
 
@@ -35,7 +35,7 @@ std::vector<EnvSettings> GameMix::Read(Options options) const {
   if (size() > 1) options.try_emplace("common", "true");
   std::vector<EnvSettings> all;
   Options canonical;
-  for (const GameEntry* game : games_) {
+  for (const GameTable* game : games_) {
     all.push_back(ReadSettings(*game, options));
     canonical.merge(all.back().options);
   }

@@ -18,7 +18,7 @@ class GameMix {
 
   int size() const { return static_cast<int>(games_.size()); }
   // The game of a slot.
-  const GameEntry& operator[](int slot) const { return *games_[slot % size()]; }
+  const GameTable& operator[](int slot) const { return *games_[slot % size()]; }
 
   // "pacman+shooter". From another slot on, it names the games of a part of the batch.
   std::string name(int first_slot = 0) const;
@@ -36,7 +36,7 @@ class GameMix {
   [[noreturn]] void RefuseOption(int slot, std::string_view name) const;
 
  private:
-  std::vector<const GameEntry*> games_;
+  std::vector<const GameTable*> games_;
 };
 
 }  // namespace gridcade

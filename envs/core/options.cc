@@ -21,7 +21,7 @@ using enum Scope;
 struct Value {
   std::string text;
   int64_t number = 0;  // An integer, a flag, or a choice's index.
-  double chance = 0;
+  double probability = 0;
   TypedChoices drawn;
 
   int small() const { return static_cast<int>(number); }
@@ -69,9 +69,9 @@ std::vector<Row> CoreTable(int lives = 1) {
     {{.name = "events", .type = kFlag, .scope = kNeither, .fallback = "false",
       .meaning = "info counts what happened in the step", .choices = {"false", "true"}},
      [](V value, To to) { to.events = value.number; }},
-    {{.name = "sticky_actions", .type = kChance, .scope = kPlay, .fallback = "0",
-      .meaning = "the chance that the last action repeats"},
-     [](V value, To to) { to.sticky_actions = Probability(value.chance); }},
+    {{.name = "sticky_actions", .type = kProbability, .scope = kPlay, .fallback = "0",
+      .meaning = "the probability that the last action repeats"},
+     [](V value, To to) { to.sticky_actions = Probability(value.probability); }},
     {{.name = "lives", .type = kDrawn, .scope = kPlay, .fallback = std::to_string(lives),
       .meaning = "lives at the start, 1 to " + std::to_string(kMaxLives),
       .min = 1, .max = kMaxLives, .index = kLivesOption}},
@@ -100,7 +100,7 @@ std::vector<Row> CoreTable(int lives = 1) {
 }
 // clang-format on
 
-std::vector<Row> TableOf(const GameEntry& game) {
+std::vector<Row> TableOf(const GameTable& game) {
   std::vector<Row> table = CoreTable(game.description.default_lives);
   int index = kFirstGameOption;
   for (const IntOption& own : game.description.options) {
@@ -116,7 +116,7 @@ std::vector<Row> TableOf(const GameEntry& game) {
   return table;
 }
 
-bool Accepts(const GameEntry& game, const Option& option) {
+bool Accepts(const GameTable& game, const Option& option) {
   if (option.type == kLevelRange) return game.has_levels();
   return game.has_level_files() || !option.picks_level();
 }
@@ -129,7 +129,7 @@ Options Without(Options options, bool (*drops)(const Option&)) {
   return options;
 }
 
-Value ReadLevel(const GameEntry& game, std::string_view source, std::string_view text) {
+Value ReadLevel(const GameTable& game, std::string_view source, std::string_view text) {
   try {
     return {game.RereadLevel(text)};
   } catch (const std::invalid_argument& error) {
@@ -137,7 +137,7 @@ Value ReadLevel(const GameEntry& game, std::string_view source, std::string_view
   }
 }
 
-Value Read(const GameEntry& game, const Option& option, const std::string& text) {
+Value Read(const GameTable& game, const Option& option, const std::string& text) {
   switch (option.type) {
     case kChoice:
     case kFlag: {
@@ -148,9 +148,9 @@ Value Read(const GameEntry& game, const Option& option, const std::string& text)
       const int64_t number = ParseInt(option.name, text, option.min, option.max);
       return {std::to_string(number), number};
     }
-    case kChance: {
-      const double chance = ParseReal(option.name, text, 0, 1);
-      return {.text = ShortestText(chance), .chance = chance};
+    case kProbability: {
+      const double probability = ParseReal(option.name, text, 0, 1);
+      return {.text = ShortestText(probability), .probability = probability};
     }
     case kLevelFile:
       return ReadLevel(game, text, ReadFile(text, kMaxLevelBytes));
@@ -196,7 +196,7 @@ std::string_view NameOf(Scope scope) {
   return kNames[static_cast<int>(scope)];
 }
 
-std::vector<Option> OptionsOf(const GameEntry& game) {
+std::vector<Option> OptionsOf(const GameTable& game) {
   std::vector<Option> options;
   for (Row& row : TableOf(game)) {
     if (Accepts(game, row.option)) options.push_back(std::move(row.option));
@@ -204,7 +204,7 @@ std::vector<Option> OptionsOf(const GameEntry& game) {
   return options;
 }
 
-EnvSettings ReadSettings(const GameEntry& game, const Options& options) {
+EnvSettings ReadSettings(const GameTable& game, const Options& options) {
   EnvSettings settings;
   const std::vector<Row> table = TableOf(game);
   for (const Row& row : table) {

@@ -40,7 +40,7 @@ enum class OptionType {
   kChoice,
   kFlag,
   kInteger,
-  kChance,
+  kProbability,
   kDrawn,  // An integer, or a range or a list of them that each episode draws from.
   kLevelFile,
   kLevelText,
@@ -74,10 +74,10 @@ std::string_view NameOf(OptionType type);
 std::string_view NameOf(Scope scope);
 
 // The options that a game accepts.
-std::vector<Option> OptionsOf(const GameEntry& game);
+std::vector<Option> OptionsOf(const GameTable& game);
 
 // Throws std::invalid_argument for an unknown option, a wrong value or a conflict.
-EnvSettings ReadSettings(const GameEntry& game, const Options& options);
+EnvSettings ReadSettings(const GameTable& game, const Options& options);
 
 // Whether a flag, as it was typed, is there and true.
 bool IsOn(const Options& options, const std::string& flag);

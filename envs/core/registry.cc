@@ -11,7 +11,7 @@ namespace gridcade {
 namespace {
 
 // `typed` is folded.
-bool IsCalled(const GameEntry& game, std::string_view typed) {
+bool IsCalled(const GameTable& game, std::string_view typed) {
   const Description& about = game.description;
   const std::string version = Concat('v', about.rules_version);
   return std::ranges::any_of(std::array{Folded(about.name), Folded(about.title)},
@@ -50,7 +50,7 @@ void RequireNew(const Description& game, std::span<const GameTable> games) {
   }
 }
 
-const GameEntry& FindGame(std::string_view name) {
+const GameTable& FindGame(std::string_view name) {
   if (name.find('+') != name.npos) {
     throw std::invalid_argument(Concat("this takes one game, not ", name));
   }
@@ -59,7 +59,7 @@ const GameEntry& FindGame(std::string_view name) {
     if (typed.starts_with(prefix)) typed.erase(0, prefix.size());
   }
   std::vector<std::string> known;
-  for (const GameEntry& game : AllGames()) {
+  for (const GameTable& game : AllGames()) {
     if (IsCalled(game, typed)) return game;
     const Description& about = game.description;
     known.push_back(Concat(game.name, " (", about.title, "-v", about.rules_version, ")"));

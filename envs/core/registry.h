@@ -79,6 +79,6 @@ inline constexpr std::string_view kHowToLoad =
 
 // Takes a name or an id, as people type them: "pacman", "Pac-Man", "PacMan-v0". Without a version
 // it is the newest. Throws std::invalid_argument, which lists the games.
-const GameEntry& FindGame(std::string_view name);
+const GameTable& FindGame(std::string_view name);
 
 }  // namespace gridcade

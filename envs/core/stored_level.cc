@@ -131,7 +131,7 @@ std::string RewriteMaze(const std::vector<LevelRow>& rows, bool is_pacman) {
 }  // namespace
 
 std::string UpgradeStoredLevel(std::string_view game_name, std::string_view text) {
-  const GameEntry& game = FindGame(game_name);
+  const GameTable& game = FindGame(game_name);
   const std::string_view name = game.description.name;
   if (!game.has_level_files()) throw std::invalid_argument(Concat(name, " has no level files"));
   if (name != "breakout" && name != "crush_roller" && name != "pacman") {

@@ -54,8 +54,8 @@ struct Call {
   int32_t* info = nullptr;
 };
 
-// What is the same in every call.
-struct Rules {
+// What is the same in every call on one game.
+struct Constants {
   struct Range {
     int32_t min = 0;
     int32_t max = 0;

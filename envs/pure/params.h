@@ -29,9 +29,9 @@ class Params {
     return choices[shape_.choices[option] > 1 ? bits % shape_.choices[option] : 0];
   }
 
-  constexpr Fault Check(const Rules& rules, int at) const {
+  constexpr Fault Check(const Constants& constants, int at) const {
     if (max_steps() < 1) return {at, Fault::kMaxSteps, max_steps()};
-    if (num_levels() < 0 || (num_levels() > 0 && !rules.has_levels)) {
+    if (num_levels() < 0 || (num_levels() > 0 && !constants.has_levels)) {
       return {at, Fault::kNumLevels, num_levels()};
     }
     for (int run = 0; run < shape_.first_levels; ++run) {
@@ -43,9 +43,9 @@ class Params {
       }
     }
     const int32_t* choice = row_ + kFirstListParam + shape_.first_levels;
-    for (int option = 0; option < rules.num_options; ++option) {
+    for (int option = 0; option < constants.num_options; ++option) {
       for (int left = shape_.choices[option]; left > 0; --left, ++choice) {
-        if (*choice < rules.ranges[option].min || *choice > rules.ranges[option].max) {
+        if (*choice < constants.ranges[option].min || *choice > constants.ranges[option].max) {
           return {at, Fault::kFirstOption + option, *choice};
         }
       }

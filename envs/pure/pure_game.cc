@@ -70,7 +70,7 @@ void Expect(bool holds) {
 
 std::shared_ptr<PureGame> PureGame::For(std::string_view game, const Options& options,
                                         PainterFactory make_painter) {
-  const GameEntry& entry = FindGame(game);
+  const GameTable& entry = FindGame(game);
   const Options canonical = ReadSettings(entry, options).options;
   std::string spec = entry.id();
   for (const auto& [name, value] : canonical) spec += Concat('\0', name, '\0', value);
@@ -97,19 +97,19 @@ PureGame::PureGame(std::string_view spec, std::string_view game, const Options& 
                    PainterFactory make_painter)
     : spec_(spec), engine_(game, 1, options, make_painter) {
   const EnvSettings& given = settings();
-  rules_.step = static_cast<const StepOptions&>(given);
-  rules_.step.max_episode_steps = INT64_MAX;
+  constants_.step = static_cast<const StepOptions&>(given);
+  constants_.step.max_episode_steps = INT64_MAX;
   for (const Option& option : OptionsOf(engine_.entry())) {
     if (option.type != OptionType::kDrawn) continue;
-    rules_.ranges[option.index] = {static_cast<int32_t>(option.min),
-                                   static_cast<int32_t>(option.max)};
-    ++rules_.num_options;
+    constants_.ranges[option.index] = {static_cast<int32_t>(option.min),
+                                       static_cast<int32_t>(option.max)};
+    ++constants_.num_options;
   }
-  rules_.has_levels = engine_.entry().has_levels() && !given.options.contains("layout_text");
-  if (given.events) rules_.info_columns += std::ssize(EventsOf(description()));
-  rules_.num_actions = engine_.spaces().num_actions();
-  for (int action = 0; action < rules_.num_actions; ++action) {
-    rules_.own_actions[action] = engine_.OwnAction(0, static_cast<Action>(action));
+  constants_.has_levels = engine_.entry().has_levels() && !given.options.contains("layout_text");
+  if (given.events) constants_.info_columns += std::ssize(EventsOf(description()));
+  constants_.num_actions = engine_.spaces().num_actions();
+  for (int action = 0; action < constants_.num_actions; ++action) {
+    constants_.own_actions[action] = engine_.OwnAction(0, static_cast<Action>(action));
   }
   LayOutStates();
 }
@@ -117,26 +117,29 @@ PureGame::PureGame(std::string_view spec, std::string_view game, const Options& 
 void PureGame::LayOutStates() {
   constexpr size_t kBlockBytes = kBlockWords * sizeof(uint32_t);
   const size_t bytes = engine_.stepper().slot_bytes();
-  rules_.body_words = static_cast<int>((bytes + kBlockBytes - 1) / kBlockBytes * kBlockWords);
-  rules_.state_words = rules_.body_words + kSealWords;
+  constants_.body_words = static_cast<int>((bytes + kBlockBytes - 1) / kBlockBytes * kBlockWords);
+  constants_.state_words = constants_.body_words + kSealWords;
 
-  member_bits_.resize(rules_.body_words);
+  member_bits_.resize(constants_.body_words);
   uint64_t layout = HashBytes(Concat(engine_.entry().id(), ' ', engine_.field().width, ' ',
                                      engine_.field().height, ' ', bytes));
   WalkSlot(engine_.entry(), member_bits_.data(), [&](const Member& member) {
-    layout = Mix(Mix(HashBytes(member.name, layout) + member.min) + member.max);
+    layout = HashNumber(HashNumber(HashBytes(member.name, layout) + member.min) + member.max);
     return int64_t{-1};
   });
-  const auto word = [&](size_t at) { return member_bits_.data() + at / sizeof(uint32_t); };
-  std::fill(word(engine_.entry().layout.bytes), word(bytes), UINT32_MAX);  // The RowKeys.
-  for (const uint32_t bits : member_bits_) layout = Mix(layout + bits);
-  rules_.member_bits = member_bits_.data();
-  rules_.tag = static_cast<uint32_t>(layout) | 1;
+  const size_t slot_bytes = engine_.entry().layout.bytes;  // RowKeys may follow.
+  std::ranges::fill(
+      std::as_writable_bytes(std::span(member_bits_)).subspan(slot_bytes, bytes - slot_bytes),
+      std::byte{0xff});
+  for (const uint32_t bits : member_bits_) layout = HashNumber(layout + bits);
+  constants_.member_bits = member_bits_.data();
+  constants_.tag = static_cast<uint32_t>(layout) | 1;
 }
 
 Call PureGame::Bind(std::span<const int64_t> header, std::span<const Array> inputs,
                     std::span<const Array> outputs) const {
-  Expect(std::ssize(header) == 2 + rules_.num_options && inputs.size() == 3 && outputs.size() == 8);
+  Expect(std::ssize(header) == 2 + constants_.num_options && inputs.size() == 3 &&
+         outputs.size() == 8);
   Expect(header[0] >= 0 && header[0] <= static_cast<int>(Operation::kObserve));
   const int64_t count = inputs[1].size;
   if (count > kMaxCount) {
@@ -159,14 +162,14 @@ Call PureGame::Bind(std::span<const int64_t> header, std::span<const Array> inpu
   bind(call.keys, inputs[0], 2);
   bind(call.actions, inputs[1], 1);
   bind(call.params, inputs[2], call.shape.row);
-  bind(call.states, outputs[0], rules_.state_words);
+  bind(call.states, outputs[0], constants_.state_words);
   bind(call.obs, outputs[1], shape[0] * shape[1] * shape[2]);
   bind(call.final_obs, outputs[2], shape[0] * shape[1] * shape[2]);
   bind(call.time, outputs[3], 1);
   bind(call.reward, outputs[4], 1);
   bind(call.terminated, outputs[5], 1);
   bind(call.truncated, outputs[6], 1);
-  bind(call.info, outputs[7], rules_.info_columns);
+  bind(call.info, outputs[7], constants_.info_columns);
   return call;
 }
 
@@ -174,7 +177,7 @@ void PureGame::Run(const Call& call) {
   if (call.count == 0) return;
   std::atomic<uint64_t> first = Fault::kNone;
   const auto work = [&](int begin, int end) {
-    const uint64_t own = run_(rules_, engine_.stepper(), levels_, call, begin, end).bits;
+    const uint64_t own = run_(constants_, engine_.stepper(), levels_, call, begin, end).bits;
     for (uint64_t seen = first; own < seen && !first.compare_exchange_weak(seen, own);) {
     }
   };
@@ -192,17 +195,17 @@ void PureGame::Refuse(const Call& call, Fault fault) const {
 }
 
 std::string PureGame::Save(std::span<const uint32_t> state) {
-  Expect(std::ssize(state) == rules_.state_words);
-  if (const Fault fault = CheckSeal(rules_, state.data(), 0)) Refuse({}, fault);
+  Expect(std::ssize(state) == constants_.state_words);
+  if (const Fault fault = CheckSeal(constants_, state.data(), 0)) Refuse({}, fault);
   return engine_.stepper().Save(state.data());
 }
 
 void PureGame::Load(std::string_view snapshot, std::span<uint32_t> state) {
-  Expect(std::ssize(state) == rules_.state_words);
+  Expect(std::ssize(state) == constants_.state_words);
   const std::lock_guard lock(engine_mutex_);
   engine_.Load({&snapshot, 1}, std::array{0});
   std::memcpy(state.data(), engine_.slot_bytes(0), engine_.stepper().slot_bytes());
-  Seal(rules_, state.data());
+  Seal(constants_, state.data());
 }
 
 }  // namespace gridcade::pure

@@ -31,7 +31,7 @@ class PureGame {
   // The game's id, then each canonical option's name and value, with zero bytes between them. A
   // compiled program carries this, so it can outlive the object, or run in another process.
   const std::string& spec() const { return spec_; }
-  const Rules& rules() const { return rules_; }
+  const Constants& constants() const { return constants_; }
   const Description& description() const { return engine_.game(); }
   const EnvSettings& settings() const { return engine_.settings(); }
 
@@ -55,7 +55,7 @@ class PureGame {
   std::mutex engine_mutex_;
   Engine engine_;  // It lends its threads and its stepper.
   LevelCache levels_{engine_.entry(), settings()};
-  Rules rules_;
+  Constants constants_;
   std::vector<uint32_t> member_bits_;
   RunRange* run_ = FastestRunRange();
 };

@@ -16,10 +16,10 @@ inline constexpr int kSealWords = 4;   // The tag, the checksum and two zeros.
 // Fletcher's two sums, in each lane of a block. When sealing, it first clears the padding, so that
 // equal states have equal bytes.
 template <bool Seals, class Word>
-GRIDCADE_INLINE uint32_t Checksum(const Rules& rules, Word* state) {
+GRIDCADE_INLINE uint32_t Checksum(const Constants& constants, Word* state) {
   using Block = Simd<uint32_t, kBlockWords * sizeof(uint32_t)>;
-  const int words = rules.body_words;
-  const uint32_t* const member_bits = rules.member_bits;
+  const int words = constants.body_words;
+  const uint32_t* const member_bits = constants.member_bits;
   Block sum{};
   Block sum_of_sums{};
   for (int at = 0; at < words; at += kBlockWords) {
@@ -38,20 +38,20 @@ GRIDCADE_INLINE uint32_t Checksum(const Rules& rules, Word* state) {
                          0x165667b1, 0xd3a2646d, 0xfd7046c5, 0xb55a4f09};
   // The high bits are folded down, since a product would lose them.
   const Block mixed = ((sum ^ sum >> 15) * weights + (sum_of_sums ^ sum_of_sums >> 13)) * weights;
-  uint32_t total = rules.tag;
+  uint32_t total = constants.tag;
   for (int lane = 0; lane < kBlockWords; ++lane) total += mixed[lane];
   return total;
 }
 
-GRIDCADE_INLINE void Seal(const Rules& rules, uint32_t* state) {
-  const uint32_t seal[kSealWords] = {rules.tag, Checksum<true>(rules, state)};
-  CopyItems<uint32_t>(state + rules.body_words, seal, kSealWords);
+GRIDCADE_INLINE void Seal(const Constants& constants, uint32_t* state) {
+  const uint32_t seal[kSealWords] = {constants.tag, Checksum<true>(constants, state)};
+  CopyItems<uint32_t>(state + constants.body_words, seal, kSealWords);
 }
 
-GRIDCADE_INLINE Fault CheckSeal(const Rules& rules, const uint32_t* state, int at) {
-  const uint32_t* seal = state + rules.body_words;
-  if (seal[0] != rules.tag) return {at, seal[0] == 0 ? Fault::kZeros : Fault::kForeign};
-  if (seal[1] != Checksum<false>(rules, state)) return {at, Fault::kDamaged};
+GRIDCADE_INLINE Fault CheckSeal(const Constants& constants, const uint32_t* state, int at) {
+  const uint32_t* seal = state + constants.body_words;
+  if (seal[0] != constants.tag) return {at, seal[0] == 0 ? Fault::kZeros : Fault::kForeign};
+  if (seal[1] != Checksum<false>(constants, state)) return {at, Fault::kDamaged};
   return {};
 }
 

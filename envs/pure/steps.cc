@@ -14,12 +14,12 @@ constexpr int kGroupBytes = 16 * 1024;
 
 // Its members are copies where they can be, which nothing that is written can change.
 struct GroupRunner {
-  const Rules& rules;
+  const Constants& constants;
   const Stepper& game;
   LevelCache& levels;
   Call call;
   SlotLayout layout = game.game().layout;
-  size_t stride = rules.state_words * sizeof(uint32_t);
+  size_t stride = constants.state_words * sizeof(uint32_t);
 
   std::byte* bytes(int at) const { return reinterpret_cast<std::byte*>(call.states) + at * stride; }
   uint32_t* words(int at) const { return reinterpret_cast<uint32_t*>(bytes(at)); }
@@ -28,14 +28,14 @@ struct GroupRunner {
 
   // Of the state and the action.
   Fault Check(int at) const {
-    if (const Fault fault = CheckSeal(rules, words(at), at)) return fault;
+    if (const Fault fault = CheckSeal(constants, words(at), at)) return fault;
     const Status& status = slot(at).status;
     if ((status.score > kMaxCounter) | (status.steps > kMaxCounter) |
         (slot(at).header.level_id > INT32_MAX)) {
       return {at, Fault::kTooLarge};
     }
     const int32_t action = call.actions[at];
-    if (action < 0 || action >= rules.num_actions) return {at, Fault::kAction, action};
+    if (action < 0 || action >= constants.num_actions) return {at, Fault::kAction, action};
     return {};
   }
 
@@ -43,22 +43,22 @@ struct GroupRunner {
     std::array<Action, SlotRange::kMaxCount> actions;
     for (int i = 0; i < count; ++i) {
       ReseedSlot(slot(first + i), seed(first + i));
-      actions[i] = rules.own_actions[call.actions[first + i]];
+      actions[i] = constants.own_actions[call.actions[first + i]];
     }
     game.Step(options,
               {bytes(first), stride, count, 0, actions.data(), call.reward + first,
                call.terminated + first, call.truncated + first},
-              rules.info_columns > kFirstEventInfo ? events : nullptr);
+              constants.info_columns > kFirstEventInfo ? events : nullptr);
   }
 
   void WriteInfo(int at, const EventCounts& events) const {
-    int32_t* const info = call.info + static_cast<size_t>(at) * rules.info_columns;
+    int32_t* const info = call.info + static_cast<size_t>(at) * constants.info_columns;
     const Status status = slot(at).status;
     info[kScoreInfo] = static_cast<int32_t>(status.score);
     info[kLivesInfo] = status.lives;
     info[kStageInfo] = status.stage;
     info[kLevelInfo] = static_cast<int32_t>(slot(at).header.level_id);
-    for (int column = kFirstEventInfo; column < rules.info_columns; ++column) {
+    for (int column = kFirstEventInfo; column < constants.info_columns; ++column) {
       info[column] = events[column - kFirstEventInfo];
     }
   }
@@ -70,7 +70,7 @@ struct GroupRunner {
   // The environments have the same step limit.
   void Advance(int first, int count) const {
     const bool autoresets = call.operation == Operation::kStep;
-    StepOptions options = rules.step;
+    StepOptions options = constants.step;
     if (autoresets) options.max_episode_steps = Params(call, first).max_steps();
     std::array<EventCounts, SlotRange::kMaxCount> events;
     if (call.operation != Operation::kObserve) Step(options, first, count, events.data());
@@ -104,21 +104,21 @@ struct GroupRunner {
     Observe(first, last - first, call.obs);
     for (int at = first; at < last; ++at) {
       call.time[at] = static_cast<int32_t>(slot(at).status.steps);
-      Seal(rules, words(at));
+      Seal(constants, words(at));
     }
     return {};
   }
 };
 
-Fault Run(const Rules& rules, const Stepper& game, LevelCache& levels, const Call& call, int begin,
-          int end) {
+Fault Run(const Constants& constants, const Stepper& game, LevelCache& levels, const Call& call,
+          int begin, int end) {
   const int32_t* first_row = call.params + static_cast<size_t>(begin) * call.shape.row;
   const int32_t* last_row = call.params + static_cast<size_t>(end - 1) * call.shape.row;
   const bool alike = std::equal(first_row, last_row, first_row + call.shape.row);
   for (int at = begin; at < (alike ? begin + 1 : end); ++at) {
-    if (const Fault fault = Params(call, at).Check(rules, at)) return fault;
+    if (const Fault fault = Params(call, at).Check(constants, at)) return fault;
   }
-  const GroupRunner runner = {rules, game, levels, call};
+  const GroupRunner runner = {constants, game, levels, call};
   const int most =
       std::clamp(kGroupBytes / static_cast<int>(runner.stride), 1, SlotRange::kMaxCount);
   for (int first = begin, last = begin; first < end; first = last) {

@@ -6,7 +6,7 @@
 
 namespace gridcade::pure {
 
-using RunRange = Fault(const Rules& rules, const Stepper& game, LevelCache& levels,
+using RunRange = Fault(const Constants& constants, const Stepper& game, LevelCache& levels,
                        const Call& call, int begin, int end);
 
 // As compiled for this CPU.

@@ -37,7 +37,7 @@ void DrawSea(const Moment& moment, Canvas& canvas) {
   constexpr int kLoopPixels = (kHeight + 1) * kCell;
   canvas.Clear(kSea);
   for (int wave = 0; wave < kWaves; ++wave) {
-    const int x = static_cast<int>(Mix(wave + 1) % (kWidth * kCell));
+    const int x = static_cast<int>(HashNumber(wave + 1) % (kWidth * kCell));
     const int y = (wave * kLoopPixels / kWaves + moment.clock()) % kLoopPixels - kCell / 2;
     canvas.Draw(kWave, {x, y}, {kSky, 2});
   }

@@ -12,7 +12,6 @@ import pytest
 
 import gridcade
 from gridcade.viewing import play
-from gridcade.viewing.play import Joystick
 
 needs_x = pytest.mark.skipif(
     not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="needs Xvfb and xdotool"
@@ -101,11 +100,12 @@ def test_without_a_display_play_points_to_watch(command):
     ],
 )
 def test_keys_become_actions_and_a_tap_counts_once(game, changes, expected):
-    names = gridcade.make(game).action_names
-    joystick = Joystick(names)
+    env = gridcade.make(game)
+    env.reset(seed=0)
+    joystick = gridcade._native.Joystick(game)
     for change in changes.split():
-        joystick.change(change[1:], change[0] == "+")
-    assert [names[joystick.take_action()] for _ in expected] == expected
+        joystick.change(play._CONTROLS[change[1:]], change[0] == "+")
+    assert [env.action_names[joystick.take_action(env._native)] for _ in expected] == expected
 
 
 @pytest.fixture
@@ -206,13 +206,15 @@ def test_a_turn_up_to_two_cells_early_is_taken(game, options, early):
                 break
     for _ in range(3 - early):
         env.step(0)
-    turn, actions = play.EarlyTurn(env), []
-    turn.press("up")
+    turn, actions = gridcade._native.Joystick(game), []
+    turn.change("up", True)
+    turn.change("up", False)
     for _ in range(early + 1):
-        actions.append(turn.instead_of(0))
+        actions.append(turn.take_action(env._native))
         env.step(actions[-1])
-    assert actions == [0] * early + [up if early <= 2 else 0]
-    assert turn.instead_of(0) == 0
+    assert actions[-1] == (up if early <= 2 else 0)
+    assert up not in actions[1:-1]  # The tap itself counts once.
+    assert turn.take_action(env._native) == 0
 
 
 def test_play_takes_a_turn_that_the_rules_alone_would_drop(scripted, tmp_path):

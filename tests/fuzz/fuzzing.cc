@@ -25,7 +25,7 @@ constexpr int kStepsPerNewAction = 4;
 std::vector<Arena> FindArenas() {
   const std::string page = ReadFile(GRIDCADE_DOCS "/level-files.md", 1 << 20);
   std::vector<Arena> arenas;
-  for (const GameEntry& game : AllGames()) {
+  for (const GameTable& game : AllGames()) {
     arenas.push_back({&game});
     const std::string fence = Concat("```", game.description.name, '\n');
     for (size_t at = page.find(fence); at != std::string::npos; at = page.find(fence, at)) {

@@ -16,7 +16,7 @@ namespace gridcade::fuzz {
 
 // A game, and a level unless it is empty.
 struct Arena {
-  const GameEntry* game;
+  const GameTable* game;
   std::string level;
 
   Options options() const { return level.empty() ? Options() : Options{{"layout_text", level}}; }

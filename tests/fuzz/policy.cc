@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "agents/learn/policy_file.h"
-#include "agents/learn/strategies.h"
+#include "agents/learn/search.h"
 #include "envs/base/hash.h"
 #include "envs/buffers.h"
 #include "tests/fuzz/fuzzing.h"
@@ -73,8 +73,10 @@ void PlayWith(const learn::SharedPolicy& policy, const Arena& arena, Rng& rng) {
   engine->Reset({.seeds = {rng.Next()}});
   for (int step = 0; step < kSteps && !engine->ended(0); ++step) {
     const bool searches = step == 0 && rng.Chance(1, kPlaysPerSearch);
-    const Strategy strategy = searches ? learn::Searching(policy) : learn::Greedy(policy, 0);
-    const Action action = strategy.choose(engine->state(0), engine->status(0), rng);
+    const void* const state = engine->state(0);
+    const Action action =
+        searches ? learn::Search(*policy, state, engine->status(0), rng.Next()).Choose()
+                 : policy->Forward(state).likeliest();
     engine->Step({&action, 1}, buffers.outputs());
   }
 }

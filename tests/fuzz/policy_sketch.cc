@@ -36,7 +36,7 @@ size_t Offset(const Json& tensor, int side) {
 }  // namespace
 
 // The rows come last, and are all zero, so the sketch need not hold them.
-PolicySketch PolicySketch::Valid(Source source, const GameEntry& game, const Options& options) {
+PolicySketch PolicySketch::Valid(Source source, const GameTable& game, const Options& options) {
   const bool shipped = source == Source::kShipped;
   PolicySketch sketch;
   sketch.header["__metadata__"] = {{"format", shipped ? "gridcade policy" : "gridcade checkpoint"},
@@ -68,7 +68,8 @@ PolicySketch PolicySketch::Valid(Source source, const GameEntry& game, const Opt
     const std::array<Feature, kSparseLength> obs = {1, 2, 3};
     add("probe.obs", "I32", sizeof(Feature), {1, kSparseLength});
     sketch.data += BytesOf(obs.data(), obs.size());
-    const learn::Answer answer = learn::Policy(network).Ask({});  // As with rows that are zero.
+    const learn::PolicyOutput answer =
+        learn::Policy(network).Forward({});  // As with rows that are zero.
     const float value = answer.value();
     add("probe.outputs", "F32", sizeof(float), {1, spaces.num_actions() + 1});
     sketch.data += BytesOf(answer.logits().data(), answer.logits().size());

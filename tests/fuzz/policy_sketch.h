@@ -17,7 +17,7 @@ struct PolicySketch {
   enum class Source { kShipped, kNativeLearner, kTorchLearner };
 
   // With the smallest network, for a game that is observed with these options.
-  static PolicySketch Valid(Source source, const GameEntry& game, const Options& options);
+  static PolicySketch Valid(Source source, const GameTable& game, const Options& options);
   // Empty unless the text starts with two lines of JSON.
   static std::optional<PolicySketch> Read(std::string_view text);
 

@@ -65,7 +65,7 @@ void WritePlay(char arena, const Options& options, int steps) {
 }
 
 void WritePolicies(char arena, const Options& format) {
-  const GameEntry& game = *Arenas()[arena].game;
+  const GameTable& game = *Arenas()[arena].game;
   using enum PolicySketch::Source;
   for (const auto source : {kShipped, kNativeLearner, kTorchLearner}) {
     const PolicySketch sketch = PolicySketch::Valid(source, game, format);
@@ -76,7 +76,7 @@ void WritePolicies(char arena, const Options& format) {
 }
 
 // So that a new way to observe can't be left out.
-void CheckFormats(const GameEntry& game) {
+void CheckFormats(const GameTable& game) {
   for (const Option& option : OptionsOf(game)) {
     if (option.scope != Scope::kObservation) continue;
     std::set<std::string, std::less<>> used = {option.default_text()};
@@ -91,7 +91,7 @@ void CheckFormats(const GameEntry& game) {
 }
 
 void WriteSeeds(char arena) {
-  const GameEntry& game = *Arenas()[arena].game;
+  const GameTable& game = *Arenas()[arena].game;
   CheckFormats(game);
   if (const std::string& example = Arenas()[arena].level; !example.empty()) {
     Write("level", arena + example);

@@ -60,14 +60,14 @@ struct Rig {
 
 inline std::vector<std::string> GameNames() {
   std::vector<std::string> names;
-  for (const GameEntry& game : AllGames()) names.push_back(game.name);
+  for (const GameTable& game : AllGames()) names.push_back(game.name);
   return names;
 }
 
 class EveryGame : public ::testing::TestWithParam<std::string> {
  protected:
   static const std::string& name() { return GetParam(); }
-  static const GameEntry& entry() { return FindGame(name()); }
+  static const GameTable& entry() { return FindGame(name()); }
   static const Description& game() { return entry().description; }
 };
 

@@ -46,7 +46,7 @@ def test_the_same_actions_give_the_same_rollout(game):
         np.testing.assert_allclose(getattr(ours, name), rollout[name], atol=1e-4, err_msg=name)
     np.testing.assert_allclose(values, rollout["values"].ravel(), atol=1e-4)
     taken = logits.log_softmax(1)[range(ours.actions.numel()), ours.actions.flatten()]
-    np.testing.assert_allclose(taken, rollout["log_chances"].ravel(), atol=1e-4)
+    np.testing.assert_allclose(taken, rollout["log_probs"].ravel(), atol=1e-4)
 
 
 def test_the_gradients_are_autograds(game):

@@ -12,8 +12,8 @@ namespace gridcade {
 class Stickiness {
  public:
   constexpr Stickiness() = default;
-  constexpr explicit Stickiness(Probability chance)
-      : parts_(static_cast<int16_t>(chance.PartsOf(1 << kBits))) {}
+  constexpr explicit Stickiness(Probability probability)
+      : parts_(static_cast<int16_t>(probability.PartsOf(1 << kBits))) {}
 
   constexpr bool none() const { return parts_ == 0; }
 
@@ -28,7 +28,7 @@ class Stickiness {
  private:
   static constexpr int kBits = 8;
 
-  int16_t parts_ = 0;  // The chance of a repeat, out of 2^kBits.
+  int16_t parts_ = 0;  // The probability of a repeat, out of 2^kBits.
 };
 
 }  // namespace gridcade

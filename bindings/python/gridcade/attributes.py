@@ -3,23 +3,21 @@
 import difflib
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from gridcade import _native
+from gridcade.base import Base
 from gridcade.options import as_text, episode_defaults, value_of
 from gridcade.seeding import seed_of_each
-
-if TYPE_CHECKING:
-    from gridcade.vector_env import VectorEnv
 
 _BY_INDICES = ("get_state", "render", "render_frames")
 _SHARED = ("get_action_meanings", "get_keys_to_action")
 _INFO_KEYS = ("score", "stage", "level_id", "start_lives")
 
 
-def attribute_of(envs: "VectorEnv", name: str, slots: Sequence[int]) -> list[Any]:
+def attribute_of(envs: Base, name: str, slots: Sequence[int]) -> list[Any]:
     """An option that goes by episode is as the slot's next game will draw it, or None."""
     if name in envs._episode_options:
         values: dict[int, Any] = {}
@@ -31,14 +29,14 @@ def attribute_of(envs: "VectorEnv", name: str, slots: Sequence[int]) -> list[Any
     if name == "rules":
         return [envs._native.rules([slot]) for slot in slots]
     if name == "np_random_seed":
-        seeds = seed_of_each(envs, envs.np_random_seed)
+        seeds = seed_of_each(envs, getattr(envs, name))
         return [seeds[slot] for slot in slots]
     if name in ("observation_space", "action_space"):
         name = f"single_{name}"
     return [getattr(envs, name)] * len(slots)
 
 
-def set_attribute(envs: "VectorEnv", name: str, values: Mapping[int, Any]) -> None:
+def set_attribute(envs: Base, name: str, values: Mapping[int, Any]) -> None:
     """Takes a value by slot. It refuses names that the game would not heed."""
     if name in envs._episode_options:
         alike = defaultdict(list)
@@ -58,13 +56,15 @@ def set_attribute(envs: "VectorEnv", name: str, values: Mapping[int, Any]) -> No
         )
     if name in _INFO_KEYS or name in envs._built or hasattr(type(envs), name):
         raise AttributeError(f"{name} is read-only: setting it would not change the game")
-    if len(values) < envs.num_envs or any(value is not values[0] for value in values.values()):
+    if len(values) < envs._about["num_envs"] or any(
+        value is not values[0] for value in values.values()
+    ):
         raise ValueError(f"the slots share their attributes; give {name} one value for all of them")
     setattr(envs, name, values[0])
 
 
 def call_method(
-    envs: "VectorEnv", name: str, slots: Sequence[int], /, *args: Any, **kwargs: Any
+    envs: Base, name: str, slots: Sequence[int], /, *args: Any, **kwargs: Any
 ) -> list[Any]:
     if name in _SHARED:
         return [getattr(envs, name)(*args, **kwargs)] * len(slots)

@@ -102,18 +102,21 @@ export class Episode {
     this.position = this.#call("seek", { step });
   }
 
-  /** @param {number} action */
-  play(action) {
-    this.position = this.#call("play", { action });
+  /** Takes a step with the joystick's action. */
+  play() {
+    this.position = this.#call("play");
   }
 
   /**
-   * Whether the action would have another outcome than doing nothing.
-   * @param {number} action
-   * @returns {boolean}
+   * @param {string} control
+   * @param {boolean} down
    */
-  matters(action) {
-    return this.#call("matters", { action });
+  control(control, down) {
+    this.#call("control", { control, down });
+  }
+
+  forgetTaps() {
+    this.#call("forgetTaps");
   }
 
   /**

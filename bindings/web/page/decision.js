@@ -1,4 +1,4 @@
-// Shows the next action, and a policy's chance for each action and its value.
+// Shows the next action, and a policy's probability for each action and its value.
 
 /** @import { Episode } from "./core.js" */
 import { Bar, byId, make } from "./dom.js";
@@ -22,11 +22,11 @@ export class DecisionView {
 
   /** @param {Episode} episode */
   show(episode) {
-    const { action, chances, values } = episode.decision(HISTORY_STEPS);
+    const { action, probabilities, values } = episode.decision(HISTORY_STEPS);
     this.#rows.forEach(({ item, bar, chance }, index) => {
       item.setAttribute("aria-current", String(index === action));
-      bar.set(chances[index] ?? Number(index === action));
-      chance.textContent = index in chances ? `${Math.round(100 * chances[index])}%` : "";
+      bar.set(probabilities[index] ?? Number(index === action));
+      chance.textContent = index in probabilities ? `${Math.round(100 * probabilities[index])}%` : "";
     });
     byId("actions-title").textContent = values.length > 0 ? "Chance of each action" : "Next action";
     byId("value-box").hidden = values.length === 0;

@@ -6,7 +6,6 @@
 /** @import { Mode, Setup } from "./types.js" */
 import { Clock } from "./clock.js";
 import { byId, grouped, onClick } from "./dom.js";
-import { controlsByAction, Joystick } from "./joystick.js";
 import { Race } from "./race.js";
 import { TouchPad } from "./touch_pad.js";
 
@@ -27,7 +26,7 @@ export class PlayMode {
   #screen;
   #race = new Race();
   #pad = new TouchPad((control, down) => this.#change(control, down));
-  /** @type {{episode: Episode, clock: Clock, joystick: Joystick} | undefined} */
+  /** @type {{episode: Episode, clock: Clock} | undefined} */
   #game;
   /** @type {State} */
   #state = "waiting";
@@ -50,7 +49,8 @@ export class PlayMode {
     // The keys that go up meanwhile are never heard of.
     addEventListener("blur", () => {
       if (!this.#game) return;
-      this.#game.joystick = new Joystick(this.#game.episode);
+      for (const control of CONTROLS.values()) this.#change(control, false);
+      this.#game.episode.forgetTaps();
       if (this.#state === "running") this.#become("paused");
     });
   }
@@ -61,10 +61,10 @@ export class PlayMode {
    */
   enter(episode, setup) {
     const { game } = episode.about;
-    this.#game = { episode, clock: new Clock(episode), joystick: new Joystick(episode) };
+    this.#game = { episode, clock: new Clock(episode) };
     this.#lostLife = false;
     this.#pad.fit(game);
-    const used = controlsByAction(game).flat();
+    const used = game.actions.flatMap(({ name }) => name.split("_"));
     for (const element of document.querySelectorAll("[data-control]")) {
       element.toggleAttribute("hidden", !used.includes(element.getAttribute("data-control") ?? ""));
     }
@@ -83,9 +83,9 @@ export class PlayMode {
   /** @param {number} seconds */
   tick(seconds) {
     if (!this.#game) return;
-    const { episode, clock, joystick } = this.#game;
+    const { episode, clock } = this.#game;
     if (this.#state === "running" || this.#state === "ended") {
-      clock.advance(seconds, () => this.#takeStep(episode, joystick));
+      clock.advance(seconds, () => this.#takeStep(episode));
     }
     this.#screen.show(episode, clock.frame);
   }
@@ -121,23 +121,19 @@ export class PlayMode {
    * @param {boolean} down
    */
   #change(control, down) {
-    if (!down) return this.#game?.joystick.release(control);
-    this.#game?.joystick.press(control);
-    if (this.#state !== "ended") this.#become("running");
+    this.#game?.episode.control(control, down);
+    if (down && this.#state !== "ended") this.#become("running");
   }
 
-  /**
-   * @param {Episode} episode
-   * @param {Joystick} joystick
-   */
-  #takeStep(episode, joystick) {
+  /** @param {Episode} episode */
+  #takeStep(episode) {
     const { finished, lives } = episode.position;
     if (finished || this.#lostLife) {
       this.#lostLife = false;
       if (this.#state === "running") this.#become(finished ? "ended" : "waiting");
       return false;
     }
-    episode.play(joystick.takeAction());
+    episode.play();
     this.#lostLife = episode.position.lives < lives;
     this.#race.show(episode.position);
     return true;
@@ -158,7 +154,7 @@ export class PlayMode {
     if (!this.#game) return;
     const { step, score, over } = this.#game.episode.position;
     this.#state = state;
-    if (state !== "running") this.#game.joystick.forgetTaps();
+    if (state !== "running") this.#game.episode.forgetTaps();
     const byTouch = matchMedia("(pointer: coarse)").matches;
     const how = byTouch ? "Touch the pad" : "Press an arrow key";
     const notices = {

@@ -2,7 +2,6 @@
 
 /** @import { Game } from "./types.js" */
 import { byId } from "./dom.js";
-import { controlsByAction } from "./joystick.js";
 
 /** @type {Record<string, [number, number]>} */
 const DIRECTIONS = { up: [0, -1], down: [0, 1], left: [-1, 0], right: [1, 0] };
@@ -42,9 +41,9 @@ export class TouchPad {
 
   /** @param {Game} game */
   fit(game) {
-    this.#moves = controlsByAction(game).filter(
-      (controls) => controls.length > 0 && controls.every((control) => control in DIRECTIONS),
-    );
+    this.#moves = game.actions
+      .map(({ name }) => name.split("_"))
+      .filter((controls) => controls.every((control) => control in DIRECTIONS));
   }
 
   /**

@@ -76,8 +76,6 @@ export interface About {
   options: Options;
   seed: string;
   channels: Named[];
-  /** Whether it has corridors, in which a turn needs an exit. */
-  inMaze: boolean;
   shape: [channels: number, height: number, width: number];
   width: number;
   height: number;
@@ -91,7 +89,7 @@ export interface Decision {
   /** The one that follows this step. */
   action: number | null;
   /** By action. This and `values` are empty without a policy. */
-  chances: number[];
+  probabilities: number[];
   values: number[];
 }
 

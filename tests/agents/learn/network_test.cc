@@ -115,8 +115,8 @@ TEST(Network, EveryKernelGivesTheOutputsOfPlainArithmetic) {
         total += std::exp(outputs[action]);
       for (int action = 0; action < kShape.num_actions; ++action) {
         EXPECT_NEAR(pass.logit(i, action), outputs[action], 1e-5);
-        EXPECT_NEAR(pass.log_chance(i, action), outputs[action] - std::log(total), 1e-5);
-        EXPECT_NEAR(pass.chance(i, action), std::exp(outputs[action]) / total, 1e-5);
+        EXPECT_NEAR(pass.log_prob(i, action), outputs[action] - std::log(total), 1e-5);
+        EXPECT_NEAR(pass.prob(i, action), std::exp(outputs[action]) / total, 1e-5);
       }
       EXPECT_NEAR(pass.value(i), outputs.back(), 1e-5);
     }
@@ -172,9 +172,9 @@ TEST(Policy, GivesTheSameBitsWithEveryKernel) {
     const Policy policy(problem.network);
     std::vector<float> outputs;
     for (const FeatureList sample : problem.samples) {
-      const Answer answer = policy.Ask(sample);
-      outputs.insert(outputs.end(), answer.logits().begin(), answer.logits().end());
-      outputs.push_back(answer.value());
+      const PolicyOutput output = policy.Forward(sample);
+      outputs.insert(outputs.end(), output.logits().begin(), output.logits().end());
+      outputs.push_back(output.value());
     }
     return outputs;
   };

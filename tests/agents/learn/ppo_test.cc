@@ -90,7 +90,7 @@ TEST_P(LearnerOfGame, TheRolloutIsWhatOneBatchWouldGive) {
       float end_value = 0;
       if (out.truncated[slot] && !lost) {
         const auto* last = reinterpret_cast<const Feature*>(out.final_obs) + slot * length;
-        end_value = Policy(learner.network()).Ask(WithoutPadding(last)).value();
+        end_value = Policy(learner.network()).Forward(WithoutPadding(last)).value();
         ASSERT_NE(end_value, 0);
       }
       ASSERT_FLOAT_EQ(rollout.rewards[at], std::sqrt(out.reward[slot]) - 3.0F * lost);

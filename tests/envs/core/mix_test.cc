@@ -10,7 +10,7 @@ namespace {
 TEST(Mix, EachSlotPlaysAsItsGameDoesAloneAtAnyThreadCount) {
   constexpr int kSlots = 23;
   std::string names;
-  for (const GameEntry& game : AllGames()) {
+  for (const GameTable& game : AllGames()) {
     if (game.description.roles() != 0) names += (names.empty() ? "" : "+") + game.name;
   }
   if (names.empty()) GTEST_SKIP();

@@ -12,7 +12,7 @@ namespace {
 
 bool IsBuilt(std::string_view name) {
   return std::ranges::any_of(AllGames(),
-                             [&](const GameEntry& game) { return game.description.name == name; });
+                             [&](const GameTable& game) { return game.description.name == name; });
 }
 
 struct Case {
@@ -58,7 +58,7 @@ TEST(StoredLevel, TextThatWasRefusedStillIs) {
 }
 
 TEST(StoredLevel, CanonicalTextIsUnchanged) {
-  for (const GameEntry& game : AllGames()) {
+  for (const GameTable& game : AllGames()) {
     if (!game.has_level_files()) {
       EXPECT_THROW(UpgradeStoredLevel(game.description.name, "#"), std::invalid_argument);
       continue;

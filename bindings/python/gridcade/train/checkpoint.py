@@ -2,7 +2,7 @@
 
 import dataclasses
 import json
-import zlib
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -23,7 +23,9 @@ from gridcade.train.settings import Settings
 if TYPE_CHECKING:
     from gridcade.train.network import GreedyPolicy
 
-_FORMAT, _VERSION = "gridcade checkpoint", 3
+_DTYPES = {"BOOL": "?", "C64": "<c8"} | {
+    f"{kind.upper()}{8 * size}": f"<{kind}{size}" for kind in "fiu" for size in (1, 2, 4, 8)
+}
 _PROBE = "probe."
 # Of the largest output. Sums that are taken in another order differ by far less.
 _PROBE_TOLERANCE = 1e-3
@@ -95,7 +97,8 @@ class Checkpoint(Plan):
             checkpoint = cls(**_read_fields(file))
         if not set(checkpoint.env_id.split("+")) <= set(_native.games().values()):
             raise _native.BadFile(
-                f"{file} needs {checkpoint.env_id}, which this Gridcade lacks. {_native.HOW_TO_LOAD}"
+                f"{file} needs {checkpoint.env_id}, which this Gridcade lacks. "
+                + _native.HOW_TO_LOAD
             )
         if "layout" in checkpoint.options:
             raise ValueError("it names a file to read")
@@ -114,7 +117,7 @@ class Checkpoint(Plan):
     def as_bytes(self) -> bytes:
         arrays = self.learner | {_PROBE + name: array for name, array in self.probe.items()}
         run = self.fields() | {"steps": self.steps, "seconds": self.seconds}
-        return safetensors_of(arrays, run, _FORMAT, _VERSION)
+        return safetensors_of(arrays, run, "gridcade checkpoint", _native.CHECKPOINT_VERSION)
 
     def policy(self) -> Policy:
         """The likeliest actions, for batches of observations made with `options`."""
@@ -199,35 +202,21 @@ def safetensors_of(arrays: Mapping[str, Array], run: Any, form: str, version: in
     plain = {k: np.asarray(v, v.dtype.newbyteorder("="), order="C") for k, v in arrays.items()}
     text = json.dumps(run)
     metadata = {"format": form, "format_version": str(version), "run": text}
-    return safetensors.numpy.save(plain, metadata | {"crc32": _checksum_of(text, plain)})
-
-
-def _checksum_of(run: str, arrays: Mapping[str, Array]) -> str:
-    """Safetensors has none of its own."""
-    checksum = zlib.crc32(run.encode())
-    for name in sorted(arrays):
-        checksum = zlib.crc32(arrays[name].tobytes(), checksum)
-    return f"{checksum:08x}"
+    checksum = _native.crc32([text.encode(), *(plain[name].tobytes() for name in sorted(plain))])
+    return safetensors.numpy.save(plain, metadata | {"crc32": f"{checksum:08x}"})
 
 
 def _read_fields(file: Path) -> dict[str, Any]:
-    with safetensors.safe_open(file, "numpy") as opened:
-        metadata = opened.metadata()
-        if metadata["format"] == "gridcade policy":
-            raise _native.BadFile(
-                f"{file} is a policy, not a checkpoint; play it as trained:policy={file}"
-            )
-        if metadata["format"] != _FORMAT:
-            raise ValueError("it has another format")
-        if (version := int(metadata["format_version"])) > _VERSION:
-            raise _native.BadFile(
-                f"{file} has format version {version}, newer than the {_VERSION} read here; "
-                "upgrade Gridcade"
-            )
-        arrays = {name: opened.get_tensor(name) for name in opened.keys()}  # noqa: SIM118
-    if _checksum_of(metadata["run"], arrays) != metadata["crc32"]:
-        raise ValueError("its checksum does not match")
-    run: dict[str, Any] = json.loads(metadata["run"])
+    is_policy, version, text, tensors = _native.read_tensors(file.read_bytes(), os.fsencode(file))
+    if is_policy:
+        raise _native.BadFile(
+            f"{file} is a policy, not a checkpoint; play it as trained:policy={file}"
+        )
+    arrays = {
+        name: np.frombuffer(content, _DTYPES[dtype]).reshape(shape)
+        for name, (dtype, shape, content) in tensors.items()
+    }
+    run: dict[str, Any] = json.loads(text)
     if version == 2:
         columns = run.pop("log_columns")
         log = [dict(zip(columns, row, strict=True)) for row in arrays.pop("log").tolist()]

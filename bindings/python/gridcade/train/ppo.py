@@ -104,7 +104,7 @@ class PPO:
         self.final_obs = torch.empty_like(self.obs[0])
         self.actions, self.expert_actions = torch.zeros((2, *shape), dtype=torch.int64)
         self.values = torch.zeros(settings.rollout_steps + 1, settings.num_envs)
-        self.log_chances, self.end_values, self.rewards = torch.zeros((3, *shape))
+        self.log_probs, self.end_values, self.rewards = torch.zeros((3, *shape))
         self.terminated, self.truncated, self.ended = torch.zeros((3, *shape), dtype=torch.bool)
 
     def _new_network(self, obs_shape: tuple[int, ...]) -> nn.Module:
@@ -125,11 +125,11 @@ class PPO:
         self.obs[0] = self.obs[-1]
         for step in range(self.settings.rollout_steps):
             logits, self.values[step] = self._ask(self.obs[step])
-            log_chances = logits.log_softmax(1)
-            # The largest of the log chances plus Gumbel noise is a draw from the policy.
+            log_probs = logits.log_softmax(1)
+            # The largest of the log probabilitys plus Gumbel noise is a draw from the policy.
             noise = -torch.rand(logits.shape, generator=self.random).log().neg().log()
-            self.actions[step] = actions = (log_chances + noise).argmax(1)
-            self.log_chances[step] = log_chances.gather(1, actions[:, None])[:, 0]
+            self.actions[step] = actions = (log_probs + noise).argmax(1)
+            self.log_probs[step] = log_probs.gather(1, actions[:, None])[:, 0]
             if self.expert and self._imitation_weight(self.progress):
                 self.expert_actions[step] = torch.from_numpy(self.expert.act())
             scores += self._step(step)
@@ -174,7 +174,7 @@ class PPO:
         returns = advantages + self.values[:-1]
         spread = advantages.std() if advantages.numel() > 1 else 0
         advantages = (advantages - advantages.mean()) / (spread + 1e-8)
-        columns = self.obs[:-1], self.actions, self.log_chances, advantages, returns
+        columns = self.obs[:-1], self.actions, self.log_probs, advantages, returns
         samples = [c.flatten(0, 1).to(self.device) for c in (*columns, self.expert_actions)]
 
         history = []
@@ -203,19 +203,17 @@ class PPO:
         actions, old, advantages, returns, expert_actions = columns
         settings = self.settings
         logits, values = self.network(obs)
-        log_chances = logits.log_softmax(1)
-        ratio = (log_chances.gather(1, actions[:, None])[:, 0] - old).exp()
+        log_probs = logits.log_softmax(1)
+        ratio = (log_probs.gather(1, actions[:, None])[:, 0] - old).exp()
         clipped = ratio.clamp(1 - settings.clip_range, 1 + settings.clip_range)
         policy_loss = -torch.min(ratio * advantages, clipped * advantages).mean()
         value_loss = (values - returns).square().mean()
-        entropy = -(log_chances.exp() * log_chances).sum(1).mean()
+        entropy = -(log_probs.exp() * log_probs).sum(1).mean()
         imitation_weight = self._imitation_weight(progress)
-        imitation_loss = nn.functional.nll_loss(log_chances, expert_actions) * (
-            imitation_weight > 0
-        )
+        imitation_loss = nn.functional.nll_loss(log_probs, expert_actions) * (imitation_weight > 0)
         loss = policy_loss + settings.value_weight * value_loss - settings.entropy_weight * entropy
         # The entropy's gradient vanishes as a policy becomes certain, but the barrier's does not.
-        loss += imitation_weight * imitation_loss - settings.barrier_weight * log_chances.mean()
+        loss += imitation_weight * imitation_loss - settings.barrier_weight * log_probs.mean()
 
         self.network.zero_grad()
         loss.backward()

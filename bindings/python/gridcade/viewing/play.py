@@ -5,13 +5,14 @@ import os
 import secrets
 import signal
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import PIL.Image
 from PIL import ImageDraw, ImageFont
 
+from gridcade import _native
 from gridcade.aliases import Image, PathLike
 from gridcade.env import Env
 from gridcade.files import writable
@@ -20,63 +21,8 @@ from gridcade.replay import Replay
 from gridcade.viewing.window import Window
 
 _CONTROLS = {"space": "fire", "b": "bomb", **{key: key for key in ("up", "down", "left", "right")}}
-_TURN_STEPS = 3  # So a turn may be pressed two cells early.
 _WAITING = "Ready: press any key"
 _PAUSED = "Paused: press P"
-
-
-class Joystick:
-    """Turns keys into actions, whose names list the controls that they hold: ``up_left_fire``."""
-
-    def __init__(self, action_names: Sequence[str]) -> None:
-        self._actions = [set(name.split("_")) - {"noop"} for name in action_names]
-        self._held: list[str] = []
-        self._tapped: list[str] = []  # So that a press between two steps is not lost.
-
-    def change(self, key: str, down: bool) -> None:
-        control = _CONTROLS.get(key)
-        self._held = [held for held in self._held if held != control]
-        if down and control is not None:
-            self._held.append(control)
-            self._tapped.append(control)
-
-    def take_action(self) -> int:
-        """The action that uses the latest control pressed, then the one before, and so on."""
-        weights = {control: 2**order for order, control in enumerate(self._held + self._tapped)}
-        self._tapped = []
-        possible = [i for i, controls in enumerate(self._actions) if controls <= weights.keys()]
-        return max(possible, key=lambda i: sum(weights[control] for control in self._actions[i]))
-
-
-class EarlyTurn:
-    """Remembers a turn for a few steps, since a maze's rules drop one that has no exit yet."""
-
-    def __init__(self, env: Env) -> None:
-        self._env = env
-        level = {name: env.options.get(name) for name in ("layout_text", "levels")}
-        self._trial = make(env.game, **{name: text for name, text in level.items() if text})
-        self._turn = self._steps_left = 0
-
-    def press(self, key: str) -> None:
-        if f"exit_{key}" in self._env.channels:
-            self._turn, self._steps_left = self._env.action_names.index(key), _TURN_STEPS
-
-    def forget(self) -> None:
-        self._steps_left = 0
-
-    def instead_of(self, action: int) -> int:
-        """The remembered turn if this step can take it, or else ``action``."""
-        if not self._steps_left:
-            return action
-        self._steps_left -= 1
-        if self._outcome(self._turn) == self._outcome(0):
-            return action
-        self.forget()
-        return self._turn
-
-    def _outcome(self, action: int) -> bytes:
-        self._trial.set_state(self._env.get_state())
-        return self._trial.step(action)[0].tobytes()
 
 
 def with_notice(frame: Image, text: str) -> Image:
@@ -96,8 +42,7 @@ class _GameWindow:
         self.env = make(game, **options | {"episodic_life": False, "common": False})
         self.env._native.offer_retry()
         self.window = Window(self.env.game)
-        self._joystick = Joystick(self.env.action_names)
-        self._early_turn = EarlyTurn(self.env)
+        self._joystick = _native.Joystick(self.env.game)
         self._retry = self._ended = False
         self._notice = ""  # The game stands still while there is one.
 
@@ -108,7 +53,7 @@ class _GameWindow:
         self._notice = ""
         waits = True
         while self._show(self.env.render_frames(), waits) and not self._ended:
-            action = self._early_turn.instead_of(self._joystick.take_action())
+            action = self._joystick.take_action(self.env._native)
             _, _, terminated, truncated, info = self.env.step(action)
             self._ended = terminated or truncated
             waits, lives = info["lives"] < lives and not self._ended, info["lives"]
@@ -117,13 +62,13 @@ class _GameWindow:
     def wait_for_retry(self) -> None:
         last_frame = self.env.render_frames()[-1:]
         while self._show(last_frame):
-            self._forget_taps()
+            self._joystick.forget_taps()
 
     def _show(self, frames: list[Image], then_wait: bool = False) -> bool:
         """Returns whether to go on."""
         for frame in frames:
             if then_wait and frame is frames[-1]:
-                self._forget_taps()
+                self._joystick.forget_taps()
                 self._notice = _WAITING
             self._show_frame(frame)
             while self._notice and self._goes_on():
@@ -134,7 +79,8 @@ class _GameWindow:
         rate = self.env.metadata["render_fps"] * self.env.frames_per_step
         self.window.show(with_notice(frame, self._notice) if self._notice else frame, rate)
         for key, down in self.window.key_changes():
-            self._joystick.change(key, down)
+            if key in _CONTROLS:
+                self._joystick.change(_CONTROLS[key], down)
             if down:
                 self._press(key)
 
@@ -144,17 +90,12 @@ class _GameWindow:
         elif key == "s":
             self._retry = True
         elif key == "p" and self._notice == _PAUSED:
-            self._forget_taps()
+            self._joystick.forget_taps()
             self._notice = ""
         elif key == "p" and not self._ended:
             self._notice = _PAUSED
         elif self._notice != _PAUSED:
-            self._early_turn.press(key)
             self._notice = ""
-
-    def _forget_taps(self) -> None:
-        self._joystick.take_action()
-        self._early_turn.forget()
 
     def _goes_on(self) -> bool:
         return not (self._retry or self.window.closed)

@@ -1,0 +1,200 @@
+#include "agents/agent.h"
+
+#include <algorithm>
+#include <stdexcept>
+#include <utility>
+
+#include "agents/learn/search.h"
+#include "agents/scripted/planner.h"
+#include "envs/base/text.h"
+
+namespace gridcade {
+
+struct Agent::Choice {
+  // `state` is the game's State, and `rng` the only source of randomness. Several threads call this
+  // at once.
+  std::function<Action(const void* state, const Status& status, Rng& rng)> choose;
+  int64_t nanoseconds;  // Its rough cost.
+};
+
+namespace {
+
+using Choice = Agent::Choice;
+
+// Work between two polls, which bounds how long Ctrl-C waits.
+constexpr int64_t kRoundNanoseconds = 100'000'000;
+
+// Unrelated to the stream of an environment that was given the same seed.
+Rng StreamFor(uint64_t seed, int slot) {
+  constexpr uint64_t kAgentDomain = 0x6167656e74;  // "agent"
+  return Rng(DeriveSeed(HashNumber(seed ^ kAgentDomain), slot));
+}
+
+constexpr int64_t kProbeNanoseconds = 5;
+constexpr int64_t kExpertNanoseconds = 5'000;
+constexpr int64_t kStickyExpertNanoseconds = 20'000;
+constexpr int64_t kSimulatedStepNanoseconds = 50;
+constexpr int64_t kForwardNanoseconds = 700;
+constexpr int64_t kSearchNanoseconds = 200'000;
+
+std::string_view NameIn(std::string_view spec) { return spec.substr(0, spec.find_first_of(":[")); }
+
+Action ParseAction(std::string_view text, const Description& game) {
+  for (int action = 0; action < game.num_actions(); ++action) {
+    if (text == game.actions[action].name || text == Concat(action)) return action;
+  }
+  throw std::invalid_argument(Concat("there is no action '", text, "'; ", ActionsOf(game)));
+}
+
+// The text after "key=" in an agent's argument.
+std::string_view ValueOf(std::string_view key, std::string_view argument, std::string_view agent) {
+  if (!argument.starts_with(Concat(key, "="))) {
+    throw std::invalid_argument(
+        Concat(agent, " has no setting '", argument, "'; write ", agent, ":", key, "=VALUE"));
+  }
+  return argument.substr(key.size() + 1);
+}
+
+Choice Random(const Description& game) {
+  return {[count = game.num_actions()](const void*, const Status&, Rng& rng) {
+            return static_cast<Action>(rng.Below(count));
+          },
+          kProbeNanoseconds};
+}
+
+Choice Cycle(const std::vector<std::string_view>& names, const Description& game) {
+  std::vector<Action> actions;
+  actions.reserve(names.size());
+  for (const std::string_view name : names) actions.push_back(ParseAction(name, game));
+  return {[actions](const void*, const Status& status, Rng&) {
+            return actions[status.steps % actions.size()];
+          },
+          kProbeNanoseconds};
+}
+
+Choice ExpertPlayer(const Description& game, Probability epsilon, Stickiness stickiness) {
+  return {[=, expert = ExpertOf(game)](const void* state, const Status&, Rng& rng) -> Action {
+            if (epsilon.Draw(rng)) return rng.Below(expert->description.num_actions());
+            return expert->choose(state, stickiness);
+          },
+          stickiness.none() ? kExpertNanoseconds : kStickyExpertNanoseconds};
+}
+
+Choice PlannerOf(const Description& game, int budget) {
+  return {[budget, &table = TableOf(game)](const void* state, const Status&, Rng& rng) {
+            return Plan(table, state, budget, rng);
+          },
+          budget * kSimulatedStepNanoseconds};
+}
+
+learn::SharedPolicy PolicyIn(std::string_view spec, const Description& game) {
+  const std::string_view name = spec.substr(0, spec.find(':'));
+  if (name != spec) {
+    return learn::LoadPolicy(Concat(ValueOf("policy", spec.substr(name.size() + 1), name)), game);
+  }
+  if (learn::SharedPolicy shipped = learn::ShippedPolicy(game)) return shipped;
+  throw std::invalid_argument(Concat("no policy ships with ", game.name, "-v", game.rules_version,
+                                     "; train one, and name its run: ", name, ":policy=PATH"));
+}
+
+// `view` is the environment's, or 0.
+Choice Greedy(const learn::SharedPolicy& trained, int view) {
+  return {[trained, view](const void* state, const Status&, Rng&) {
+            return trained->Forward(state, view).likeliest();
+          },
+          kForwardNanoseconds};
+}
+
+// It reads the state, so only the view that its guide was trained with applies.
+Choice Searching(const learn::SharedPolicy& guide) {
+  return {[guide](const void* state, const Status& status, Rng& rng) {
+            return learn::Search(*guide, state, status, rng.Next()).Choose();
+          },
+          kSearchNanoseconds};
+}
+
+Choice ParseAgent(std::string_view spec, const Description& game, Probability sticky_actions,
+                  int view) {
+  if (NameIn(spec) == "expert" && !HasExpert(game)) {
+    throw std::invalid_argument(Concat(game.name, " has no expert"));
+  }
+  const Stickiness stickiness(sticky_actions);
+  if (spec == "random") return Random(game);
+  if (spec == "noop") return Cycle({"0"}, game);
+  if (spec == "expert") return ExpertPlayer(game, Probability(0), stickiness);
+  if (spec == "planner") return PlannerOf(game, kDefaultBudget);
+  const std::string_view name = spec.substr(0, spec.find(':'));
+  if (name == "trained") return Greedy(PolicyIn(spec, game), view);
+  if (name == "search") return Searching(PolicyIn(spec, game));
+  if (name != spec) {
+    const std::string_view argument = spec.substr(name.size() + 1);
+    if (name == "constant") return Cycle({argument}, game);
+    if (name == "cycle") return Cycle(Split(argument, ','), game);
+    if (name == "expert") {
+      const std::string_view epsilon = ValueOf("epsilon", argument, name);
+      return ExpertPlayer(game, Probability(ParseReal("epsilon", epsilon, 0, 1)), stickiness);
+    }
+    if (name == "planner") {
+      const std::string_view budget = ValueOf("budget", argument, name);
+      return PlannerOf(game, static_cast<int>(ParseInt("budget", budget, 1, kMaxBudget)));
+    }
+  }
+  throw std::invalid_argument(
+      Concat("there is no agent '", spec, "'; the agents are: ", ListOf(kAgents)));
+}
+
+}  // namespace
+
+bool NamesAgent(std::string_view spec) {
+  const std::string_view name = spec.substr(0, spec.find(':'));
+  return std::any_of(kAgents.begin(), kAgents.end(),
+                     [&](const Named& agent) { return NameIn(agent.name) == name; });
+}
+
+void CheckAgent(std::string_view spec, const Description& game) {
+  ParseAgent(spec, game, Probability(), 0);
+}
+
+Agent::Agent(std::string_view spec, Engine& engine, uint64_t seed)
+    : engine_(engine), rngs_(engine.num_envs()) {
+  const EnvSettings& settings = engine.settings();
+  for (int game = 0; game < engine.games().size(); ++game) {
+    choices_.push_back(std::make_shared<Choice>(
+        ParseAgent(spec, engine.game(game), settings.sticky_actions, settings.obs.view)));
+  }
+  for (int slot = 0; slot < engine.num_envs(); ++slot) rngs_[slot] = StreamFor(seed, slot);
+}
+
+void Agent::StartEpisode(int slot, uint64_t seed) {
+  engine_.RequireSlot(slot);
+  rngs_[slot] = StreamFor(seed, 0);
+}
+
+void Agent::Act(std::span<Action> actions, const Poll& poll) {
+  engine_.RequireStarted();
+  const int count = engine_.num_envs();
+  if (std::cmp_not_equal(actions.size(), count)) {
+    throw std::invalid_argument(Concat("got room for ", actions.size(), " actions, not ", count));
+  }
+  const int64_t nanoseconds = choices_.front()->nanoseconds;
+  const int round =
+      static_cast<int>(std::max<int64_t>(kRoundNanoseconds / nanoseconds, engine_.max_threads()));
+  for (int first = 0; first < count; first += round) {
+    if (poll) poll();
+    engine_.Share(std::min(round, count - first), nanoseconds, [&](int begin, int end) {
+      for (int slot = first + begin; slot < first + end; ++slot) {
+        actions[slot] = 0;
+        if (engine_.ended(slot)) continue;
+        const Choice& choice = *choices_[slot % choices_.size()];
+        const Action own = choice.choose(engine_.state(slot), engine_.status(slot), rngs_[slot]);
+        actions[slot] = engine_.ActionFor(slot, own);
+      }
+    });
+  }
+}
+
+PlayerFactory AgentNamed(std::string spec) {
+  return [spec = std::move(spec)](Engine& engine) { return std::make_unique<Agent>(spec, engine); };
+}
+
+}  // namespace gridcade

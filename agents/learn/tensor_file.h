@@ -1,0 +1,36 @@
+// Reads the safetensors files that hold checkpoints and policies. docs/formats.md describes them.
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "agents/learn/arrays.h"
+
+namespace gridcade::learn {
+
+inline constexpr int kCheckpointVersion = 3;
+inline constexpr int kPolicyVersion = 1;
+
+struct Tensor {
+  std::string dtype;  // "F32"
+  Dimensions shape;
+  std::string_view bytes;  // Within the file's.
+};
+
+struct TensorFile {
+  bool is_policy;  // Or else it is a checkpoint.
+  int version;
+  std::string run;  // JSON.
+  std::map<std::string, Tensor> tensors;
+};
+
+// Throws BadFile for a newer format, calling the file `name`, and another std::exception for a
+// damaged one.
+TensorFile ReadTensorFile(std::string_view bytes, const std::string& name);
+
+// The CRC-32 of the parts, one after another.
+uint32_t Crc32(const std::vector<std::string_view>& parts);
+
+}  // namespace gridcade::learn
