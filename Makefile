@@ -30,6 +30,7 @@ test: build .venv/group-test
 	tools/install-packages xvfb xdotool
 	$(BIN)/ctest --test-dir build --parallel $(JOBS) --output-on-failure
 	$(BIN)/pytest
+	$(BIN)/pytest tests/games
 
 lint: WERROR = ON
 lint: build .venv/group-lint .venv/group-training .venv/group-conda

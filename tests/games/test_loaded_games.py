@@ -1,4 +1,4 @@
-"""Games from outside the tree have everything. tools/check-new-game builds them and runs this."""
+"""A loaded game has all that needs no art or expert."""
 
 import json
 import pickle
@@ -49,8 +49,19 @@ def test_it_can_be_learned(cli, tmp_path):
     assert "rain has no normalised score" in cli("report", tmp_path / "run")
 
 
+def test_a_sweeps_workers_have_the_game(cli, tmp_path):
+    printed = cli("sweep", "rain", "--seeds", 1, "--steps", 1, "-o", tmp_path / "runs", "--json")
+    assert [run["error"] for run in json.loads(printed)["runs"]] == [None]
+
+
+@pytest.mark.parametrize("game", ["rain", "ladder-v0", "ladder"])
+def test_it_passes_the_checks(cli, game):
+    checks = json.loads(cli("check", game, "--json"))["checks"]
+    assert [check["fault"] for check in checks] == [None] * 9
+
+
 def test_a_name_means_the_newest_version_and_an_id_its_own():
-    assert gridcade.games() == ["rain", "ladder"]
+    assert gridcade.games()[4:7] == ["twinbee", "rain", "ladder"]
     first, newest, named = (
         gridcade.evaluate(game, "expert", 5)
         for game in ("Ladder-v0", "Gridcade/Ladder-v1", "ladder")
