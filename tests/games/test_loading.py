@@ -115,6 +115,20 @@ def test_workers_get_the_files_as_they_were_loaded(cache):
     assert all(folder.startswith(str(cache)) for folder in folders)
 
 
+def test_runs_from_before_an_edit_are_not_skipped_pooled_or_resumed(copy_of_rain, run, tmp_path):
+    words = ["rain", "--steps", 1, "--set", "max_episode_steps=5", "-o"]
+    for edits in ([], [("kCoinPoints = 10", "kCoinPoints = 1")]):
+        folder = copy_of_rain(*edits)
+        done = run("sweep", "--seeds", 1, "--json", *words, "runs", GRIDCADE_LOAD=folder)
+        (outcome,) = json.loads(done.stdout)["runs"]
+        assert outcome["status"] == "trained"
+    made = gridcade.experiments.report(tmp_path / "runs")
+    assert len(made.settings) == 2
+    assert "the rules differ" in str(made)
+    with pytest.raises(ValueError, match="the files of rain have changed"):
+        train("rain", tmp_path / outcome["folder"], steps=10**5, resume=True)
+
+
 def test_a_file_never_loads_its_game_but_says_how(run, python, tmp_path):
     gridcade.record("rain", "random", tmp_path / "a.replay")
     train("rain", tmp_path / "run", steps=1)

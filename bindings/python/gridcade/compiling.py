@@ -53,6 +53,8 @@ class Compiled:
 
     name: str
     home: Path
+    #: A hash of the game's own files alone. Line endings don't count.
+    source: str = ""
 
     @property
     def library(self) -> Path:
@@ -83,7 +85,8 @@ def compiled(folder: Path) -> Compiled:
     release = _native.VERSION, platform.machine(), _files_in(_HEADERS)
     key = hashlib.sha256(repr((files, generated, compiler, version, flags, release)).encode())
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "gridcade").absolute()
-    game = Compiled(name, cache / f"{name}-{key.hexdigest()[:32]}")
+    source = hashlib.sha256(repr({k: v.splitlines() for k, v in files.items()}).encode())
+    game = Compiled(name, cache / f"{name}-{key.hexdigest()[:32]}", source.hexdigest()[:8])
     if game.library.exists():
         return game
 

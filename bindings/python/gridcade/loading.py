@@ -44,6 +44,11 @@ def _load(game: Compiled) -> str:
     return game.name
 
 
+def source_of(game: str) -> str | None:
+    """The hashes of those of the games that were loaded, whose rules may change under one id."""
+    return "+".join(_loaded[name].source for name in game.split("+") if name in _loaded) or None
+
+
 def load_from_environment() -> None:
     try:
         for folder in filter(None, os.environ.get(_VARIABLE, "").split(os.pathsep)):

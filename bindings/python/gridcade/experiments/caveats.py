@@ -81,7 +81,9 @@ def _differences_among(scores: Sequence[Score]) -> Iterator[str]:
         values = sorted({str(describe(score)) for score in among})
         return " and ".join(values) if len(values) > 1 else None
 
-    if ids := listed(lambda score: score.env_id):
+    ours = [score for score in scores if not score.is_imported]
+    ids = listed(lambda score: score.env_id)
+    if ids := ids or listed(lambda score: score.plan.game_source, ours):
         yield f"the rules differ ({ids})"
     table = options_known_of(scores[0].game)
     same_task = {name for name, option in table.items() if option["scope"] != "play"}
@@ -92,7 +94,6 @@ def _differences_among(scores: Sequence[Score]) -> Iterator[str]:
     if task:
         yield f"the runs played with different {', '.join(task)}"
 
-    ours = [score for score in scores if not score.is_imported]
     timed = [score for score in ours if "seconds" in score.plan.length]
     if lengths := listed(lambda score: in_words(score.plan.length), ours):
         yield f"the runs have different lengths ({lengths})"

@@ -118,6 +118,8 @@ def _circumstances_of(score: Score) -> Traits:
 def hidden_traits_of(score: Score) -> Traits:
     """They may differ from game to game within a setting."""
     facts = {**score.observation, **score.plan.settings, "id": score.env_id}
+    if score.plan.game_source:
+        facts["game_source"] = score.plan.game_source
     if start := score.plan.init_from:
         facts["start"] = "#" + start["run" if start["is_shared"] else "setting"]
     return {name: brief(str(value)) for name, value in facts.items()}

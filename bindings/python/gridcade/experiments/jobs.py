@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeAlias
 
+from gridcade.loading import source_of
 from gridcade.runs.folder import has_result, has_run, has_work, sole_use_of
 from gridcade.runs.plan import Plan
 from gridcade.runs.run import Resources, Run
@@ -32,6 +33,8 @@ class Job:
             own = None
         elif own.source != self.plan.source:
             raise RuntimeError(f"the file of {own.name} has changed since the sweep began")
+        if self.plan.game_source != source_of(self.plan.game):
+            raise RuntimeError(f"this node has loaded other files for {self.plan.game}")
         resources = dataclasses.replace(self.resources, pause_after=seconds)
         self.require_own_folder()
         with sole_use_of(self.folder), suppress(Paused):

@@ -167,6 +167,8 @@ def _name_of(plan: Plan, varied: Iterable[str]) -> str:
         words = f"{plain[:100]}-{short_hash(words)}"
     if plan.source:
         words = f"-{str(plan.learner_name).rpartition(':')[2][-30:]}-{plan.source}{words}"
+    if plan.game_source:
+        words = f"-{plan.game_source}{words}"
     return f"{plan.game}{words}-seed{plan.seed}"
 
 

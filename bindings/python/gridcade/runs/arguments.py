@@ -7,6 +7,7 @@ from typing import Any, SupportsIndex
 
 from gridcade import _native
 from gridcade.aliases import Levels
+from gridcade.loading import source_of
 from gridcade.options import as_count, as_text
 from gridcade.runs.plan import Length, Plan
 from gridcade.runs.starts import Starts
@@ -45,6 +46,7 @@ def new_plan(
         ),
         held_out=canonical_held_out(game, held_out),
         label=label,
+        game_source=source_of(_native.game_name(game)),
     )
     plan.init_from = starts.describe(plan) if starts else None
     plan.levels_to_score(plan.options)

@@ -39,6 +39,8 @@ class Plan:
     learner_name: str | None = None
     #: A hash of the file that holds that function.
     source: str | None = None
+    #: A hash of the files of a game that was loaded from a folder.
+    game_source: str | None = None
     #: Each ``length`` that it had before, the ``steps`` taken by then, and whether it ``finished``.
     earlier_plans: list[dict[str, Any]] = dataclasses.field(default_factory=list)
     #: What `Starts.describe` says of the run whose weights it began with.
@@ -92,6 +94,7 @@ class Plan:
         start = self.init_from and f"{self.init_from['name']} (#{self.init_from['run']})"
         return {
             "the game": self.env_id,
+            "the hash of the game's files": self.game_source,
             "learner": self.learner_name,
             "the hash of the learner's file": self.source,
             "label": self.label,

@@ -26,7 +26,7 @@ def head_of(plan: Plan, observation: dict[str, str], options: dict[str, str]) ->
         "options": options,
         "observation": observation,
         "learner": plan.learner_name,
-        **{name: fields[name] for name in (*_SAME_NAMES, "init_from", "seed")},
+        **{name: fields[name] for name in (*_SAME_NAMES, "game_source", "init_from", "seed")},
     }
 
 
@@ -37,6 +37,7 @@ def plan_of(result: dict[str, Any]) -> Plan:
         seed=result["seed"],
         held_out=result.get("held_out", {}).get("levels"),
         learner_name=result["learner"],
+        game_source=result.get("game_source"),
         init_from=result["init_from"],
         **{name: result[name] for name in _SAME_NAMES},
     )

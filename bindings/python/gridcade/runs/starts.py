@@ -47,6 +47,7 @@ class Starts:
         plan = plan_of(result)
         before = plan.init_from or {"setting": None, "steps": 0, "trained_on": []}
         facts = [plan.env_id, plan.options, plan.settings, plan.learner_name, plan.source]
+        facts.append(plan.game_source)
         setting = short_hash([*facts, history_in_words(plan), before["setting"]])
         means = [scores["mean"] for scores in by_game(result).values()]
         played = [{"game": name, "options": plan.options} for name in plan.suffixes]

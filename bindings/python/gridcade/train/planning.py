@@ -8,6 +8,7 @@ from typing import Any, SupportsIndex
 
 from gridcade import _native
 from gridcade.aliases import Levels
+from gridcade.loading import source_of
 from gridcade.options import as_text, first_difference, require_slot_for_each
 from gridcade.runs.arguments import canonical_held_out, new_plan
 from gridcade.runs.folder import LOG, has_checkpoint, has_result, read_plan
@@ -109,6 +110,10 @@ class Request:
     def _require_same(self, plan: Plan) -> None:
         if _native.game_name(self.game) != plan.game:
             raise ValueError(f"the run to resume was trained on {plan.game}, not {self.game}")
+        if plan.game_source not in (None, source_of(plan.game)):
+            raise ValueError(
+                f"the files of {plan.game} have changed since the run began; start a new run"
+            )
         if plan.learner_name is None:
             raise ValueError("the run to resume was opened by a script; run that script again")
         is_built_in = plan.learner_name in BUILT_IN_LEARNERS

@@ -126,7 +126,7 @@ class PPO:
         for step in range(self.settings.rollout_steps):
             logits, self.values[step] = self._ask(self.obs[step])
             log_probs = logits.log_softmax(1)
-            # The largest of the log probabilitys plus Gumbel noise is a draw from the policy.
+            # The largest of the log probabilities plus Gumbel noise is a draw from the policy.
             noise = -torch.rand(logits.shape, generator=self.random).log().neg().log()
             self.actions[step] = actions = (log_probs + noise).argmax(1)
             self.log_probs[step] = log_probs.gather(1, actions[:, None])[:, 0]
