@@ -9,7 +9,7 @@ from gridcade import _native
 from gridcade.aliases import Array, PathLike
 from gridcade.env import Env
 from gridcade.options import as_text
-from gridcade.schedule import names_checkpoint
+from gridcade.players import names_checkpoint
 from gridcade.vector_env import VectorEnv
 
 

@@ -11,8 +11,8 @@ from typing import Any
 
 from gridcade import _native
 from gridcade.files import seed_as_json
+from gridcade.players import open_agent
 from gridcade.replay import Replay
-from gridcade.schedule import open_agent
 from gridcade.viewing.play import play
 from gridcade.viewing.recording import film, record
 

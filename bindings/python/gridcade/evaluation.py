@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from gridcade import _native
 from gridcade.aliases import AgentLike
 from gridcade.cluster import play_on_cluster
-from gridcade.schedule import Schedule, name_of, plan
+from gridcade.players import name_of, plan
+from gridcade.schedule import Schedule
 
 
 class Evaluation:

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TypeAlias, cast
 
 from gridcade import _native
-from gridcade.evaluation import evaluate
 from gridcade.options import value_of
+from gridcade.schedule import Schedule
 
 _Numbers: TypeAlias = range | list[int]
 
@@ -18,6 +18,7 @@ _SAMPLE_LEVELS = 200_000
 _MAX_COMPARED_LEVELS = 10_000_000
 _CHUNK_LEVELS = 10_000
 _BUILT_IN = -1
+_LEVEL_ID_COLUMN = 5
 
 
 def unseen_levels(
@@ -65,8 +66,11 @@ def _unseen_levels(
             return held_out
     else:
         if episodes is not None:
-            drawn = evaluate(game, "noop", episodes, levels=held_out, max_episode_steps=1)
-            if len(unseen_among(drawn.level_ids.tolist())) == len(drawn.level_ids):
+            one_step = Schedule(
+                game, {"levels": held_out, "max_episode_steps": "1"}, episodes, 0, None
+            )
+            drawn = _native.play(one_step, "noop")[:, _LEVEL_ID_COLUMN].tolist()
+            if len(unseen_among(drawn)) == len(drawn):
                 return held_out
         numbers = numbers[:_MAX_CHECKED_RANGE]
         kept = unseen_among(numbers)[:_REPLACEMENT_LEVELS]

@@ -13,8 +13,9 @@ from gridcade import _native
 from gridcade.aliases import AgentLike, Policy
 from gridcade.extras import require
 from gridcade.options import first_difference
+from gridcade.players import name_of, plan
 from gridcade.registry import make
-from gridcade.schedule import Schedule, name_of, plan
+from gridcade.schedule import Schedule
 
 require("minari", "minari")
 

@@ -10,7 +10,8 @@ from gridcade import _native
 from gridcade.aliases import AgentLike, Array, PathLike, Policy
 from gridcade.files import write_text
 from gridcade.options import as_count, as_text
-from gridcade.schedule import Schedule, plan
+from gridcade.players import plan
+from gridcade.schedule import Schedule
 
 
 @dataclasses.dataclass(frozen=True)

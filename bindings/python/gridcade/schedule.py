@@ -1,14 +1,8 @@
-"""Works out which episodes are to be played, and by whom."""
+"""Which episodes are to be played, as the native runner takes it."""
 
 import dataclasses
-import os
 from collections.abc import Mapping
-from typing import Any, SupportsIndex, TypeGuard
-
-from gridcade import _native
-from gridcade.aliases import AgentLike, PathLike, Policy
-from gridcade.functions import as_policy, find_function
-from gridcade.options import as_count, as_text
+from typing import Any, SupportsIndex
 
 
 @dataclasses.dataclass(frozen=True)
@@ -19,74 +13,3 @@ class Schedule:
     seed: SupportsIndex
     num_envs: int | None
     first_episode: int = 0
-
-
-def plan(
-    game: str | None,
-    agent: AgentLike | None,
-    options: Mapping[str, Any],
-    episodes: int = 1,
-    seed: SupportsIndex = 0,
-    num_envs: int | None = None,
-) -> tuple[Schedule, str | Policy]:
-    """A checked schedule, and its player: a built-in agent's name, or a function.
-
-    Only a checkpoint can do without a game, and it brings options of its own. With no agent, the
-    game's best scripted one plays.
-    """
-    player: str | Policy
-    if isinstance(game, list | tuple) or (isinstance(game, str) and "+" in game):
-        raise ValueError(
-            f"game is {game!r}, but episodes are played in one game at a time; call this once for "
-            "each, with common=True if a policy needs the common spaces"
-        )
-    if names_checkpoint(agent):
-        game, options, player = _open_checkpoint(agent, game, options)
-    elif not (agent is None or isinstance(agent, str) or callable(agent)):
-        raise TypeError(f"agent is {agent!r}; it must be a name, a checkpoint or a function")
-    elif not isinstance(game, str):
-        raise ValueError(f"name a game, one of: {', '.join(_native.games())}")
-    elif agent is None:
-        player = _native.default_agent(game)
-    elif isinstance(agent, str):
-        is_function = _native.names_function(os.fsencode(agent))
-        player = as_policy(find_function(agent)) if is_function else agent
-    else:
-        player = as_policy(agent)
-    slots = None if num_envs is None else as_count("num_envs", num_envs)
-    asked = Schedule(game, as_text(options), as_count("episodes", episodes), seed, slots)
-    game, resolved = _native.resolve(
-        asked, os.fsencode(player) if isinstance(player, str) else None
-    )
-    return dataclasses.replace(asked, game=game, options=resolved), player
-
-
-def name_of(player: str | Policy) -> str:
-    return player if isinstance(player, str) else "policy"
-
-
-def names_checkpoint(agent: object) -> TypeGuard[PathLike]:
-    return isinstance(agent, os.PathLike) or (
-        isinstance(agent, str) and _native.names_checkpoint(os.fsencode(agent))
-    )
-
-
-def open_agent(
-    agent: str, game: str | None, options: Mapping[str, Any]
-) -> tuple[str, Mapping[str, Any], Policy]:
-    """For the command line, which plays built-in agents itself."""
-    if names_checkpoint(agent):
-        return _open_checkpoint(agent, game, options)
-    if game is None:
-        raise ValueError("name a game; `gridcade list` shows them")
-    return game, as_text(options), as_policy(find_function(agent))
-
-
-def _open_checkpoint(
-    path: PathLike, game: str | None, options: Mapping[str, Any]
-) -> tuple[str, dict[str, str], Policy]:
-    from gridcade.train.checkpoint import Checkpoint  # It needs an extra.
-
-    checkpoint = Checkpoint.load(path)
-    game = checkpoint.game if game is None else _native.game_name(game)
-    return game, checkpoint.options_with(game, options), checkpoint.policy()

@@ -26,7 +26,8 @@ export class DecisionView {
     this.#rows.forEach(({ item, bar, chance }, index) => {
       item.setAttribute("aria-current", String(index === action));
       bar.set(probabilities[index] ?? Number(index === action));
-      chance.textContent = index in probabilities ? `${Math.round(100 * probabilities[index])}%` : "";
+      chance.textContent =
+        index in probabilities ? `${Math.round(100 * probabilities[index])}%` : "";
     });
     byId("actions-title").textContent = values.length > 0 ? "Chance of each action" : "Next action";
     byId("value-box").hidden = values.length === 0;

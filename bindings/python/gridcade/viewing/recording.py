@@ -13,8 +13,8 @@ from gridcade.env import Env
 from gridcade.extras import require
 from gridcade.files import refuse_overwriting, replacing, writable
 from gridcade.options import as_count
+from gridcade.players import plan
 from gridcade.replay import Replay, record_replay
-from gridcade.schedule import plan
 from gridcade.viewing.encoding import picture_of, write_gif, write_mp4
 from gridcade.viewing.frames import ReplayFrames
 
