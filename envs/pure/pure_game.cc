@@ -86,7 +86,7 @@ std::shared_ptr<PureGame> PureGame::FromSpec(std::string_view spec, PainterFacto
   Options options;
   for (size_t at = 2; at < parts.size(); at += 2) options.emplace(parts[at - 1], parts[at]);
   std::shared_ptr<PureGame> game(new PureGame(spec, parts.front(), options, make_painter));
-  std::ranges::rotate(games.last_made, games.last_made.begin() + 1);
+  std::rotate(games.last_made.begin(), games.last_made.begin() + 1, games.last_made.end());
   games.last_made.back() = game;
   std::erase_if(games.by_spec, [](const auto& entry) { return entry.second.expired(); });
   games.by_spec[game->spec()] = game;
