@@ -163,7 +163,8 @@ SharedPolicy Parse(std::string_view bytes, const std::string& name, const Descri
 PolicyOutput TrainedPolicy::Forward(const void* state, int given_view) const {
   alignas(kCacheLineBytes) BitPlanes own;
   alignas(kCacheLineBytes) BitPlanes by_roles;
-  record({state}, 1, &own);
+  // For one state, the AVX2 build is no faster.
+  game.writers.record.portable({state}, 1, &own);
   if (common) roles.Merge(own, by_roles);
   BitPlanes& shown = common ? by_roles : own;
   if (const int side = given_view != 0 ? given_view : view) HideBeyondView(shown, side);

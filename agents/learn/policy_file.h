@@ -30,7 +30,6 @@ struct TrainedPolicy {
   bool sign_reward;
   double reward_scale;  // Values are of rewards that were multiplied by this.
   RoleMerger roles{game.description};
-  RecordRange* record = game.writers.record.Fastest();
 };
 
 using SharedPolicy = std::shared_ptr<const TrainedPolicy>;
