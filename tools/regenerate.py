@@ -49,11 +49,9 @@ def add_fixtures() -> None:
         (folder / f"{stem}.snapshot").write_bytes(env.get_state())
         env._np_random = None  # NumPy's own pickles don't open in older releases of NumPy.
         (folder / f"{stem}.pickle").write_bytes(pickle.dumps(env))
-        level = subprocess.run(
-            [ROOT / "build" / "gridcade", "level", game, "7"], capture_output=True
-        )
-        if level.returncode == 0:
-            (folder / f"{stem}-level-7.txt").write_bytes(level.stdout)
+        if "layout_text" in gridcade._native.option_table(game):
+            level = subprocess.check_output([sys.executable, "-m", "gridcade", "level", game, "7"])
+            (folder / f"{stem}-level-7.txt").write_bytes(level)
     if not (folder / "batches").exists():
         add_batches(folder / "batches")
     if not (folder / "run").exists():
