@@ -3,7 +3,6 @@
 #include <climits>
 #include <cstdlib>
 
-#include "envs/crush_roller/large_flood.h"
 #include "envs/maze/text.h"
 
 namespace gridcade::crush_roller {
@@ -67,22 +66,12 @@ Cells DeadEnds(const Maze& maze) {
 
 // The cells with a road, on either layer, to which no path leads from the player's start.
 Cells Unreachable(const Level& level) {
-  LargeFlood flood(level);
+  maze::Flood flood(level.maze, level.decks);
   flood.Start(flood.PlaceOf(level.start), kAllExits);
-  std::array<Cells, 2> reached{};
-  for (bool grew = true; grew; flood.Spread()) {
-    grew = false;
-    for (int8_t y = 0; y < level.maze.height; ++y) {
-      for (const Axis axis : kAxes) {
-        const BitRow row = flood.RowAt(flood.PlaceOf({0, y}), axis);
-        grew |= (row & ~reached[axis].rows[y]) != 0;
-        reached[axis].rows[y] |= row;
-      }
-    }
-  }
+  flood.Fill();
   Cells missed;
   for (int exit = maze::kUp; exit <= maze::kRight; ++exit) {
-    const Cells& own = reached[AxisOf(static_cast<Direction>(exit))];
+    const Cells own = flood.CellsAlong(AxisOf(static_cast<Direction>(exit)));
     for (int y = 0; y < kMaxSide; ++y)
       missed.rows[y] |= level.maze.exits[exit].rows[y] & ~own.rows[y];
   }

@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "envs/maze/flood.h"
 #include "envs/maze/mover.h"
 
 namespace gridcade::crush_roller {
@@ -24,10 +25,14 @@ inline constexpr int kFish = 2;
 inline constexpr int kMinDeckCells = 2;  // So that a roller has room to go.
 
 // Each axis has one bridge, so an Axis also says which bridge or roller is meant.
-enum Axis : uint8_t { kNorthSouth, kEastWest };
-inline constexpr std::array<Axis, 2> kAxes = {kNorthSouth, kEastWest};
+using maze::Axis;
+using maze::AxisOf;
+using maze::ExitsAlong;
+using maze::kAllExits;
+using maze::kAxes;
+using maze::kEastWest;
+using maze::kNorthSouth;
 
-constexpr Axis AxisOf(Direction direction) { return static_cast<Axis>(direction & 1); }
 constexpr Axis Across(Axis axis) { return static_cast<Axis>(axis ^ 1); }
 // A cell's row on the north-south axis, and its column on the other.
 constexpr int Along(Axis axis, Cell cell) { return axis == kEastWest ? cell.x : cell.y; }
@@ -36,9 +41,6 @@ constexpr Cell Slid(Cell cell, Axis axis, int count) {
   (axis == kEastWest ? cell.x : cell.y) += static_cast<int8_t>(count);
   return cell;
 }
-// An axis's two directions, as a mask like that of Maze::ExitsOf.
-constexpr unsigned ExitsAlong(Axis axis) { return 0b0101U << axis; }
-inline constexpr unsigned kAllExits = 0b1111;
 
 constexpr unsigned ExitMask(Direction direction) { return 1U << direction; }
 constexpr bool HasSeveral(unsigned exits) { return (exits & (exits - 1)) != 0; }

@@ -3,7 +3,6 @@
 #include <array>
 
 #include "envs/base/platform.h"
-#include "envs/crush_roller/large_flood.h"
 #include "envs/crush_roller/wave.h"
 
 namespace gridcade::crush_roller {
@@ -31,11 +30,11 @@ GRIDCADE_FLATTEN unsigned FloodSmall(const Level& level, const PathEnd& from, co
 
 GRIDCADE_NOINLINE GRIDCADE_FLATTEN unsigned FloodLarge(const Level& level, const PathEnd& from,
                                                        const PathEnd& to) {
-  LargeFlood flood(level);
+  maze::Flood flood(level.maze, level.decks);
   flood.Close(flood.PlaceOf(to.mover.at), level.ExitsFor(to.mover) & ~to.exits);
   flood.Close(flood.PlaceOf(from.mover.at), level.ExitsFor(from.mover));
   flood.Start(flood.PlaceOf(to.mover.at), level.LayerOf(to.mover));
-  std::array<LargeFlood::Place, 4> doorsteps;
+  std::array<maze::Flood::Place, 4> doorsteps;
   for (int exit = maze::kUp; exit <= maze::kRight; ++exit) {
     doorsteps[exit] =
         flood.PlaceOf(level.maze.Neighbour(from.mover.at, static_cast<Direction>(exit)));

@@ -1,4 +1,4 @@
-// Flood fill over both layers of a level that fits a SmallBoard. large_flood.h takes any level.
+// maze::Flood in registers, for a level that fits a SmallBoard. The fish flood at every junction.
 #pragma once
 
 #include "envs/crush_roller/level.h"

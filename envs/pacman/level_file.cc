@@ -111,10 +111,13 @@ Maze ReadMaze(const MazeText& text, Cell start) {
 
 Cell DefaultDoor(const Maze& maze, Cell start) {
   const Cells corridors = maze.Corridors();
+  maze::Flood flood(maze);
+  flood.Start(flood.PlaceOf(start), maze::kAllExits);
   Cells near;
-  near.Add(start);
-  for (int step = 0; step < kHeadStartSteps && maze::Spread(maze, near) != corridors; ++step) {
-    near = maze::Spread(maze, near);
+  for (int step = 0; step <= kHeadStartSteps; ++step, flood.Grow()) {
+    const Cells reached = flood.CellsAlong(maze::kNorthSouth);
+    if (step > 0 && reached == corridors) break;
+    near = reached;
   }
   return Nearest(corridors.Without(near), maze.width / 2, maze.height / 3);
 }

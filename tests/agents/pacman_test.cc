@@ -84,9 +84,10 @@ TEST(PacmanAttacks, NoCellIsAHidingPlace) {
   maze.Corridors().ForEach([&](Cell refuge) {
     // Stands still there if a wall lets it, and otherwise steps off and back.
     const auto hide = [&](const State& state) -> Action {
-      maze::Cells near;
-      near.Add(refuge);
-      for (; !near.Has(state.player.at); near = maze::Spread(maze, near)) {
+      maze::Flood flood(maze);
+      for (flood.Start(flood.PlaceOf(refuge), maze::kAllExits);; flood.Grow()) {
+        const maze::Cells near = flood.CellsAlong(maze::kNorthSouth);
+        if (near.Has(state.player.at)) break;
         for (const maze::Direction way : maze::kDirections) {
           if (maze.HasExit(state.player.at, way) &&
               near.Has(maze.Neighbour(state.player.at, way))) {

@@ -63,9 +63,39 @@ Plan Furnished() {
 
 TEST(Flood, SpreadFollowsExitsAroundTheEdges) {
   const Maze maze = Read("┼─┼\n│ │\n┼─┼");
-  Cells corner;
-  corner.Add({0, 0});
-  EXPECT_EQ(Spread(maze, corner), (Cells{{0b111, 0b001, 0b001}}));
+  Flood flood(maze);
+  flood.Start(flood.PlaceOf({0, 0}), kAllExits);
+  flood.Spread();
+  EXPECT_EQ(flood.CellsAlong(kEastWest), (Cells{{0b110, 0b001, 0b001}}));
+}
+
+TEST(Flood, ReachesWhatASearchDoesInMazesOfAnySize) {
+  Rng rng;
+  for (int trial = 0; trial < 2000; ++trial) {
+    Maze maze;
+    maze.width = static_cast<int8_t>(1 + rng.Below(kMaxSide));
+    maze.height = static_cast<int8_t>(1 + rng.Below(kMaxSide));
+    const auto any_cell = [&] {
+      const auto x = static_cast<int8_t>(rng.Below(maze.width));
+      return Cell{x, static_cast<int8_t>(rng.Below(maze.height))};
+    };
+    for (int road = 0; road < 3 * maze.width * maze.height / 2; ++road) {
+      const Cell from = any_cell();
+      maze.Join(from, kDirections[rng.Below(4)]);
+    }
+    const Cell start = any_cell();
+    Cells found;
+    for (std::vector<Cell> open = {start}; !open.empty();) {
+      const Cell cell = open.back();
+      open.pop_back();
+      if (found.Has(cell)) continue;
+      found.Add(cell);
+      for (const Direction way : kDirections) {
+        if (maze.HasExit(cell, way)) open.push_back(maze.Neighbour(cell, way));
+      }
+    }
+    ASSERT_EQ(Reachable(maze, start), found) << trial;
+  }
 }
 
 TEST(Flood, CorridorsSideBySideDoNotJoin) {
