@@ -366,6 +366,7 @@ def test_the_reference_follows_its_protocol_and_stands_beside_a_users_runs(tmp_p
                 {"obs": "sparse"},
             )
             assert run.plan.settings == _native.settings_for(game, {}), "run the reference again"
+            assert len(run.curve) == 24
             assert run.curve[-1, ::2].tolist() == [run.steps, run.score]
 
     write_run(tmp_path, "pacman", 0, 0.5)
