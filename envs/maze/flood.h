@@ -113,8 +113,8 @@ class Flood {
   // The cells of the maze from which the wave leads on along an axis.
   GRIDCADE_INLINE Cells CellsAlong(Axis axis) const {
     Cells cells;
-    for (int8_t y = 0; y <= last_.lane * count_ + last_.vector; ++y) {
-      cells.rows[y] = RowAt(PlaceOf({0, y}), axis) & FirstBits(last_.x + 1);
+    for (int y = 0; y <= last_.lane * count_ + last_.vector; ++y) {
+      cells.rows[y] = RowAt(PlaceOf({0, static_cast<int8_t>(y)}), axis) & FirstBits(last_.x + 1);
     }
     return cells;
   }
