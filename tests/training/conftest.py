@@ -1,10 +1,18 @@
 import shutil
+import signal
 
 import pytest
 
 from gridcade.train import Settings, train
 
 SMALL = Settings(num_envs=8, rollout_steps=8, minibatch_size=32, width=64)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def children_heed_hangups():
+    """Under nohup they would inherit that it is ignored. A handler is not inherited."""
+    if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, lambda *_: None)
 
 
 @pytest.fixture(scope="session")
