@@ -98,6 +98,9 @@ def test_what_is_missing_is_named(copy_of_rain, monkeypatch, tmp_path):
     monkeypatch.setenv("CXX", "no-such-compiler")
     with pytest.raises(FileNotFoundError, match="`no-such-compiler` does not run"):
         gridcade.load_game(copy_of_rain())
+    monkeypatch.setattr(compiling, "_HEADERS", tmp_path / "none")
+    with pytest.raises(FileNotFoundError, match="headers are not in"):
+        gridcade.load_game(copy_of_rain())
 
 
 def test_a_name_or_title_that_is_taken_is_refused(copy_of_rain):

@@ -69,6 +69,8 @@ class Compiled:
 def compiled(folder: Path) -> Compiled:
     if not (folder / "game.h").is_file():
         raise FileNotFoundError(f"there is no game.h in {folder}")
+    if not (_HEADERS / PARTS["game"][1]).is_file():
+        raise FileNotFoundError(f"Gridcade's headers are not in {_HEADERS}; install it again")
     files = _files_in(folder)
     found = re.search(rb"^namespace gridcade::([a-z][a-z0-9_]*)\s*{", files["game.h"], re.M)
     if not found:
