@@ -23,6 +23,7 @@ std::optional<Replay> Accepted(std::string_view text) {
 std::optional<Replay> Repaired(std::string_view text) {
   try {
     const auto file = nlohmann::json::parse(text);
+    if (!file.at("seed").is_number_unsigned()) return std::nullopt;
     const auto game = file.at("game").get<std::string>();
     auto options = file.at("options").get<Options>();
     options.erase("layout");  // It would open a file.
