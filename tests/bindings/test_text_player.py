@@ -150,6 +150,15 @@ def test_a_failed_call_is_asked_again_and_spoils_no_other_reply():
     assert asked == [3, 2]
 
 
+@pytest.mark.parametrize("blank", ["", " \n"])
+def test_a_blank_reply_is_asked_for_again_on_resuming(blank, tmp_path):
+    for reply, unreadable in ((blank, 2), ("left", 0), (blank, 0)):
+        player = Player(lambda _, reply=reply: reply, transcript=tmp_path / "a.jsonl")
+        assert (
+            gridcade.evaluate("breakout", player, 1, max_episode_steps=2).unreadable == unreadable
+        )
+
+
 def test_the_command_line_counts_unreadable_replies(cli, tmp_path, monkeypatch):
     (tmp_path / "mute.py").write_text(
         "import gridcade\nplayer = gridcade.text.Player(lambda _: '?')\n"

@@ -36,8 +36,8 @@ class Player:
     """A policy that asks a language model. Give it to `gridcade.evaluate` or `gridcade.record`.
 
     ``ask`` takes a prompt and returns the reply. A reply that names no action is played as noop,
-    and counted. So is None, which is not kept. The player keeps every other reply, so after an
-    exception it goes on where it stopped.
+    and counted. After an exception the player goes on where it stopped. It asks again only where
+    the reply was None or blank.
 
     Args:
         history: How many earlier screens, with their actions, each prompt shows.

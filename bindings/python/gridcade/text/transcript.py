@@ -32,7 +32,9 @@ class Transcript:
             self._append({"format": _FORMAT, "format_version": _VERSION})
 
     def reply_to(self, place: Place, prompt: str) -> str | None:
-        return self._replies.get(_key_of(place, prompt))
+        """A blank reply counts as none, since a failed call often gives one."""
+        reply = self._replies.get(_key_of(place, prompt), "")
+        return reply if reply.strip() else None
 
     def add(self, place: Place, prompt: str, reply: str) -> None:
         seed, row, step = place
