@@ -39,8 +39,9 @@ uint64_t EpisodeSeed(uint64_t seed, int64_t episode) {
 Schedule Resolve(Schedule schedule) {
   RequireCount("episodes", schedule.episodes, kMaxEpisodes);
   RequireCount("num_envs", schedule.num_envs.value_or(1), kMaxEnvs);
-  schedule.options.try_emplace("max_episode_steps", Concat(kEvaluationStepLimit));
   const GameTable& game = FindGame(schedule.game);
+  schedule.options = WithFixedOptions(game, schedule.options);  // A task may have its own limit.
+  schedule.options.try_emplace("max_episode_steps", Concat(kEvaluationStepLimit));
   const Options options = ForWholeEpisodes(WithOpponent(game, schedule.options));
   const Engine trial(game.name, RowsOfMatch(game, options), options, schedule.make_painter);
   schedule.game = game.name;

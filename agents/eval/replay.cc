@@ -183,16 +183,20 @@ void Playthrough::HashWhatIsShown() {
 
 Replay MakeReplay(std::string_view game, const Options& options, uint64_t seed,
                   std::vector<Action> actions) {
+  const GameTable& table = FindGame(game);
+  if (table.task) {
+    return MakeReplay(TableOf(table.description).name, ReadSettings(table, options).options, seed,
+                      std::move(actions));
+  }
   if (const ObsOptions obs = SpacesIn(options); !obs.has_own_actions()) {
-    const Engine engine(FindGame(game).name, 1,
-                        {{obs.common ? "common" : "minimal_actions", "true"}});
+    const Engine engine(table.name, 1, {{obs.common ? "common" : "minimal_actions", "true"}});
     for (int step = 0; step < std::ssize(actions); ++step) {
       Action& action = actions[step];
       if (action >= engine.spaces().num_actions()) engine.RefuseAction(step, Concat(int{action}));
       action = engine.OwnAction(0, action);
     }
   }
-  if (WithoutBots(options) != options && FindGame(game).match.step) {
+  if (WithoutBots(options) != options && table.match.step) {
     return Play(game, WithoutBots(options), seed, WithActionsOfBots(game, options, seed, actions))
         .replay;
   }

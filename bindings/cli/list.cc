@@ -78,7 +78,9 @@ void PrintInFull(const Engine& engine) {
   const Description& game = engine.game();
   std::cout << engine.entry().name << " (" << engine.entry().id() << "): " << game.summary << ".\n";
   if (const Task* task = engine.entry().task) {
-    std::cout << "It is " << task->game << " with " << task->option << '=' << task->value << ".\n";
+    std::cout << "It is " << task->game << " with";
+    for (const auto& [name, value] : task->options) std::cout << ' ' << name << '=' << value;
+    std::cout << ".\n";
   }
   PrintNumbered("Actions", game.actions);
   PrintNumbered(Concat("Channels (", ShapeOf(engine), ")"), ChannelsOf(game));

@@ -104,7 +104,9 @@ Replay ReplayOf(const std::string& game, const Options& options, py::handle seed
     given = steps.attr("ravel")();
   }
   std::vector<Action> actions(py::len(given));
-  ReadActions(given, SpacesIn(options).SpacesOf(FindGame(game).description), actions);
+  const GameTable& table = FindGame(game);
+  ReadActions(given, SpacesIn(WithFixedOptions(table, options)).SpacesOf(table.description),
+              actions);
   return MakeReplay(game, options, ReadSeed(seed), std::move(actions));
 }
 

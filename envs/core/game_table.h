@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "envs/core/events.h"
 #include "envs/core/rollout.h"
@@ -75,16 +77,18 @@ struct MatchTable {
   void (*take_seat)(void* state, int seat) = nullptr;
   std::span<const Action> (*last_actions)(const void* state) = nullptr;
   bool has_potential = false;
+  int (*potential)(const void* state) = nullptr;  // For the state's own seat, if it has one.
 };
 
-// As tasks.h lists them.
+// tasks.cc lists these.
 struct Task {
-  std::string_view name;
-  std::string_view title;  // As in its id.
-  std::string_view game;
+  std::string name;
+  std::string title;  // Its id has this.
+  std::string_view family;
+  std::string game;
   int rules_version;
-  std::string_view option;
-  std::string_view value;  // In canonical form.
+  // Its fixed options have canonical values, and none has the game's default.
+  std::vector<std::pair<std::string, std::string>> options;
 };
 
 struct GameTable {

@@ -210,10 +210,11 @@ Value Read(const GameTable& game, const Option& option, const std::string& text)
 }
 
 void RequireTask(const Task& task, const Options& canonical) {
-  const auto given = canonical.find(std::string(task.option));
-  if (given != canonical.end() && given->second == task.value) return;
-  throw std::invalid_argument(Concat(task.name, " always has ", task.option, '=', task.value,
-                                     "; for another value, use ", task.game));
+  for (const auto& [name, value] : task.options) {
+    if (canonical.contains(name) && canonical.at(name) == value) continue;
+    throw std::invalid_argument(Concat(task.name, " always has ", name, '=', value,
+                                       "; for another value, use ", task.game));
+  }
 }
 
 void RefuseConflicts(const ObsOptions& obs) {
@@ -262,9 +263,13 @@ std::vector<Option> OptionsOf(const GameTable& game) {
   return options;
 }
 
+Options WithFixedOptions(const GameTable& game, Options options) {
+  if (game.task) options.insert(game.task->options.begin(), game.task->options.end());
+  return options;
+}
+
 EnvSettings ReadSettings(const GameTable& game, const Options& typed) {
-  Options options = typed;
-  if (game.task) options.try_emplace(std::string(game.task->option), game.task->value);
+  const Options options = WithFixedOptions(game, typed);
   EnvSettings settings;
   const std::vector<Row> table = TableOf(game);
   for (const Row& row : table) {

@@ -43,7 +43,7 @@ enum class OptionType {
   kFlag,
   kInteger,
   kProbability,
-  kNames,  // Of planes and gauges.
+  kNames,  // These name planes and gauges.
   kAgent,
   kDrawn,  // An integer, or a range or a list of them that each episode draws from.
   kLevelFile,
@@ -67,7 +67,7 @@ struct Option {
   int64_t min = 0;
   int64_t max = 0;
   std::vector<std::string_view> choices;
-  int index = 0;  // Of a kDrawn one, ByOption.
+  int index = 0;  // A kDrawn option has this place in a ByOption array.
 
   // Whether it may differ between episodes.
   bool by_episode() const { return type == OptionType::kDrawn || type == OptionType::kLevelRange; }
@@ -80,6 +80,9 @@ std::string_view NameOf(Scope scope);
 
 // The options that a game accepts.
 std::vector<Option> OptionsOf(const GameTable& game);
+
+// Adds the fixed options of a task, where they are not given.
+Options WithFixedOptions(const GameTable& game, Options options);
 
 // Throws std::invalid_argument for an unknown option, a wrong value or a conflict.
 EnvSettings ReadSettings(const GameTable& game, const Options& typed);

@@ -16,7 +16,7 @@ bool IsCalled(const GameTable& game, std::string_view typed) {
   const Description& about = game.description;
   const std::string version = Concat('v', about.rules_version);
   return std::ranges::any_of(
-      std::array{Folded(game.task ? game.task->name : about.name), Folded(game.title())},
+      std::array{Folded(game.task ? game.name : about.name), Folded(game.title())},
       [&](const std::string& name) {
         return typed == name + version || (game.newest() && typed == name);
       });
@@ -45,7 +45,7 @@ std::string ActionsOf(const Description& game) {
 }
 
 std::string_view FamilyOf(const GameTable& game) {
-  return game.task ? kTaskFamily : game.description.family;
+  return game.task ? game.task->family : game.description.family;
 }
 
 std::vector<const GameTable*> GamesAndTasks() {
@@ -77,6 +77,7 @@ const GameTable& FindGame(std::string_view name) {
   for (const std::string_view prefix : {"gridcade:", "gridcade/"}) {  // Gymnasium's.
     if (typed.starts_with(prefix)) typed.erase(0, prefix.size());
   }
+  typed = WithoutPublishedId(typed);
   if (const auto members = GamesOfFamily(name); !typed.empty() && !members.empty()) {
     throw std::invalid_argument(
         Concat("this takes one game, and ", name, " is several: ", ListOf(members)));
@@ -84,8 +85,10 @@ const GameTable& FindGame(std::string_view name) {
   std::vector<std::string> known;
   for (const GameTable* game : GamesAndTasks()) {
     if (IsCalled(*game, typed)) return *game;
-    known.push_back(
-        Concat(game->name, " (", game->title(), "-v", game->description.rules_version, ")"));
+    const std::string entry = game->task ? Concat("those of the family ", game->task->family)
+                                         : Concat(game->name, " (", game->title(), "-v",
+                                                  game->description.rules_version, ")");
+    if (std::ranges::count(known, entry) == 0) known.push_back(entry);
   }
   throw std::invalid_argument(
       Concat("there is no game '", name, "'; the games are: ", ListOf(known), ". ", kHowToLoad));

@@ -83,7 +83,8 @@ inline constexpr std::string_view kHowToLoad =
     "To load a game of your own, call gridcade.load_game(FOLDER) or set GRIDCADE_LOAD=FOLDER.";
 
 // Takes a name or an id, as people type them: "pacman", "Pac-Man", "PacMan-v0". Without a version
-// it is the newest. Throws std::invalid_argument, which lists the games.
+// it is the newest. It also takes published ids, such as "Breakout-MinAtar". Throws
+// std::invalid_argument, which lists the games.
 const GameTable& FindGame(std::string_view name);
 
 // The newest version of each game of a family, such as "minatar". For an empty name, of each game

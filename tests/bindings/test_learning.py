@@ -13,7 +13,7 @@ SMALL = {"num_envs": 8, "rollout_steps": 4, "width": 16, "hidden_width": 16}
 GAME = next(iter(_native.games()))
 
 
-@pytest.mark.parametrize("game", [g for g in _native.games() if g not in gridcade.games("memory")])
+@pytest.mark.parametrize("game", [g for g in _native.games() if g == _native.game_of_task(g)])
 def test_sparse_observations_are_lists_of_int32_in_their_space(game):
     env = gridcade.make(game, obs="sparse")
     envs = gridcade.make_vec(game, 4, obs="sparse")

@@ -19,9 +19,7 @@ def test_the_family_is_named_together_and_is_not_among_the_default_games(cli):
     assert gridcade.make_vec(["minatar", "pacman"], 6).games == (*GAMES, "pacman")
     assert "minatar stands for: minatar_asterix, " in cli("list")
     assert "takes one game, and minatar is several" in cli("watch", "minatar", status=2)
-    with pytest.raises(
-        ValueError, match="no family 'atari'; the families are: memory, minatar, versus"
-    ):
+    with pytest.raises(ValueError, match="no family 'atari'; the families are: memory, minatar, "):
         gridcade.games("atari")
 
 

@@ -1,5 +1,6 @@
-"""The named tasks that need memory."""
+"""The named tasks: those that need memory, and the published protocols."""
 
+import copy
 import pickle
 
 import gymnasium as gym
@@ -7,6 +8,7 @@ import numpy as np
 import pytest
 
 import gridcade
+from gridcade.minatar.names import titles
 
 # A released task never changes.
 TASKS = {
@@ -47,3 +49,44 @@ def test_its_option_cannot_be_changed_or_mixed():
     assert gridcade.make("breakout_flicker", flicker=".250", lives=1).options["lives"] == "1"
     with pytest.raises(ValueError, match="can't share a batch"):
         gridcade.make_vec(["breakout_flicker", "pacman"], 2)
+
+
+@pytest.mark.parametrize("name", titles())
+def test_a_published_id_means_its_protocol(name):
+    title, limit = titles()[name], "2500" if name == "freeway" else "1000"
+    minimal = {"minimal_actions": "true"}
+    gymnax = minimal | {"sticky_actions": "0", "max_episode_steps": limit}
+    for env_id, family, ending, options in [
+        (f"MinAtar/{title}-v0", "minatar", "", {}),
+        (f"MinAtar/{title}-v1", "minatar-minimal", "_minimal", minimal),
+        (f"{title}-MinAtar", "minatar-gymnax", "_gymnax", gymnax),
+    ]:
+        env = gridcade.make(env_id)
+        assert (env.game, env.options) == (f"minatar_{name}{ending}", options)
+        assert env.game in gridcade.games(family) and len(gridcade.games(family)) == 5
+        assert env.spec.id == f"Gridcade/MinAtar{title}{ending[1:].title()}-v0"
+        for same in (gym.make(env.spec).unwrapped, gridcade.Env(game=env_id), copy.deepcopy(env)):
+            assert (same.game, same.options) == (env.game, options)
+
+
+@pytest.mark.parametrize(
+    "other", [{"minimal_actions": False}, {"sticky_actions": 0.1}, {"max_episode_steps": None}]
+)
+def test_a_protocol_refuses_another_value_of_each_fixed_option(other):
+    with pytest.raises(ValueError, match=f"always has {min(other)}=.* use minatar_breakout"):
+        gridcade.make("Breakout-MinAtar", **other)
+
+
+def test_an_evaluation_and_a_replay_follow_the_protocol():
+    options = gridcade.make("Breakout-MinAtar").options
+    ours = gridcade.evaluate("Breakout-MinAtar", "trained", 4)
+    plain = gridcade.evaluate("minatar_breakout", "trained", 4, **options)
+    assert ours.lengths.max() == 1000 and ours.scores.tolist() == plain.scores.tolist()
+    by_hand = gridcade.Replay.from_actions("Breakout-MinAtar", 0, [2, 1, 2])
+    assert by_hand == gridcade.Replay.from_actions("minatar_breakout", 0, [2, 1, 2], **options)
+
+
+def test_commands_take_published_ids(cli):
+    listed = cli("list", "Freeway-MinAtar")
+    assert "with minimal_actions=true sticky_actions=0 max_episode_steps=2500." in listed
+    assert "minatar_asterix_minimal" in cli("eval", "MinAtar/Asterix-v1", "--agent", "noop")

@@ -2,6 +2,7 @@
 
 import copy
 import importlib
+from functools import partial
 from importlib.metadata import version
 
 import gymnax
@@ -36,6 +37,7 @@ def test_done_is_either_flag_and_every_entry_of_info_is_one_number():
     assert (terminated & ~truncated).any() and (truncated & ~terminated).any()
     jax.tree.map(np.testing.assert_array_equal, [obs, reward, done], [*six, terminated | truncated])
     del nested["final_observation"]
+    nested["discount"] = 1 - done
     events = {f"events/{name}": counts for name, counts in nested.pop("events").items()}
     jax.tree.map(np.testing.assert_array_equal, info, nested | events)
     assert events and {entry.shape for entry in info.values()} == {done.shape}
@@ -48,6 +50,19 @@ def test_with_gymnax_wrappers_every_entry_can_be_averaged_over_finished_episodes
     means = {name: np.nanmean(np.where(done, entry, np.nan)) for name, entry in info.items()}
     assert means["returned_episode_returns"] == pytest.approx(means["score"])
     assert means["score"] > 0 and means["returned_episode"] == 1
+
+
+def test_the_step_limit_is_terminal_as_in_gymnax_0():
+    makers = [partial(gridcade.jax.make, five_values=True), *[gymnax.make] * OLD_GYMNAX]
+    for make in makers:
+        env, params = make("Freeway-MinAtar")
+        params, key = params.replace(max_steps_in_episode=2), random.key(0)
+        state = env.reset(key, params)[1]
+        for is_last in (False, True):
+            *_, done, info = env.step(key, state, 0, params)
+            _, state, _, also_done, _ = env.step_env(key, state, 0, params)
+            assert done == also_done == env.is_terminal(state, params) == is_last
+            assert info["discount"] == env.discount(state, params) == (not is_last)
 
 
 def test_a_deep_copy_can_be_changed_alone_as_gymnax_does():

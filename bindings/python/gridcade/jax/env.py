@@ -29,16 +29,18 @@ class Env(environment.Environment):  # type: ignore[misc]
     have them as their first axis. The spaces are those of one player.
     """
 
-    def __init__(self, game: str, /, **options: Any) -> None:
+    def __init__(self, game: str, name: str | None = None, /, **options: Any) -> None:
         if not isinstance(game, str) or "+" in game:
             raise TypeError(f"game is {game!r}; make one environment for each, with common=True")
-        for name in options.keys() & {"autoreset_mode", "render_mode"}:
-            raise ValueError(f"{name} is not an option in JAX")
+        for option in options.keys() & {"autoreset_mode", "render_mode"}:
+            raise ValueError(f"{option} is not an option in JAX")
         threads = as_text({"num_threads": options.pop("num_threads", None)})
+        options = _native.canonical_options(game, {}) | options  # A task may have its own limit.
         options.setdefault("max_episode_steps", _native.EVALUATION_STEP_LIMIT)
         if options.get("obs", "planes") in ("planes", "rgb"):
             options.setdefault("channels_last", True)
         self._id = _native.game_id(game)
+        self._name = name or self._id
         # It checks the options, describes the game and draws it. So it needs no real bots.
         seats = bot_options_of(game)
         bots = {name: options.pop(name) for name in seats if name in options}
@@ -66,11 +68,12 @@ class Env(environment.Environment):  # type: ignore[misc]
         self.obs_width, self.num_features = single.obs_width, single.num_features
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return partial(type(self), self._id, **self._options), ()
+        return partial(type(self), self._id, self._name, **self._options), ()
 
     @property
     def name(self) -> str:
-        return self._id
+        """Its id. gymnax's `Visualizer` draws only the ids that gymnax has."""
+        return self._name
 
     @property
     def default_params(self) -> Params:

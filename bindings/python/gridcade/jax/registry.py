@@ -9,7 +9,8 @@ from gridcade import _native
 from gridcade.jax.env import Env
 from gridcade.jax.five_values import FiveValues
 from gridcade.jax.params import Params
-from gridcade.minatar.names import id_of, titles
+from gridcade.minatar.names import GYMNAX_FAMILY, gymnax_id_of
+from gridcade.options import as_text
 
 
 @overload
@@ -23,29 +24,30 @@ def make(game: str, **options: Any) -> tuple[Env | FiveValues, Params]:
 
     Planes are channels-last, and episodes have a step limit, unless the options say otherwise.
     With ``five_values=True``, the environment is wrapped in `FiveValues`. gymnax's ids, such as
-    ``"Breakout-MinAtar"``, have its spaces and its ``use_minimal_action_set``, and MinAtar's rules.
+    ``"Breakout-MinAtar"``, have its spaces and its protocol, which options may override.
     """
-    for name, title in titles().items():
-        if game == f"{title}-MinAtar":
-            game, options = id_of(name), _as_in_gymnax(**options)
     env = _environment(game, **options)
     return env, env.default_params
-
-
-def _as_in_gymnax(use_minimal_action_set: bool = True, **options: Any) -> dict[str, Any]:
-    floats = {"dtype": "float32"} if options.get("obs", "planes") in ("planes", "rgb") else {}
-    return {
-        "minimal_actions": use_minimal_action_set and not options.get("common"),
-        **floats,
-        **options,
-    }
 
 
 def _environment(game: str, /, five_values: bool = False, **options: Any) -> Env | FiveValues:
     if five_values not in (True, False):
         raise TypeError(f"five_values is {five_values!r}; it must be True or False")
-    env = Env(game, **options)
+    is_one = isinstance(game, str) and "+" not in game
+    is_gymnaxs = is_one and _native.family_of(game) == GYMNAX_FAMILY
+    env = _as_in_gymnax(game, **options) if is_gymnaxs else Env(game, **options)
     return FiveValues(env) if five_values else env
+
+
+def _as_in_gymnax(task: str, /, use_minimal_action_set: bool = True, **given: Any) -> Env:
+    """Options that contradict the task's give its plain game, with the task's other options."""
+    game, fixed = _native.game_of_task(task), _native.canonical_options(task, {})
+    options = fixed | {"minimal_actions": use_minimal_action_set and not given.get("common")}
+    if given.get("obs", "planes") in ("planes", "rgb"):
+        options["dtype"] = "float32"
+    options |= given
+    is_task = _native.canonical_options(game, as_text({k: options[k] for k in fixed})) == fixed
+    return Env(task if is_task else game, gymnax_id_of(game), **options)
 
 
 def register_all() -> None:

@@ -3,6 +3,7 @@
 from gridcade import _native
 
 FAMILY = "minatar"
+GYMNAX_FAMILY = "minatar-gymnax"
 
 
 def titles() -> dict[str, str]:
@@ -16,3 +17,7 @@ def id_of(name: str) -> str:
     if not isinstance(name, str) or name not in titles():
         raise ValueError(f"MinAtar has no game {name!r}; its games are: {', '.join(titles())}")
     return f"Gridcade/MinAtar{titles()[name]}-v0"
+
+
+def gymnax_id_of(game: str) -> str:
+    return f"{titles()[game.removeprefix(f'{FAMILY}_')]}-MinAtar"
