@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "envs/core/options.h"
 #include "envs/core/registry.h"
 
 namespace gridcade {
@@ -20,6 +21,10 @@ bool NamesCheckpoint(const std::string& agent);
 
 // What its actions depend on: "observation", "nothing", or "state", of which nothing is hidden.
 std::string_view WhatAgentSees(std::string_view agent);
+
+// Whether it knows more than these canonical options, or a game of several players, let a player
+// see.
+bool SeesWhatIsHidden(std::string_view agent, std::string_view game, const Options& options);
 
 // The agent that plays when none is named: the expert, or the planner in a game without one.
 std::string_view DefaultAgent(const GameTable& game);

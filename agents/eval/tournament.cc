@@ -12,24 +12,29 @@ namespace {
 // One team's player, with an engine of its own that follows the matches and is never stepped.
 class Side {
  public:
-  Side(const Entrant& entrant, int team, const Engine& whole, PainterFactory make_painter)
-      : name_(entrant.name),
+  Side(std::span<const Entrant> entrants, int entrant, int team, const Engine& whole,
+       PainterFactory make_painter) try
+      : entrant_(entrant),
         first_seat_(team * whole.game().team_size),
-        engine_(whole.entry().name, whole.num_envs() / 2, OptionsOf(entrant, whole), make_painter),
-        player_(entrant.make_player(engine_)),
-        actions_(engine_.num_envs()) {}
+        engine_(whole.entry().name, whole.num_envs() / 2, OptionsOf(entrants[entrant], whole),
+                make_painter),
+        player_(entrants[entrant].make_player(engine_)),
+        actions_(engine_.num_envs()) {
+  } catch (const std::exception& error) {
+    throw EntrantFailed(entrant, error);
+  }
 
   // `row` counts the team's players in all matches.
   void StartEpisode(int row, uint64_t seed) {
     player_->StartEpisode(row, DeriveSeed(seed, first_seat_));
   }
 
-  void Act(const Engine& whole, std::span<Action> actions, const Poll& poll) {
+  void Act(const Engine& whole, std::span<Action> actions) {
     engine_.Mirror(whole, first_seat_);
     try {
-      player_->Act(actions_, poll);
-    } catch (const std::invalid_argument& error) {
-      throw std::invalid_argument(name_ + ": " + error.what());
+      player_->Act(actions_, {});
+    } catch (const std::exception& error) {
+      throw EntrantFailed(entrant_, error);
     }
     for (int row = 0, size = engine_.rows(); row < engine_.num_envs(); ++row) {
       actions[row / size * whole.rows() + first_seat_ + row % size] =
@@ -46,7 +51,7 @@ class Side {
     return own;
   }
 
-  std::string name_;
+  int entrant_;
   int first_seat_;
   Engine engine_;
   std::unique_ptr<Player> player_;
@@ -55,16 +60,19 @@ class Side {
 
 class BothSides final : public Player {
  public:
-  BothSides(const Entrant& first, const Entrant& second, Engine& whole, PainterFactory make_painter)
+  BothSides(std::span<const Entrant> entrants, int first, int second, Engine& whole,
+            PainterFactory make_painter)
       : whole_(whole),
-        sides_{{{first, 0, whole, make_painter}, {second, 1, whole, make_painter}}} {}
+        sides_{{{entrants, first, 0, whole, make_painter},
+                {entrants, second, 1, whole, make_painter}}} {}
 
   void StartEpisode(int slot, uint64_t seed) override {
     const int size = whole_.game().team_size;
     sides_[slot / size % 2].StartEpisode(slot / whole_.rows() * size + slot % size, seed);
   }
   void Act(std::span<Action> actions, const Poll& poll) override {
-    for (Side& side : sides_) side.Act(whole_, actions, poll);
+    if (poll) poll();  // What this throws is no entrant's fault.
+    for (Side& side : sides_) side.Act(whole_, actions);
   }
 
  private:
@@ -89,9 +97,8 @@ Pairing PlayPairing(Schedule schedule, std::span<const Entrant> entrants, int fi
   Pairing pairing = {first, second};
   for (const int side : {0, 1}) {
     const PlayerFactory make_player = [&](Engine& engine) {
-      return std::make_unique<BothSides>(entrants[side == 0 ? first : second],
-                                         entrants[side == 0 ? second : first], engine,
-                                         schedule.make_painter);
+      return std::make_unique<BothSides>(entrants, side == 0 ? first : second,
+                                         side == 0 ? second : first, engine, schedule.make_painter);
     };
     pairing.by_side[side] = Evaluate(schedule, make_player, [&](int64_t finished) {
       if (progress) progress(side * schedule.episodes + finished);

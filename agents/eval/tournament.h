@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <span>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,14 @@ struct Entrant {
   std::string name;
   Options options;  // Only its observation and its actions are taken from them.
   PlayerFactory make_player;
+};
+
+// An entrant's player has thrown an error, which is the message.
+struct EntrantFailed : std::runtime_error {
+  EntrantFailed(int which, const std::exception& error)
+      : std::runtime_error(error.what()), entrant(which) {}
+
+  int entrant;
 };
 
 // Two entrants' results on the same episodes. They are the first entrant's scores, by its team.

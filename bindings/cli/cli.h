@@ -26,6 +26,7 @@ struct ChosenAgent {
   Options options;
   PlayerFactory make_player;
   std::function<Replies()> replies;  // So far. Null unless it reads text.
+  bool brings_options = false;
 };
 
 // A command's checked arguments by name. One that was not given is the monostate.
@@ -36,7 +37,7 @@ using Values = std::map<std::string, Value>;
 // What only the Python package can do.
 struct Python {
   // Opens a checkpoint or a function. It checks the game, if one is named, and the options against
-  // a checkpoint's own.
+  // the policy's own.
   std::function<ChosenAgent(const std::string& agent, const std::optional<std::string>& game,
                             const Options& options)>
       open_agent;

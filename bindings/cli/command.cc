@@ -132,15 +132,18 @@ Options Arguments::GameOptions() const {
   return options;
 }
 
+Options Arguments::EngineOptions() const {
+  Options options = GameOptions();
+  if (options.contains("obs") && options.at("obs") == "text") options.erase("obs");
+  return options;
+}
+
 ChosenAgent Arguments::Choose(const std::string& agent,
                               const std::optional<std::string>& game) const {
   if (!NamesCheckpoint(agent) && !NamesFunction(agent)) {
     const GameTable& entry = RequireGame(game);
     CheckAgent(agent, entry.description);
-    Options options = GameOptions();
-    // Only a function can be given text, and a built-in agent may stand beside one.
-    if (options.contains("obs") && options.at("obs") == "text") options.erase("obs");
-    return {entry.name, options, AgentNamed(agent)};
+    return {entry.name, EngineOptions(), AgentNamed(agent)};
   }
   if (!python) {
     throw std::invalid_argument(Concat(NamesFunction(agent) ? "a function" : "a checkpoint",

@@ -50,6 +50,8 @@ struct Arguments {
   std::vector<std::string> Games() const;
   // From --set and --threads.
   Options GameOptions() const;
+  // Those, but for obs=text, which only a function can be given.
+  Options EngineOptions() const;
   // `agent` is a name or a checkpoint's path. Only a checkpoint can do without a game.
   ChosenAgent Choose(const std::string& agent, const std::optional<std::string>& game) const;
   // From --replay, which stands in the place of an agent and a seed.

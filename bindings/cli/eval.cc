@@ -68,7 +68,7 @@ struct Row {
   Schedule schedule;
   PlayerFactory make_player;
   std::function<Replies()> replies;
-  Options own_options;  // Without those that another row's checkpoint has brought.
+  bool brings_options = false;
 };
 
 using Checkpoints = std::map<std::string, ChosenAgent>;
@@ -82,59 +82,23 @@ bool HaveSameRules(std::string_view one, std::string_view other) {
 // One that was trained in the common spaces.
 bool PlaysAnyGame(const ChosenAgent& checkpoint) { return IsOn(checkpoint.options, "common"); }
 
-// The rows of one game: its own checkpoints, and every other agent. A checkpoint brings the options
-// that it was trained with, and then the others play with those too, so that the rows can be
-// compared. A function keeps the observation that was asked for.
-void AddRows(const Arguments& arguments, const Checkpoints& checkpoints, const std::string& game,
-             std::vector<Row>& rows) {
-  Schedule schedule{.game = game,
-                    .episodes = arguments.Int("episodes", 1, kMaxEpisodes).value_or(100),
-                    .seed = arguments.Seed().value_or(0),
-                    .num_envs = arguments.Int("num-envs", 1, kMaxEnvs),
-                    .make_painter = kPainterIfBuilt};
-  const size_t first = rows.size();
-  std::optional<Options> trained;
+Checkpoints CheckpointsIn(Arguments arguments) {
+  arguments.flags.erase("set");  // The options are for the games that are played.
+  Checkpoints checkpoints;
   for (const std::string& agent : AgentsIn(arguments)) {
-    const bool named = !checkpoints.contains(agent);
-    if (!named && !PlaysAnyGame(checkpoints.at(agent))) {
-      const std::string& own = checkpoints.at(agent).game;
-      if (arguments.words.empty() ? own != game : !HaveSameRules(own, game)) continue;
-    }
-    const ChosenAgent chosen = arguments.Choose(agent, game);
-    schedule.options = chosen.options;
-    rows.push_back({agent, schedule, chosen.make_player, chosen.replies, chosen.options});
-    if (named) continue;
-    const Options own = Resolve(schedule).options;
-    if (trained && PlayOptions(*trained) != PlayOptions(own)) {
-      throw std::invalid_argument(
-          "the checkpoints were trained with different options; choose with --set, or score each "
-          "on its own");
-    }
-    trained = own;
+    if (NamesCheckpoint(agent)) checkpoints[agent] = arguments.Choose(agent, std::nullopt);
   }
-  if (rows.size() == first) throw std::invalid_argument("no checkpoint was trained on " + game);
-  for (Row& row : std::span(rows).subspan(first)) {
-    Options& options = row.schedule.options;
-    if (trained && !checkpoints.contains(row.agent)) {
-      options = NamesFunction(row.agent) ? Overridden(options, PlayOptions(*trained)) : *trained;
-    }
-    row.schedule = Resolve(row.schedule);
-  }
+  return checkpoints;
 }
 
-// Checks every row before any is played. If no game is named, checkpoints bring their own.
-std::vector<Row> RowsFor(const Arguments& arguments) {
+// If no game is named, checkpoints bring their own.
+std::vector<std::string> GamesFor(const Arguments& arguments, const Checkpoints& checkpoints) {
   const bool named = !arguments.words.empty();
-  std::vector<std::string> games = arguments.Games();
-  Checkpoints checkpoints;
-  Arguments unset = arguments;  // The options are for the games that are played.
-  unset.flags.erase("set");
+  std::vector<std::string> games;
+  if (named || checkpoints.empty()) games = arguments.Games();
   for (const std::string& agent : AgentsIn(arguments)) {
-    if (!NamesCheckpoint(agent)) continue;
-    if (!named && checkpoints.empty()) games.clear();
-    const ChosenAgent& chosen = checkpoints[agent] = unset.Choose(agent, std::nullopt);
-    if (named && PlaysAnyGame(chosen)) continue;
-    for (const std::string_view game : Split(chosen.game, '+')) {
+    if (!checkpoints.contains(agent) || (named && PlaysAnyGame(checkpoints.at(agent)))) continue;
+    for (const std::string_view game : Split(checkpoints.at(agent).game, '+')) {
       const auto is_it = [&](const std::string& other) {
         return named ? HaveSameRules(game, other) : game == other;
       };
@@ -146,9 +110,50 @@ std::vector<Row> RowsFor(const Arguments& arguments) {
       games.emplace_back(game);
     }
   }
-  std::vector<Row> rows;
-  for (const std::string& game : games) AddRows(arguments, checkpoints, game, rows);
-  return rows;
+  return games;
+}
+
+Schedule ScheduleFor(const Arguments& arguments, const std::string& game) {
+  return {.game = game,
+          .options = arguments.EngineOptions(),
+          .episodes = arguments.Int("episodes", 1, kMaxEpisodes).value_or(100),
+          .seed = arguments.Seed().value_or(0),
+          .num_envs = arguments.Int("num-envs", 1, kMaxEnvs),
+          .make_painter = kPainterIfBuilt};
+}
+
+// The rows of one game: its own checkpoints, and every other agent. If a policy brings options, the
+// others play with those too, so that the rows can be compared. A function keeps its observation.
+void AddRows(const Arguments& arguments, const Checkpoints& checkpoints, const std::string& game,
+             std::vector<Row>& rows) {
+  Schedule schedule = ScheduleFor(arguments, game);
+  const size_t first = rows.size();
+  std::optional<Options> brought;
+  for (const std::string& agent : AgentsIn(arguments)) {
+    if (checkpoints.contains(agent) && !PlaysAnyGame(checkpoints.at(agent))) {
+      const std::string& own = checkpoints.at(agent).game;
+      if (arguments.words.empty() ? own != game : !HaveSameRules(own, game)) continue;
+    }
+    const ChosenAgent chosen = arguments.Choose(agent, game);
+    schedule.options = chosen.options;
+    rows.push_back({agent, schedule, chosen.make_player, chosen.replies, chosen.brings_options});
+    if (!chosen.brings_options) continue;
+    const Options own = Resolve(schedule).options;
+    if (brought && PlayOptions(*brought) != PlayOptions(own)) {
+      throw std::invalid_argument(
+          "the policies were trained with different options; choose with --set, or score each on "
+          "its own");
+    }
+    brought = own;
+  }
+  if (rows.size() == first) throw std::invalid_argument("no checkpoint was trained on " + game);
+  for (Row& row : std::span(rows).subspan(first)) {
+    Options& options = row.schedule.options;
+    if (brought && !row.brings_options) {
+      options = NamesFunction(row.agent) ? Overridden(options, PlayOptions(*brought)) : *brought;
+    }
+    row.schedule = Resolve(row.schedule);
+  }
 }
 
 std::vector<Episode> PlayWithProgress(const Row& row) {
@@ -166,7 +171,7 @@ void Normalise(std::vector<Result>& results) {
     return result.agent == "random";
   });
   const auto key = [](const Schedule& schedule, const std::string& agent) {
-    return std::tuple(schedule.game, PlayOptions(schedule.options), agent);
+    return std::tuple(schedule.game, schedule.options, agent);
   };
   std::map<std::tuple<std::string, Options, std::string>, std::vector<Episode>> played;
   const MeanOf mean_of = [&](const Schedule& schedule, const std::string& agent) {
@@ -187,27 +192,25 @@ void Normalise(std::vector<Result>& results) {
 }
 
 // Several agents in a game of two teams play each other, unless they are given an opponent.
-bool IsTournament(const Arguments& arguments, std::span<const Row> rows) {
-  const std::string& game = rows.front().schedule.game;
-  return rows.size() > 1 && FindGame(game).description.teams == 2 &&
-         WithoutBots(arguments.GameOptions()) == arguments.GameOptions() &&
-         std::ranges::all_of(rows, [&](const Row& row) { return row.schedule.game == game; });
+bool IsTournament(const Arguments& arguments, std::span<const std::string> games) {
+  return AgentsIn(arguments).size() > 1 && games.size() == 1 &&
+         FindGame(games.front()).description.teams == 2 &&
+         WithoutBots(arguments.GameOptions()) == arguments.GameOptions();
 }
 
 void Eval(const Arguments& arguments) {
-  const std::vector<Row> rows = RowsFor(arguments);
-  if (IsTournament(arguments, rows)) {
-    std::vector<Entrant> entrants;
-    entrants.reserve(rows.size());
-    for (const Row& row : rows) entrants.push_back({row.agent, row.own_options, row.make_player});
-    RunTournament(arguments, rows.front().schedule, entrants);
-    for (const Row& row : rows) std::cerr << (row.replies ? NoteOn(row.agent, row.replies()) : "");
-    return;
+  const Checkpoints checkpoints = CheckpointsIn(arguments);
+  const std::vector<std::string> games = GamesFor(arguments, checkpoints);
+  if (IsTournament(arguments, games)) {
+    return RunTournament(arguments, ScheduleFor(arguments, games.front()), AgentsIn(arguments));
   }
+  std::vector<Row> rows;  // Every row is checked before any is played.
+  for (const std::string& game : games) AddRows(arguments, checkpoints, game, rows);
   std::vector<Result> results;
   for (const Row& row : rows) {
     results.push_back({row.schedule, row.agent, PlayWithProgress(row)});
     if (row.replies) results.back().replies = row.replies();
+    results.back().has_brought_options = std::ranges::any_of(rows, &Row::brings_options);
   }
   if (arguments.Has("csv")) return PrintCsv(results);
   for (Result& result : results) result.summary = Summarise(result.episodes);

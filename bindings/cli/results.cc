@@ -40,6 +40,14 @@ std::string NoteOn(const std::string& agent, Replies replies) {
                 " replies were unreadable, and were played as noop\n");
 }
 
+std::string NoteOn(const std::string& game, const Options& options) {
+  std::string note = Concat("The options of ", game, ':');
+  for (const auto& [name, value] : options) {
+    note += Concat(' ', name, '=', name == "layout_text" ? "..." : value);
+  }
+  return note + '\n';
+}
+
 void PrintTable(std::span<const Result> results) {
   std::vector<Align> columns(10, Align::kRight);
   columns[0] = columns[1] = Align::kLeft;
@@ -56,17 +64,23 @@ void PrintTable(std::span<const Result> results) {
   }
   std::cout << table;
   for (const Result& result : results) std::cout << NoteOn(result.agent, result.replies);
-  std::set<std::string> opponents;
+  std::set<std::string> games;
   for (const Result& result : results) {
-    const auto opponent = result.schedule.options.find("opponent");
-    if (opponent == result.schedule.options.end() || !opponents.insert(result.schedule.game).second)
-      continue;
-    std::cout << "\nA score in " << result.schedule.game
-              << " is the team's points less those of its opponent: " << opponent->second << '\n';
+    const std::string& game = result.schedule.game;
+    const Options& options = result.schedule.options;
+    if (!games.insert(game).second) continue;
+    const Options played = WithoutBots(PlayOptions(options));
+    if (result.has_brought_options && played != WithoutBots(PlayOptions(Resolve({game}).options))) {
+      std::cout << '\n' << NoteOn(game, played);
+    }
+    if (!options.contains("opponent")) continue;
+    std::cout << "\nA score in " << game
+              << " is the team's points less those of its opponent: " << options.at("opponent")
+              << '\n';
   }
   std::set<std::string_view> unlimited;
   for (const Result& result : results) {
-    if (LimitsSight(result.schedule.options) && WhatAgentSees(result.agent) == "state") {
+    if (SeesWhatIsHidden(result.agent, result.schedule.game, result.schedule.options)) {
       unlimited.insert(result.agent);
     }
   }

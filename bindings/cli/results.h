@@ -18,10 +18,14 @@ struct Result {
   Summary summary;
   std::optional<double> normalised;
   Replies replies;
+  bool has_brought_options = false;  // By a policy, so that the user has not typed them.
 };
 
 // A line that counts the unreadable replies. It is empty if there was no reply.
 std::string NoteOn(const std::string& agent, Replies replies);
+
+// A line that names the options that a game was played with.
+std::string NoteOn(const std::string& game, const Options& options);
 
 void PrintTable(std::span<const Result> results);
 void PrintJson(std::span<const Result> results);

@@ -2,14 +2,15 @@
 #pragma once
 
 #include <span>
+#include <string>
 
-#include "agents/eval/tournament.h"
 #include "bindings/cli/command.h"
 
 namespace gridcade::cli {
 
-// Plays every pair, and prints a table, or what --json or --csv asks for.
+// Plays every pair, and prints a table, or what --json or --csv asks for. The rules are the
+// schedule's alone. An entrant that fails is left out, unless fewer than two would remain.
 void RunTournament(const Arguments& arguments, const Schedule& schedule,
-                   std::span<const Entrant> entrants);
+                   std::span<const std::string> agents);
 
 }  // namespace gridcade::cli

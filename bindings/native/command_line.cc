@@ -47,7 +47,8 @@ py::dict ToPython(const Options& options) {
   return result;
 }
 
-// `open_agent(agent, game, options)` returns the game, the options and a policy.
+// `open_agent(agent, game, options)` returns the game, the options, a policy, and whether the
+// policy brought options.
 // `run_command(name, **arguments)` does the work of a command.
 int RunCommandLine(const std::vector<std::string>& words, const py::object& open_agent,
                    const py::object& run_command) {
@@ -58,7 +59,7 @@ int RunCommandLine(const std::vector<std::string>& words, const py::object& open
           const py::tuple opened = open_agent(ToPython(agent), game, ToPython(options));
           const py::object policy = opened[2];
           cli::ChosenAgent chosen = {opened[0].cast<std::string>(), opened[1].cast<Options>(),
-                                     PolicyFactory(policy)};
+                                     PolicyFactory(policy), nullptr, opened[3].cast<bool>()};
           if (!ReadsText(policy)) return chosen;
           chosen.replies = [policy] {
             return cli::Replies{policy.attr("replies").cast<int64_t>(),

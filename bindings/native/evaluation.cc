@@ -204,6 +204,7 @@ void BindEvaluation(py::module_& module) {
   module.def("summarise", SummariseTable);
   module.def("student_t95", StudentT95);
   module.def("what_agent_sees", WhatAgentSees);
+  module.def("sees_what_is_hidden", SeesWhatIsHidden);
   module.def("normalise", Normalise);
   module.def("trajectories", PlayTrajectories);
   module.def("record", Record);

@@ -1,8 +1,11 @@
 """Several players, through the one game that has them."""
 
 import csv
+import functools
 import json
 import pickle
+import re
+import sys
 
 import gymnasium as gym
 import numpy as np
@@ -207,9 +210,61 @@ def test_a_tournament_shows_a_function_only_its_own_team(cli, tmp_path, monkeypa
     assert len({one["seed"] for one in matches}) == 5
     assert "100% (57-100)" in cli(*words)
     assert "cut off 30 of the matches" in cli(*words, "--set", "max_episode_steps=9")
-    (tmp_path / "wrong.py").write_text("def act(obs):\n    return [7] * len(obs)\n")
-    refusal = cli("eval", "capture", "--agent", "expert,python:wrong.act", status=2)
-    assert "python:wrong.act: actions[0] is 7" in refusal
+
+
+ENTRANTS = """
+def homebody(obs):
+    assert obs.shape[1:] == (192,)
+    return [4] * len(obs)
+
+homebody.options = {"obs": "sparse", "levels": "0:1", "max_episode_steps": 50}
+
+def tiring(obs, episode_start, starts=[]):
+    starts.extend(filter(None, episode_start[:1]))
+    return [0 // (len(starts) < 3)] * len(obs)
+
+def floats(obs):
+    return [1.5] * len(obs)
+
+def seven(obs):
+    return [7] * len(obs)
+"""
+
+
+@pytest.fixture
+def tournament(cli, tmp_path, monkeypatch):
+    (tmp_path / "entrants.py").write_text(ENTRANTS)
+    (tmp_path / "unparsed.py").write_text("def act(:")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    yield functools.partial(cli, "eval", "capture", "--episodes=3", "--agent")
+    sys.modules.pop("entrants", None)
+
+
+def test_no_entrant_chooses_a_tournaments_rules(tournament):
+    alone = json.loads(tournament("expert,greedy", "--json"))
+    result = json.loads(tournament("python:entrants.homebody,expert,greedy", "--json"))
+    assert result["options"] == alone["options"] == {"max_episode_steps": 10_000}
+    assert result["pairings"][-1] == alone["pairings"][0]
+    table = tournament("noop,expert", "--set=levels=0:5", "--set=view=5")
+    assert "The options of capture: levels=0:5 max_episode_steps=10000 view=5" in table
+    assert re.search("expert +[0-9,]+ +reads the whole state", table)
+
+
+def test_an_entrant_that_fails_is_named_and_the_others_are_ranked_without_it(tournament):
+    errors = {
+        "python:unparsed.act": "SyntaxError",
+        "python:entrants.floats": "integer",
+        "python:entrants.tiring": "ZeroDivisionError",
+    }
+    agents = "noop,python:entrants.floats,python:entrants.tiring,greedy,python:unparsed.act,random"
+    result = json.loads(tournament(agents, "--json"))
+    left_out = {one["agent"]: one["error"] for one in result.pop("left_out")}
+    assert left_out.keys() == errors.keys()
+    assert all(errors[agent] in left_out[agent] for agent in errors)
+    assert result | {"left_out": []} == json.loads(tournament("noop,greedy,random", "--json"))
+    refusal = tournament("expert,python:entrants.seven", status=2)
+    assert "python:entrants.seven: actions[0] is 7" in refusal
 
 
 def test_with_an_opponent_eval_scores_each_agent_against_it(cli):

@@ -11,6 +11,7 @@ from gridcade.aliases import Array, PathLike
 from gridcade.env import Env
 from gridcade.options import BOT_OPTIONS, SPACE_OPTIONS, as_text
 from gridcade.players import names_checkpoint
+from gridcade.policy_options import without_task
 from gridcade.vector_env import VectorEnv
 
 
@@ -100,8 +101,9 @@ def _checkpoint_player(
 
     checkpoint, about = Checkpoint.load(path), played.describe()
     level = {"layout_text": about["options"].get("layout_text")}
-    has_levels = "layout_text" in _native.option_table(about["game"])
-    options = checkpoint.options_with(about["game"], level if has_levels else {})
+    game = without_task(about["game"])  # The environment applies the task's options itself.
+    has_levels = "layout_text" in _native.option_table(game)
+    options = checkpoint.options_with(game, level if has_levels else {})
     if options["obs"] == "sparse":
         return _native.Agent(b"trained:policy=" + os.fsencode(path), played, seed)
     for name in SPACE_OPTIONS:
@@ -116,5 +118,5 @@ def _checkpoint_player(
     hidden = [one["hide"] for one in (options, about["options"]) if "hide" in one]
     options |= {"hide": "+".join(hidden), "flicker": about["options"].get("flicker", "0")}
     options |= {name: "noop" for name in BOT_OPTIONS if name in about["options"]}  # The same rows.
-    own = _native.Environment(about["game"], about["num_envs"], as_text(options))
+    own = _native.Environment(game, about["num_envs"], as_text(options))
     return _PackedPlayer(checkpoint.policy(), played, own)

@@ -13,7 +13,6 @@ from gridcade import _native
 from gridcade.aliases import AgentLike, PathLike
 from gridcade.cluster import Played, play_on_cluster
 from gridcade.files import replacing
-from gridcade.options import SIGHT_OPTIONS
 from gridcade.players import Playing, name_of, plan
 from gridcade.replay import Replay
 from gridcade.review import Episodes, LostLife
@@ -106,7 +105,7 @@ class Evaluation:
 
     def __repr__(self) -> str:
         agent = self.agent
-        if self.sees == "state" and self.options.keys() & SIGHT_OPTIONS:
+        if _native.sees_what_is_hidden(os.fsencode(agent), self.game, self.options):
             agent += " (reads the whole state)"
         interval = " [{:.1f}, {:.1f}]".format(*self.ci95) if self.ci95 else ""
         cut_off = f", {self.truncated.sum()} cut off" if self.truncated_share else ""
@@ -130,11 +129,12 @@ def evaluate(
     """Plays whole episodes, each seeded from (``seed``, its number).
 
     ``agent`` is an agent's name, a checkpoint's path, or a function from a batch of observations to
-    actions: ``f(obs)`` or ``f(obs, episode_start)``. The batch keeps its size: near the end,
-    the actions of slots with no episode left are ignored. The scores depend on neither
-    ``num_envs`` nor threads. Episodes are cut off after 10,000 steps unless ``max_episode_steps``
-    says otherwise. With ``obs="text"`` a function gets a list of strings. ``ray_address`` spreads
-    the episodes over a Ray cluster.
+    actions: ``f(obs)`` or ``f(obs, episode_start)``. A checkpoint plays with its own options, and
+    so does a function that has ``options``. The batch keeps its size: near the end, the actions of
+    slots with no episode left are ignored. The scores depend on neither ``num_envs`` nor threads.
+    Episodes are cut off after 10,000 steps unless ``max_episode_steps`` says otherwise. With
+    ``obs="text"`` a function gets a list of strings. ``ray_address`` spreads the episodes over a
+    Ray cluster.
     """
     schedule, player = plan(game, agent, options, episodes, seed, num_envs)
     if ray_address is None:

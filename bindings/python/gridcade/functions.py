@@ -1,4 +1,4 @@
-"""Users' own policies: finding one by its name, and calling it as it expects."""
+"""Users' own policies: finding one by its name, its options, and calling it as it expects."""
 
 import dataclasses
 import functools
@@ -6,7 +6,7 @@ import importlib
 import inspect
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from inspect import Parameter
 from typing import Any
 
@@ -89,6 +89,14 @@ def _unwrapped(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def _passes_on(function: Callable[..., Any]) -> bool:
     return any(first.kind == Parameter.VAR_POSITIONAL for first in _parameters_of(function)[:1])
+
+
+def options_of(function: Callable[..., Any]) -> Mapping[str, Any] | None:
+    """Its ``options``, or those of a method's object, or of what it wraps."""
+    inner = function.func if isinstance(function, functools.partial) else function
+    holders = [getattr(inner, name, None) for name in ("__self__", *_WRAPPED_MODULES)]
+    found = (getattr(holder, "options", None) for holder in (function, inner, *holders))
+    return next((options for options in found if isinstance(options, Mapping)), None)
 
 
 def find_function(agent: str) -> Callable[..., Any]:

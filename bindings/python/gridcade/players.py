@@ -7,8 +7,9 @@ from typing import Any, SupportsIndex, TypeAlias, TypeGuard
 
 from gridcade import _native
 from gridcade.aliases import AgentLike, PathLike, Policy
-from gridcade.functions import as_policy, find_function
+from gridcade.functions import as_policy, find_function, options_of
 from gridcade.options import as_count, as_text
+from gridcade.policy_options import options_for
 from gridcade.schedule import Schedule
 from gridcade.text.player import Player
 from gridcade.text.policy import TextPolicy
@@ -27,8 +28,8 @@ def plan(
 ) -> tuple[Schedule, Playing]:
     """A checked schedule, and its player: a built-in agent's name, or a function.
 
-    Only a checkpoint can do without a game, and it brings options of its own. With no agent, the
-    game's best scripted one plays.
+    Only a checkpoint can do without a game. It brings options of its own, as a function may. With
+    no agent, the game's best scripted one plays.
     """
     player: Playing
     if isinstance(game, list | tuple) or (isinstance(game, str) and "+" in game):
@@ -47,9 +48,8 @@ def plan(
     elif isinstance(agent, str) and not _native.names_function(os.fsencode(agent)):
         player = agent
     else:
-        options, player = _open_function(agent, options)
-    if options.get("obs") == "text":  # A built-in agent reads no observation.
-        options = {name: value for name, value in options.items() if name != "obs"}
+        options, player, _ = _open_function(agent, game, options)
+    options = _without_text(options)  # A built-in agent reads no observation.
     slots = None if num_envs is None else as_count("num_envs", num_envs)
     asked = Schedule(game, as_text(options), as_count("episodes", episodes), seed, slots)
     game, resolved = _native.resolve(
@@ -70,27 +70,34 @@ def names_checkpoint(agent: object) -> TypeGuard[PathLike]:
 
 def open_agent(
     agent: str, game: str | None, options: Mapping[str, Any]
-) -> tuple[str, Mapping[str, Any], Policy | TextPolicy]:
-    """For the command line, which plays built-in agents itself."""
+) -> tuple[str, Mapping[str, Any], Playing, bool]:
+    """For the command line. The last result says whether the agent brought options."""
     if names_checkpoint(agent):
-        return _open_checkpoint(agent, game, options)
+        return *_open_checkpoint(agent, game, options), True
     if game is None:
         raise ValueError("name a game; `gridcade list` shows them")
-    options, policy = _open_function(agent, options)
-    return game, as_text(options), policy
+    options, policy, brings_options = _open_function(agent, game, options)
+    return game, as_text(options), policy, brings_options
 
 
 def _open_function(
-    agent: str | Callable[..., Any], options: Mapping[str, Any]
-) -> tuple[Mapping[str, Any], Policy | TextPolicy]:
-    """An engine has no ``obs="text"``, so the policy stands for that option."""
+    agent: str | Callable[..., Any], game: str, given: Mapping[str, Any]
+) -> tuple[Mapping[str, Any], Playing, bool]:
     function = find_function(agent) if isinstance(agent, str) else agent
-    is_player = isinstance(function, Player)
-    if (obs := options.get("obs", "text" if is_player else None)) == "text":
-        return {k: v for k, v in options.items() if k != "obs"}, TextPolicy(as_policy(function))
-    if is_player:
+    own, is_player = options_of(function), isinstance(function, Player)
+    obs = {**(own or {}), **given}.get("obs", "text" if is_player else None)
+    if is_player and obs != "text":
         raise ValueError(f"obs is {obs!r}, but a Player reads text")
-    return options, as_policy(function)
+    options = _without_text(given)
+    if own is not None:
+        options = options_for(game, _without_text(own), options)
+    policy = as_policy(function)
+    return options, TextPolicy(policy) if obs == "text" else policy, own is not None
+
+
+def _without_text(options: Mapping[str, Any]) -> Mapping[str, Any]:
+    """An engine has no ``obs="text"``, so a `TextPolicy` stands for that option."""
+    return {name: value for name, value in options.items() if name != "obs" or value != "text"}
 
 
 def _open_checkpoint(

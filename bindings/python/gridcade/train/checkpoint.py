@@ -14,7 +14,8 @@ from gridcade import _native
 from gridcade.aliases import Array, PathLike, Policy
 from gridcade.extras import require
 from gridcade.files import replacing
-from gridcade.options import as_text, without_bots
+from gridcade.options import without_bots
+from gridcade.policy_options import options_for, without_task
 from gridcade.runs.folder import CHECKPOINTS
 from gridcade.runs.log import EPISODES, HELD_OUT, MEAN_SCORE, Row
 from gridcade.runs.old_settings import ADDED_SETTINGS
@@ -44,7 +45,7 @@ class NativePolicy:
         self._memories: _native.Memories | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return NativePolicy, (self.network,)
+        return NativePolicy, (self.network,), vars(self) | {"_memories": None}
 
     def __call__(self, obs: Array, episode_start: Array | None = None) -> Array:
         return np.asarray(self._evaluate(obs, episode_start)[0].argmax(1))
@@ -143,7 +144,7 @@ class Checkpoint(Plan):
         return safetensors_of(arrays, run, "gridcade checkpoint", _native.CHECKPOINT_VERSION)
 
     def policy(self) -> Policy:
-        """The likeliest actions, for batches of observations made with `options`."""
+        """The likeliest actions for a batch. Its ``options`` say which observations it takes."""
         policy = self.rebuilt_policy()
         if policy is None:
             raise _native.BadFile(
@@ -156,6 +157,7 @@ class Checkpoint(Plan):
         """None if the built-in network, with these weights, is not the one that was trained."""
         try:
             policy = self._built_in_policy()
+            vars(policy)["options"] = self._options_in("observation", self.options)
             return (
                 policy if not self.probe or self.fits(policy.outputs(self.probe["obs"])) else None
             )
@@ -183,12 +185,15 @@ class Checkpoint(Plan):
         return GreedyPolicy(Network.from_weights(about["shape"], self.weights))
 
     def options_with(self, game: str | None, given: Mapping[str, Any]) -> dict[str, str]:
-        """Its own options, with those given in their place. The observation's form can't change.
+        """Its own options, with those given in their place, as `options_for` checks them.
 
-        One that was trained in the common spaces plays any game. It brings no opponent.
+        One that was trained in the common spaces plays any game.
         """
         game = self.game if game is None else _native.game_name(game)
-        kept = without_bots(self.options)
+        kept = dict(self.options)
+        if game != self.game:  # The protocol belongs to the id that is played.
+            for name in self._options_in("play", _native.canonical_options(self.game, {})):
+                del kept[name]
         if not have_same_rules(game, self.game):
             if "common" not in kept:
                 raise ValueError(f"the checkpoint was trained on {self.game}, not {game}")
@@ -197,41 +202,31 @@ class Checkpoint(Plan):
             kept = {name: value for name, value in kept.items() if name in names}
             if "hide" in kept:
                 kept["hide"] = _native.hidden_names_in(game, kept["hide"])
-        text = as_text(given)
-        for name, option in _native.option_table(self.game).items():
-            if (
-                name in text
-                and option["scope"] == "observation"
-                and name not in ("hide", "flicker")
-            ):
-                alone = _native.canonical_options(self.game, {name: text[name]})
-                value, own = (o.get(name, option["default"]) for o in (alone, self.options))
-                if value != own:
-                    raise ValueError(f"{name} is {value}, but the checkpoint needs {own}")
-        overridden = _native.overridden_options(kept, text)
-        options = _native.canonical_options(game, overridden)
-        theirs, ours = (self._field(each) for each in (options, self.options))
+        options = options_for(game, kept, given, "the checkpoint")
+        theirs, ours = self._field(game, options), self._field(self.game, self.options)
         if theirs != ours:
             raise ValueError(
                 f"this level is {theirs}, but the checkpoint sees the whole field, and was trained "
                 f"on {ours}"
             )
-        # An evaluation has a step limit unless it is told to have none.
-        return {name: "none" for name, value in overridden.items() if value == b"none"} | options
+        return options
 
-    def _field(self, options: Mapping[str, str]) -> str | None:
+    def _options_in(self, scope: str, options: Mapping[str, str]) -> dict[str, str]:
+        table = _native.option_table(self.game).items()
+        return {k: options[k] for k, option in table if k in options and option["scope"] == scope}
+
+    @staticmethod
+    def _field(game: str, options: Mapping[str, str]) -> str | None:
         """The size of the planes. Sparse and common ones mean the same on a field of any size."""
         if options["obs"] == "sparse" or "common" in options:
             return None
-        about = _native.Environment(self.env_id, 1, options).describe()
+        about = _native.Environment(game, 1, without_bots(options)).describe()
         return f"{about['width']} x {about['shape'][1]} cells"
 
 
 def have_same_rules(one: str, other: str) -> bool:
     """A task and its game have the same checkpoints."""
-    return one == other or (
-        "+" not in one + other and _native.game_of_task(one) == _native.game_of_task(other)
-    )
+    return without_task(one) == without_task(other)
 
 
 def safetensors_of(arrays: Mapping[str, Array], run: Any, form: str, version: int) -> bytes:
