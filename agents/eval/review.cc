@@ -10,7 +10,8 @@ namespace {
 Engine EngineToReview(const Schedule& schedule) {
   Options options = ForWholeEpisodes(WithoutBots(PlayOptions(schedule.options)));
   options["events"] = "true";
-  return {schedule.game, FindGame(schedule.game).description.num_players(), options};
+  const Description& game = FindGame(schedule.game).description;  // A task may have other actions.
+  return {TableOf(game).name, game.num_players(), options};
 }
 
 }  // namespace

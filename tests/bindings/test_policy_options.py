@@ -96,3 +96,17 @@ def test_a_function_may_carry_text_as_its_observation():
 def test_a_checkpoints_policy_carries_its_observation():
     policy = pickle.loads(pickle.dumps(Checkpoint.load(STORED_RUN).policy()))
     assert scores(policy, "breakout") == scores(STORED_RUN, "breakout")
+
+
+def test_an_id_sets_the_rules_and_refuses_a_policy_with_other_actions(carrier):
+    carrier.act.options = {"minimal_actions": True, "sticky_actions": 0.5}
+    assert scores(carrier.act, "Breakout-MinAtar") == scores(carrier.plain, "Breakout-MinAtar")
+    carrier.act.options = {}
+    with pytest.raises(ValueError, match="minimal_actions is true, but the policy needs false"):
+        scores(carrier.act, "MinAtar/Breakout-v1")
+
+
+def test_a_protocols_episodes_are_reviewed_and_replayed_as_they_were_played():
+    result = gridcade.evaluate("Breakout-MinAtar", "expert:epsilon=0.1", 3)
+    assert result.replay(1).score == result.scores[1] > 0
+    assert [life.step for life in result.lost_lives] == result.lengths[~result.truncated].tolist()

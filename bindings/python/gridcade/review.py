@@ -41,7 +41,8 @@ class Episodes:
     def replay(self, episode: SupportsIndex) -> Replay:
         if not 0 <= (episode := operator.index(episode)) < len(self.seeds):
             raise ValueError(f"there is no episode {episode}; they are 0-{len(self.seeds) - 1}")
-        game, actions = self.schedule.game, np.frombuffer(self._actions[episode], np.uint8)
+        game = _native.game_of_task(self.schedule.game)  # The kept actions are the game's own.
+        actions = np.frombuffer(self._actions[episode], np.uint8)
         if (players := _native.rows_of_match(game, {})) > 1:
             actions = actions.reshape(-1, players)
         options = {
