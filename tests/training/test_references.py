@@ -43,6 +43,17 @@ def test_without_that_budget_it_shows_the_nearest_of_ppo_and_says_so(tmp_path):
     assert any("raw points" in note for note in made.notes)
 
 
+def test_another_protocols_reference_never_stands_in(tmp_path):
+    made = imported(tmp_path, ("Breakout-MinAtar", 5_000_000), ("MinAtar/Asterix-v0", 5_000_000))
+    assert {game for _, game, _ in budgets(made)} == {"minatar_asterix"}
+    assert (
+        "There are no reference results for minatar_breakout_gymnax; ours follow another protocol, "
+        "that of minatar_breakout."
+    ) in made.notes
+    with pytest.raises(ValueError, match="ours follow another protocol"):
+        report("minatar-minimal", reference=True)
+
+
 def test_a_games_name_gives_all_of_its_references_and_no_name_the_arcade_games(cli):
     made = report("minatar", reference=True)
     assert {row["game"] for row in made.rows} == {*MINATAR}
@@ -94,7 +105,7 @@ def test_minatar_is_reported_in_raw_points(tmp_path):
     assert result["expert"] is None and made.rows[0]["score"] == result["mean"]
     assert [row["normalised"] for row in made.rows] == [None, None]
     assert "normalised" not in str(made) and list(made.figures()) == ["curves"]
-    assert any("different minimal_actions" in note for note in made.notes)
+    assert "_minimal is minatar_space_invaders with minimal_actions=true" in str(made)
 
 
 @pytest.mark.parametrize("obs", ["sparse", "packed"])

@@ -1,10 +1,14 @@
 import csv
 import io
 import json
+import os
 import re
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
+import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
@@ -169,6 +173,64 @@ def test_runs_that_differ_are_never_pooled(changes, label, note, tmp_path):
     assert note in str(made)
 
 
+@pytest.mark.parametrize("chosen_by", ["run", "learner"])
+def test_every_difference_in_the_task_is_named_whatever_the_label(chosen_by, tmp_path):
+    task = {"flicker": "0.9", "view": "3"}
+    own = (task if chosen_by == "learner" else {}) | {"dtype": "float32"}
+    write_run(tmp_path, "breakout", 0, 0.5, label="Mine", options=task | own, observation=own)
+    alone = report(tmp_path, rename={"Mine": "Ours"})
+    for shown in (str(alone), alone.as_csv(), alone.as_latex()):
+        assert "flicker=0.9, view=3" in shown and "dtype" not in shown
+    for figure in alone.figures().values():
+        assert legend_of(figure)[0] == "Ours, flicker=0.9, view=3"
+    said = str(report(tmp_path, reference=True))
+    assert "Not comparable in breakout: the runs played with different flicker, view." in said
+
+
+def test_options_that_the_labels_show_need_no_column(tmp_path):
+    write_run(tmp_path, "pacman", 0, 0.5, options={"lives": "1"})
+    made = report(tmp_path)
+    assert made.rows[0]["options"] == "lives=1" and "options" not in str(made)
+
+
+def test_a_run_is_filed_under_the_protocol_that_its_options_equal(tmp_path):
+    minimal = {"minimal_actions": "true"}
+    gymnax = minimal | {"sticky_actions": "0", "max_episode_steps": "1000"}
+    runs = [
+        ("minatar_breakout", {}, {}),
+        ("minatar_breakout", minimal, {}),
+        ("minatar_breakout", minimal, minimal),
+        ("minatar_breakout_minimal", minimal, {}),
+        ("minatar_breakout", gymnax, {}),
+        ("minatar_breakout_minimal", gymnax, {}),
+        ("minatar_breakout_gymnax", gymnax, {}),
+        ("minatar_freeway_gymnax", gymnax | {"max_episode_steps": "2500"}, {}),
+        ("minatar_freeway", gymnax, {}),
+    ]
+    for seed, (game, options, own) in enumerate(runs):
+        task = {"options": options, "observation": own, "given_options": [*options.keys() - own]}
+        write_run(tmp_path, game, seed, 0.5, expert=None, settings={}, **task)
+    made = report(tmp_path)
+    assert {row["game"]: (row["runs"], row["options"]) for row in made.rows} == {
+        "minatar_breakout": (1, None),
+        "minatar_breakout_minimal": (3, None),
+        "minatar_breakout_gymnax": (3, None),
+        "minatar_freeway_gymnax": (1, None),
+        "minatar_freeway_minimal": (1, "max_episode_steps=1000, sticky_actions=0"),
+    }
+    assert len(made.settings) == 2
+    assert "minatar_breakout_minimal is minatar_breakout with minimal_actions=true" in str(made)
+
+
+def test_a_tasks_own_option_is_no_difference(tmp_path):
+    write_run(tmp_path, "breakout_flicker", 0, 0.5, options={"flicker": "0.25", "obs": "sparse"})
+    (file := tmp_path / "a.csv").write_text(
+        "label,game,seed,steps,score\na,breakout_flicker,0,2e6,1"
+    )
+    said = str(report([tmp_path, file]))
+    assert "Not comparable" not in said and "flicker=" not in said
+
+
 def test_what_else_spoils_a_comparison_is_said(tmp_path):
     for seed, threads in enumerate((1, 2)):
         write_run(tmp_path, "pacman", seed, 0.5, length={"seconds": 60}, threads=threads)
@@ -307,6 +369,32 @@ def test_a_label_stays_text(label, in_csv, in_latex, tmp_path):
     assert f"game & {in_latex} \\\\" in made.as_latex()
     assert legend_of(made.figures()["curves"])[0] == label
     made.save(tmp_path, formats="png,svg")
+
+
+def test_no_matplotlib_setting_changes_a_reports_pictures(tmp_path):
+    write_run(tmp_path, "pacman", 0, 0.5)
+
+    def pictures():
+        made = report(tmp_path)
+        return [made._repr_html_(), *(path.read_bytes() for path in made.save(tmp_path))]
+
+    usual = pictures()
+    with matplotlib.rc_context({"text.usetex": True, "font.size": 30, "savefig.bbox": "tight"}):
+        assert pictures() == usual
+        assert matplotlib.rcParams["text.usetex"]
+
+
+def test_the_tables_are_written_in_any_locale_and_though_matplotlib_fails(tmp_path):
+    write_run(tmp_path / "λ", "pacman", 0, 0.5, label="PPO(λ)")
+    write_run(tmp_path / "λ", "pacman", 0, 0.5, label="PPO(λ)")
+    odd = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0", "MPLBACKEND": "none!"}
+    script = "from gridcade.experiments import report; report('.').save('.')"
+    done = subprocess.run(
+        [sys.executable, "-c", script], cwd=tmp_path, env=os.environ | odd, capture_output=True
+    )
+    assert b"none!" in done.stderr
+    assert "PPO(λ)" in (tmp_path / "report.csv").read_text("utf-8")
+    assert "λ/run-1 is left out" in (tmp_path / "report.tex").read_text("utf-8")
 
 
 def test_old_curves_are_told_from_new_ones(tmp_path):

@@ -127,7 +127,7 @@ def test_a_nan_spoils_no_mean_and_a_curve_that_stops_says_so(tmp_path):
             run.finish(left)
     assert {row["ret"] for row in log_of(tmp_path / "1")} == {"3.0"}
     (line,) = report(tmp_path).figures(curves="ret")["log-ret"].axes[0].lines
-    assert line.get_label() == "mine (until a run's numbers stop)"
+    assert line.get_label().endswith(" (until a run's numbers stop)")
 
 
 def test_settings_tell_runs_apart_by_their_content_but_not_by_seed_or_game(tmp_path):

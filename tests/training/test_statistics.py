@@ -65,6 +65,27 @@ def test_the_interval_is_students_for_three_runs_and_no_wider_than_it_need_be_fo
     assert iqm_interval([scores[:1, None], scores[:, None]]) is None
 
 
+def test_one_games_interval_is_tukey_and_mclaughlins():
+    scores = np.random.default_rng(0).lognormal(size=10)
+    clipped = np.clip(scores, *np.sort(scores)[[2, -3]])
+    error = (((clipped - clipped.mean()) ** 2).sum() / (6 * 5)) ** 0.5
+    theirs = stats.t.interval(0.95, 5, stats.trim_mean(scores, 0.25), error)
+    assert iqm_interval([scores[:, None]]) == pytest.approx(theirs, rel=1e-4)
+
+
+def test_the_overall_interval_is_the_one_that_the_manual_defines():
+    scores = np.random.default_rng(0).normal([0, 0.5, 1, 3, 4], 0.4, (5, 5))
+    clipped = np.clip(scores, *np.sort(scores, axis=None)[[3, -4]])
+    squares = ((clipped - clipped.mean(axis=0)) ** 2).sum(axis=0)
+    kept_in_a_game, kept = 3, 13
+    variances = squares * kept_in_a_game / (kept_in_a_game - 1) / kept**2
+    freedom = variances.sum() ** 2 / (variances**2 / (kept_in_a_game - 1)).sum()
+    margin = stats.t.ppf(0.975, int(freedom)) * variances.sum() ** 0.5
+    means = [stats.trim_mean(scores, 0.25, None), np.sort(scores.repeat(4))[25:75].mean()]
+    expected = min(means) - margin, max(means) + margin
+    assert iqm_interval(np.hsplit(scores, 5)) == pytest.approx(expected, rel=1e-4)
+
+
 def test_the_iqm_and_the_probability_of_improvement_are_rliables():
     ours, theirs = np.random.default_rng(0).integers(0, 6, (2, 7, 3))
     assert iqm([ours]) == pytest.approx(metrics.aggregate_iqm(ours))

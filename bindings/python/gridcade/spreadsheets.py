@@ -3,9 +3,10 @@
 import csv
 import dataclasses
 import functools
-import io
+import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from gridcade import _native
@@ -20,6 +21,8 @@ _NUMBER = {
     mark: re.compile(rf"[+-]?(\d*|[1-9]\d{{0,2}}([{other}]\d\d\d?)*[{other}]\d{{3}})([{mark}]\d*)?")
     for mark, other in (".,", ",.")
 }
+# Nearly every number in a large file has this form, which is quick to read.
+_SIMPLE_NUMBER = {mark: re.compile(rf"-?\d+([{mark}]\d+)?") for mark in ".,"}
 
 
 def as_cell(text: str) -> str:
@@ -28,56 +31,93 @@ def as_cell(text: str) -> str:
 
 
 def _from_cell(text: str) -> str:
-    is_guarded = text.startswith("'") and text[1:].startswith(_FORMULA_STARTS)
-    return text[1:] if is_guarded else text.strip()
+    return text[1:] if text[:1] == "'" and text[1:].startswith(_FORMULA_STARTS) else text.strip()
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass(slots=True)
 class Line:
     number: int
     cells: dict[str, str]
 
 
 class Sheet:
-    """The table under the first line that names all the ``needed`` columns, in any case."""
+    """The table under the first line that names all the ``needed`` columns, in any case.
 
-    def __init__(self, file: Path, needed: Sequence[str], optional: Sequence[str] = ()) -> None:
-        self._file, self._known = file, {*needed, *optional}
-        self.lines: list[Line] = []
+    If ``optional`` is given, no column outside these two lists is read. The columns that are read
+    hold numbers with one decimal mark, except those in ``words``. Iterating reads a line at a time.
+    """
+
+    def __init__(
+        self,
+        file: Path,
+        needed: Sequence[str],
+        optional: Sequence[str] | None = None,
+        words: Sequence[str] = (),
+    ) -> None:
+        self._file, self._needed, self._words = file, needed, words
+        known = {*needed, *(optional or ())}
+        self._delimiter, self._header_line, names = self._find_header()
+        self.header = [name.lower() if name.lower() in known else name for name in names]
+        for name in known:
+            if self.header.count(name) > 1:
+                raise _native.BadFile(f"{file} has two columns called {name}")
+        self._places = [
+            (name, place)
+            for place, name in enumerate(self.header)
+            if name in known or (name and optional is None)
+        ]
+
+    def _text(self) -> Iterator[str]:
         try:
-            self._read(file.read_text("utf-8-sig"), needed)
+            with self._file.open(encoding="utf-8-sig", newline="") as text:
+                yield from text
         except UnicodeDecodeError:
-            raise _native.BadFile(f"{file} is not UTF-8 text; save it as CSV UTF-8") from None
-        except csv.Error as error:
-            raise _native.BadFile(f"{file} is not a CSV file: {error}") from None
+            raise _native.BadFile(f"{self._file} is not UTF-8 text; save it as CSV UTF-8") from None
 
-    def _read(self, text: str, needed: Sequence[str]) -> None:
-        for self._delimiter in _DELIMITERS:
-            rows = csv.reader(io.StringIO(text), delimiter=self._delimiter, skipinitialspace=True)
-            for _, cells in zip(range(_MOST_TITLE_LINES), rows, strict=False):
-                names = [_from_cell(cell) for cell in cells]
-                self.header = [n.lower() if n.lower() in self._known else n for n in names]
-                if set(needed) <= set(self.header):
-                    for name in self._known:
-                        if self.header.count(name) > 1:
-                            raise _native.BadFile(f"{self._file} has two columns called {name}")
-                    for cells in rows:
-                        self._add(rows.line_num, [_from_cell(cell) for cell in cells])
-                    return
-        if not text.strip():
+    def _find_header(self) -> tuple[str, int, list[str]]:
+        top = list(itertools.islice(self._text(), _MOST_TITLE_LINES))
+        for delimiter in _DELIMITERS:
+            rows = csv.reader(top, delimiter=delimiter, skipinitialspace=True)
+            with suppress(csv.Error):
+                for names in ([*map(_from_cell, cells)] for cells in rows):
+                    if set(self._needed) <= {name.lower() for name in names}:
+                        return delimiter, rows.line_num, names
+        if not "".join(top).strip():
             raise _native.BadFile(f"{self._file} is empty")
-        raise _native.BadFile(f"{self._file} has no header with the columns {', '.join(needed)}")
+        columns = ", ".join(self._needed)
+        raise _native.BadFile(f"{self._file} has no header with the columns {columns}")
 
-    def _add(self, number: int, cells: list[str]) -> None:
-        line = Line(number, {k: v for k, v in zip(self.header, cells, strict=False) if k})
-        if any(cells[len(self.header) :]):
-            raise self.error(line, "it has more cells than the header; quote any that has a comma")
-        # Files that were joined together repeat the header.
-        if any(cells) and [cell.lower() for cell in cells] != [n.lower() for n in self.header]:
-            self.lines.append(line)
+    def __iter__(self) -> Iterator[Line]:
+        body = itertools.islice(self._text(), self._header_line, None)
+        # Unless the reader is strict, a quote that is never closed hides all the lines after it.
+        rows = csv.reader(body, delimiter=self._delimiter, skipinitialspace=True, strict=True)
+        number, width, last = self._header_line + 1, len(self.header), self._needed[-1]
+        try:
+            for row in rows:
+                size = len(row)
+                cells = {name: _from_cell(row[i]) for name, i in self._places if i < size}
+                if size > width and "".join(row[width:]).strip():
+                    cause = "it has more cells than the header; quote any that has a comma"
+                    raise self.error(number, cause)
+                # Files that were joined together repeat the header.
+                is_header = cells.get(last, "").lower() == last and all(
+                    text.lower().endswith(name.lower()) for name, text in cells.items()
+                )
+                if any(cells.values()) and not is_header:
+                    yield Line(number, cells)
+                number = self._header_line + rows.line_num + 1
+        except csv.Error as error:
+            raise self.error(number, f"it is not valid CSV ({error}); check its quotes") from None
 
-    def error(self, line: Line, cause: str) -> _native.BadFile:
-        return _native.BadFile(f"{self._file}, line {line.number}: {cause}")
+    @functools.cached_property
+    def lines(self) -> list[Line]:
+        return list(self)
+
+    def error(self, line_number: int, cause: str) -> _native.BadFile:
+        return _native.BadFile(f"{self._file}, line {line_number}: {cause}")
+
+    def wrong(self, line: Line, column: str, advice: str) -> _native.BadFile:
+        return self.error(line.number, f"{column} is {line.cells.get(column, '')!r}{advice}")
 
     def number(self, line: Line, column: str) -> float:
         return self._number(line, column, is_count=False)
@@ -85,42 +125,46 @@ class Sheet:
     def count(self, line: Line, column: str) -> int:
         number = self._number(line, column, is_count=True)
         if not (0 <= number < 2**64 and number % 1 == 0):
-            raise self.error(line, f"{column} is {line.cells[column]!r}; it must be a whole number")
+            raise self.wrong(line, column, "; it must be a whole number")
         return int(number)
 
     def _number(self, line: Line, column: str, is_count: bool) -> float:
-        text = line.cells.get(column, "")
-        readings = _readings_of(text)
-        if len(values := set(readings.values())) < 2:
-            if not values:
-                raise self.error(line, f"{column} is {text!r}; it must be a number")
-            return values.pop()
-        if is_count and len(whole := [value for value in values if value % 1 == 0]) == 1:
-            return whole[0]
-        usual = "," if self._delimiter == ";" else "."
-        if self._decimal_mark is None and not is_count and usual not in text:
-            raise self.error(
-                line,
-                f"{column} is {text!r}, which may be {' or '.join(map(str, sorted(values)))}; "
-                "save the numbers without separators of thousands, or with other decimals",
-            )
-        return readings[self._decimal_mark or usual]
+        if (text := line.cells.get(column, "")).isdecimal():
+            return float(text)
+        mark, shown_in = self._decimal_mark
+        is_sure = shown_in is not None or (mark in text) != is_count
+        if is_sure and _SIMPLE_NUMBER[mark].fullmatch(text):
+            return float(text.replace(mark, "."))
+        readings = readings_of(text)
+        if not readings:
+            raise self.wrong(line, column, "; it must be a number")
+        if mark not in readings:
+            raise self.wrong(line, column, f", but the decimal mark is {mark!r} in line {shown_in}")
+        if not is_sure and len(values := sorted({f"{v:.15g}" for v in readings.values()})) > 1:
+            advice = "save the numbers without separators of thousands, or with other decimals"
+            raise self.wrong(line, column, f", which may be {' or '.join(values)}; {advice}")
+        return readings[mark]
 
     @functools.cached_property
-    def _decimal_mark(self) -> str | None:
-        """As the numbers show it that can be read in only one way, if they agree."""
-        cells = (text for line in self.lines for k, text in line.cells.items() if k != "label")
-        shown = {mark for text in cells if len(read := _readings_of(text)) == 1 for mark in read}
-        return shown.pop() if len(shown) == 1 else None
+    def _decimal_mark(self) -> tuple[str, int | None]:
+        """The first number that has only one reading shows the mark, and this gives its line.
+
+        Without one, the mark is the usual one beside the delimiter. That is then trusted only as a
+        decimal mark in a measurement, and the other mark only as a separator in a count.
+        """
+        for line in self:
+            for name, text in line.cells.items():
+                is_telling = name not in self._words and ("." in text or "," in text)
+                if is_telling and len(readings := readings_of(text)) == 1:
+                    return next(iter(readings)), line.number
+        return "," if self._delimiter == ";" else ".", None
 
 
-def _readings_of(text: str) -> dict[str, float]:
+def readings_of(text: str) -> dict[str, float]:
     """Its value by each decimal mark with which it is a number."""
     text, readings = text.translate(_PLAIN_NUMBER).lower(), {}
     for mark, other in (".,", ",."):
         if text.lstrip("+-") in ("nan", "inf") or _NUMBER[mark].fullmatch(text.partition("e")[0]):
-            try:
+            with suppress(ValueError):
                 readings[mark] = float(text.replace(other, "").replace(mark, "."))
-            except ValueError:
-                continue
     return readings

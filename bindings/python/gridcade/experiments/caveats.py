@@ -6,10 +6,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from gridcade import _native
 from gridcade.experiments.comparison import Setting, differing, grouped
-from gridcade.experiments.scores import LIKE_STEPS, Score
+from gridcade.experiments.protocols import protocols_of
+from gridcade.experiments.scores import LIKE_STEPS, Score, known_steps
 from gridcade.options import brief
-from gridcade.runs.plan import BUILT_IN_LEARNERS, in_words, options_known_of
+from gridcade.runs.plan import BUILT_IN_LEARNERS, in_words
 from gridcade.runs.scoring import is_in_raw_points
 
 
@@ -33,6 +35,7 @@ def caveats(settings: dict[str, Setting]) -> Iterator[str]:
             spoilt[cause].append(scores[0].game)
     for cause, names in spoilt.items():
         yield f"Not comparable in {', '.join(sorted(names))}: {cause}."
+    yield from _unlike_protocols({score.game for score in every})
     if len({frozenset(games) for games in settings.values()}) > 1:
         yield "Not comparable overall: the settings were run on different games."
     yield from _unlabelled_differences(settings)
@@ -52,14 +55,19 @@ def caveats(settings: dict[str, Setting]) -> Iterator[str]:
         yield from (f"{label}: {caveat}." for caveat in _caveats_of(games))
 
 
-def _spaces_of(score: Score) -> dict[str, str]:
-    return score.plan.options | score.observation
+def _unlike_protocols(games: set[str]) -> Iterator[str]:
+    for game in sorted(games):
+        protocols = protocols_of(game)
+        if protocols.get(game) and len(games & protocols.keys()) > 1:
+            plain = _native.game_of_task(game)
+            options = ", ".join(f"{name}={value}" for name, value in protocols[game].items())
+            yield f"Not comparable across protocols: {game} is {plain} with {options}."
 
 
 def _unlike_observations(settings: dict[str, Setting]) -> Iterator[str]:
     """Published results in MinAtar are of networks that read the planes."""
     known = [
-        (score.game, _spaces_of(score).get("obs") == "sparse", label)
+        (score.game, (score.plan.options | score.observation).get("obs") == "sparse", label)
         for label, games in settings.items()
         for score in itertools.chain(*games.values())
         if is_in_raw_points(score.game) or not score.is_imported
@@ -84,9 +92,16 @@ def _caveats_of(games: Setting) -> Iterator[str]:
     if min(counts) == 1:
         yield "one run gives no interval"
     if earlier := [score.plan.init_from["steps"] for score in scores if score.plan.init_from]:
-        yield f"it starts from weights that were already trained for up to {max(earlier):,} steps"
-    done = [score.plan.progress_at(score.steps, score.seconds or math.inf) for score in scores]
-    if min(done) * LIKE_STEPS < 1:
+        how_long = "an unknown number of" if None in earlier else f"up to {max(earlier):,}"
+        yield f"it starts from weights that were already trained for {how_long} steps"
+    if any(score.steps is None for score in scores):
+        yield "its length is unknown, since its learner logged no step, so it has no curve"
+    done = [
+        score.plan.progress_at(score.steps, score.seconds or math.inf)
+        for score in scores
+        if score.steps is not None and not score.is_imported
+    ]
+    if min(done, default=1) * LIKE_STEPS < 1:
         yield f"a run stopped after {min(done):.2%} of its planned length"
     for name, game in games.items():
         if (steps := _unlike_steps(game)) and "steps" in game[0].plan.length:
@@ -99,7 +114,7 @@ def _caveats_of(games: Setting) -> Iterator[str]:
 
 
 def _unlike_steps(scores: Sequence[Score]) -> str | None:
-    least, most = (extreme(score.steps for score in scores) for extreme in (min, max))
+    least, most = (extreme(known_steps(scores), default=0) for extreme in (min, max))
     return f"{least:,} to {most:,} steps" if most > LIKE_STEPS * least else None
 
 
@@ -114,20 +129,20 @@ def _differences_among(scores: Sequence[Score]) -> Iterator[str]:
     ids = listed(lambda score: score.env_id)
     if ids := ids or listed(lambda score: score.plan.game_source, ours):
         yield f"the rules differ ({ids})"
-    table = options_known_of(scores[0].game)
-    same_task = {name for name, option in table.items() if option["scope"] != "play"}
-    task = [k for k in differing([score.plan.options for score in scores]) if k not in same_task]
+    # The common spaces exist so that one network for several games can be compared with others.
+    task = [name for name in differing([score.task for score in scores]) if name != "common"]
     if scores[0].is_held_out:  # Those scores compare, whichever levels were learned from.
         task = [name for name in task if name not in ("levels", "layout_text")]
         task += ["held-out levels"] * bool(listed(lambda score: score.plan.held_out))
-    task += ["minimal_actions"] * bool(listed(lambda s: _spaces_of(s).get("minimal_actions"), ours))
     if task:
         yield f"the runs played with different {', '.join(task)}"
 
     if all(score.origin is None for score in scores):  # The references' labels have their lengths.
         return
     timed = [score for score in ours if "seconds" in score.plan.length]
-    if lengths := listed(lambda score: in_words(score.plan.length), ours):
+    if 0 < len(known_steps(scores)) < len(scores):
+        yield "the length of some runs is unknown"
+    elif lengths := listed(lambda score: in_words(score.plan.length), ours):
         yield f"the runs have different lengths ({lengths})"
     elif len(timed) < len(scores) and (steps := _unlike_steps(scores)):
         yield f"the runs have different lengths ({steps})"

@@ -48,11 +48,16 @@ def sort_into_settings(scores: Sequence[Score]) -> dict[str, Setting]:
             parts = [names[i], *(f"{name}={value}" for name, value in shown.items())]
             if is_one_learner and scores[i].plan.label is None:
                 parts[:1] = [] if shown.keys() & always else ["default"]
-            labels[i] = ", ".join(parts)
+            labels[i] = as_unicode(", ".join(parts))
     settings: dict[str, Setting] = {}
     for i, score in enumerate(scores):
         settings.setdefault(labels[i], {}).setdefault(score.game, []).append(score)
     return {label: dict(sorted(games.items())) for label, games in settings.items()}
+
+
+def as_unicode(text: str) -> str:
+    """Under an ASCII locale, Python holds the other bytes of a name as codes that no file takes."""
+    return text.encode(errors="surrogateescape").decode(errors="replace")
 
 
 def name_of(score: Score) -> str:
@@ -107,7 +112,7 @@ def _circumstances_of(score: Score) -> Traits:
     facts = {
         "learner": plan.learner_name,
         "source": plan.source,
-        "length": history_in_words(plan),
+        "length": "unknown, planned as " * (score.steps is None) + history_in_words(plan),
         "threads": score.threads if "seconds" in plan.length else None,
         "held_out": plan.held_out if score.is_held_out else None,
     }

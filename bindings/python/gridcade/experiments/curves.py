@@ -10,7 +10,7 @@ import numpy as np
 from gridcade import _native
 from gridcade.aliases import Array
 from gridcade.experiments.comparison import strata_of
-from gridcade.experiments.scores import LIKE_STEPS, Score
+from gridcade.experiments.scores import LIKE_STEPS, Score, known_steps
 from gridcade.experiments.statistics import iqm, iqm_interval
 from gridcade.runs.folder import LOG
 from gridcade.runs.log import points_of, read_log
@@ -37,7 +37,7 @@ def curve_of(scores: Sequence[Score], unit: str, normalised: bool) -> Curve | No
     places = [score.curve[:, UNITS.index(unit)] for score in scores]
     if not scores or None in ends or any(np.isnan(own).any() or not len(own) for own in places):
         return None
-    steps = [score.steps for score in scores if "steps" in score.plan.length]
+    steps = known_steps(score for score in scores if "steps" in score.plan.length)
     if steps and max(steps) > LIKE_STEPS * min(steps) and any(len(own) > 1 for own in places):
         ends = [max(ends)] * len(ends)
     shares = [own / end if end else own + 1 for own, end in zip(places, ends, strict=True)]

@@ -1,12 +1,13 @@
 """Draws a report's learning curves and performance profiles."""
 
+import io
 import math
 import textwrap
 from collections.abc import Mapping, Sequence
-from pathlib import Path
+from contextlib import AbstractContextManager
 from typing import Any, TypeAlias
 
-import matplotlib
+import matplotlib.style
 import numpy as np
 from matplotlib.figure import Figure
 
@@ -14,19 +15,14 @@ from gridcade.experiments.comparison import Setting, strata_of, with_scale
 from gridcade.experiments.curves import Curve, at_the_end, curve_of
 from gridcade.experiments.rows import OVERALL
 from gridcade.experiments.scores import LIKE_STEPS, Score
-from gridcade.experiments.statistics import pooled, share_interval
-from gridcade.files import replacing
+from gridcade.experiments.statistics import iqm, pooled, share_interval
 from gridcade.runs.curve import label_axes
 
 #: By label, the keywords of its line.
 Styles: TypeAlias = Mapping[str, Mapping[str, Any]]
 
-#: Without a date, the same report gives the same bytes.
-FORMATS: dict[str, dict[str, None]] = {
-    "png": {},
-    "pdf": {"CreationDate": None},
-    "svg": {"Date": None},
-}
+# Without a date, the same report gives the same bytes.
+_METADATA = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
 _THRESHOLDS = 200
 _PANELS_IN_A_ROW = 3
 _LETTERS_IN_AN_INCH = 12
@@ -62,13 +58,13 @@ def learning_curves(
             k: with_scale(v) if game == OVERALL else v.get(game, []) for k, v in settings.items()
         }
         for label, scores in shown.items():
-            style = {**styles[label], "label": label}
+            style = dict(styles[label])
             if is_score and scores:
                 _plot_scores(axes, scores, unit, game == OVERALL, style)
             elif curve := curve_of(scores, unit, False):
                 ends = [score.curve[-1, 0] / (score.steps or 1) for score in scores]
                 note = " (until a run's numbers stop)" * bool(max(ends) > LIKE_STEPS * min(ends))
-                _plot(axes, curve, style | {"label": label + note})
+                _plot(axes, curve, style | {"label": style["label"] + note})
         every = [score for scores in shown.values() for score in scores]
         # Runs with other options have other baselines.
         baselines = {(0, 1)} if game == OVERALL else {(one.random, one.expert) for one in every}
@@ -78,7 +74,7 @@ def learning_curves(
         axes.set(xlabel=unit, ylabel=f"normalised {title}" if game == OVERALL else title)
         _scale_y(axes)
         _scale_x(axes, [end for score in every if (end := getattr(score, unit))])
-    _add_legend(figure, list(settings))
+    _add_legend(figure, [styles[label]["label"] for label in settings])
     return figure
 
 
@@ -88,10 +84,10 @@ def _plot_scores(
     """The marker has the table's value. Curves of training and of evaluation are never pooled."""
     label, ends = style["label"], [at_the_end(score) for score in scores]
     if (end := curve_of(ends, unit, normalised)) is None:
-        final = curve_of(ends, "steps", normalised)
-        assert final
-        flat = {"label": f"{label} (final score; no times)", "marker": "", "linestyle": (0, (6, 2))}
-        axes.axhline(final.values[0], **style | flat)
+        final = strata_of(scores, lambda s: s.normalise(s.score) if normalised else s.score)
+        lack = "no times" if unit == "seconds" else "unknown length"
+        flat = {"label": f"{label} (final score; {lack})", "marker": "", "linestyle": (0, (6, 2))}
+        axes.axhline(iqm(final), **style | flat)
         return
     has_band = False
     for is_training in (False, True):
@@ -153,12 +149,12 @@ def performance_profiles(settings: Mapping[str, Setting], styles: Styles, title:
         intervals = np.array([share_interval(share, runs) for share in shares])
         intervals[(shares == 0) | (shares == 1)] = np.nan  # Or all bands would cover each other.
         curve = Curve(thresholds, shares, intervals if min(map(len, own)) > 1 else None)
-        _plot(axes, curve, {**styles[label], "label": label, "marker": ""})
+        _plot(axes, curve, {**styles[label], "marker": ""})
     axes.set(
         xlabel=f"normalised {title}", ylabel="share of runs that score more", ylim=(-0.02, 1.02)
     )
     axes.grid(alpha=0.25)
-    _add_legend(figure, list(settings))
+    _add_legend(figure, [styles[label]["label"] for label in settings])
     return figure
 
 
@@ -184,8 +180,11 @@ def _add_legend(figure: Figure, order: Sequence[str]) -> None:
     figure.set_figheight(figure.get_figheight() + 0.22 * height)
 
 
-@matplotlib.rc_context(_STYLE)
-def save_figure(figure: Figure, path: Path) -> None:
-    form = path.suffix.removeprefix(".")
-    with replacing(path) as draft:
-        figure.savefig(draft, format=form, dpi=150, metadata=FORMATS[form])
+def default_style() -> AbstractContextManager[None]:
+    """Within it, none of the user's Matplotlib settings can change a picture, or stop it."""
+    return matplotlib.style.context(["default", _STYLE])
+
+
+def bytes_of(figure: Figure, form: str, dpi: int) -> bytes:
+    figure.savefig(content := io.BytesIO(), format=form, dpi=dpi, metadata=_METADATA.get(form))
+    return content.getvalue()

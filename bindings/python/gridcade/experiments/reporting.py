@@ -2,12 +2,12 @@
 
 import base64
 import dataclasses
-import io
+import itertools
 import json
 import math
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from statistics import fmean
@@ -17,12 +17,20 @@ from gridcade import _native
 from gridcade.aliases import PathLike
 from gridcade.experiments import tables
 from gridcade.experiments.caveats import caveats, drop_repeats
-from gridcade.experiments.comparison import Setting, sort_into_settings
-from gridcade.experiments.curves import UNITS, with_logged
+from gridcade.experiments.comparison import Setting, as_unicode, sort_into_settings
+from gridcade.experiments.curves import UNITS, at_the_end, with_logged
 from gridcade.experiments.importing import import_scores
+from gridcade.experiments.protocols import protocols_of
 from gridcade.experiments.references import references_for
-from gridcade.experiments.rows import Row, flattened, improvement_of, rows_of
-from gridcade.experiments.scores import Score, read_scores
+from gridcade.experiments.rows import (
+    Row,
+    flattened,
+    improvement_of,
+    rows_of,
+    task_in_words,
+    unnamed_in,
+)
+from gridcade.experiments.scores import Score, known_steps, read_scores
 from gridcade.experiments.selection import (
     ByLabel,
     by_label,
@@ -31,13 +39,15 @@ from gridcade.experiments.selection import (
     styles_of,
 )
 from gridcade.extras import require
-from gridcade.files import refuse_overwriting, seed_as_json, write_text
+from gridcade.files import refuse_overwriting, replacing, seed_as_json, write_text
 from gridcade.runs.folder import find_runs
 from gridcade.runs.scoring import is_in_raw_points
 from gridcade.runs.starts import short_hash
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+_FORMATS = ("png", "pdf", "svg")
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -47,8 +57,9 @@ class Report:
     #: For each setting, a row for each game and one whose game is ``overall``. Each has the
     #: ``setting``, ``game``, number of ``runs``, their mean ``steps``, ``seconds`` and
     #: ``truncated_share``, whether they are ``imported``, and the IQM of their ``score`` and
-    #: ``normalised`` score, with the 95% intervals ``score_ci95`` and ``ci95``. With `against`, it
-    #: also has ``improvement`` and ``improvement_ci95``.
+    #: ``normalised`` score, with the 95% intervals ``score_ci95`` and ``ci95``. Its ``options`` say
+    #: how the task differs from the game's default. With `against`, it also has ``improvement`` and
+    #: ``improvement_ci95``.
     rows: list[Row]
     #: What is left out, and which runs can't be compared.
     notes: list[str]
@@ -66,8 +77,12 @@ class Report:
 
     def _repr_html_(self) -> str:
         """A notebook shows the table, and the learning curves below it."""
-        self.figures()["curves"].savefig(png := io.BytesIO(), format="png", dpi=80)
-        picture = f'<img src="data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}">'
+        require("matplotlib", "train")
+        from gridcade.experiments.figures import bytes_of, default_style
+
+        with default_style():
+            png = base64.b64encode(bytes_of(self.figures()["curves"], "png", dpi=80)).decode()
+        picture = f'<img src="data:image/png;base64,{png}">'
         return tables.as_html(self.rows, self._score, self.against, self.notes) + picture
 
     @property
@@ -85,10 +100,8 @@ class Report:
             | {"seconds": None if math.isnan(seconds) else seconds, "score": score}
             for label, one in self._scores()
             for steps, seconds, score in (
-                [(one.steps, one.seconds or math.nan, one.score)]
-                if one.is_training_curve
-                else one.curve.tolist()
-            )
+                at_the_end(one) if one.is_training_curve else one
+            ).curve.tolist()
         ]
 
     def improvement(self, label: str, other: str) -> tuple[float, tuple[float, float] | None]:
@@ -130,21 +143,32 @@ class Report:
 
         ``x`` is ``"steps"`` or ``"seconds"``. ``curves`` names numbers that the runs have logged.
         """
+        return self._figures(x, self._logged(x, curves))
+
+    def _logged(self, x: str, curves: str | Iterable[str]) -> Mapping[str, Mapping[int, Score]]:
+        """Checks what a figure is asked for, which needs no Matplotlib."""
         if x not in UNITS:
             raise ValueError(f"the x axis is {x!r}; it must be {' or '.join(UNITS)}")
+        names = [curves] if isinstance(curves, str) else list(curves)
+        return with_logged([one for _, one in self._scores()], names)
+
+    def _figures(self, x: str, logged: Mapping[str, Mapping[int, Score]]) -> dict[str, "Figure"]:
         require("matplotlib", "train")
         from gridcade.experiments.figures import learning_curves, performance_profiles
 
-        made = {"curves": learning_curves(self.settings, self.styles, x, self._score)}
+        styles = {}
+        for label, games in self.settings.items():
+            options = unnamed_in(label, task_in_words(itertools.chain(*games.values())))
+            styles[label] = self.styles[label] | {"label": label + f", {options}" * bool(options)}
+        made = {"curves": learning_curves(self.settings, styles, x, self._score)}
         if not all(is_in_raw_points(one.game) for _, one in self._scores()):
-            made["profiles"] = performance_profiles(self.settings, self.styles, self._score)
-        names = [curves] if isinstance(curves, str) else list(curves)
-        for name, found in with_logged([one for _, one in self._scores()], names).items():
+            made["profiles"] = performance_profiles(self.settings, styles, self._score)
+        for name, found in logged.items():
             settings: dict[str, Setting] = {}
             for label, one in self._scores():
                 if id(one) in found:
                     settings.setdefault(label, {}).setdefault(one.game, []).append(found[id(one)])
-            made[f"log-{name}"] = learning_curves(settings, self.styles, x, name, is_score=False)
+            made[f"log-{name}"] = learning_curves(settings, styles, x, name, is_score=False)
         return made
 
     def save(
@@ -155,33 +179,37 @@ class Report:
         x: str = "steps",
         curves: str | Iterable[str] = (),
     ) -> list[Path]:
-        """Writes the table as CSV, JSON and LaTeX, and the `figures`. Returns their paths."""
-        figures = self.figures(x, curves)
-        from gridcade.experiments.figures import FORMATS, save_figure
+        """Writes the table as CSV, JSON and LaTeX, and then the `figures`. Returns their paths.
 
+        The figures have Matplotlib's default style, whatever its settings are.
+        """
+        logged = self._logged(x, curves)
         words = formats if isinstance(formats, str) else ",".join(formats)
         forms = dict.fromkeys(word.strip(" .").lower() for word in words.split(","))
-        for form in forms.keys() - FORMATS:
-            raise ValueError(f"the format is {form!r}; it must be one of: {', '.join(FORMATS)}")
+        for form in forms.keys() - _FORMATS:
+            raise ValueError(f"the format is {form!r}; it must be one of: {', '.join(_FORMATS)}")
         folder, stem = Path(folder), "report-held-out" if self.held_out else "report"
         texts = {
             folder / f"{stem}.csv": self.as_csv(),
             folder / f"{stem}.json": json.dumps(self.as_dict(), indent=2) + "\n",
             folder / f"{stem}.tex": self.as_latex(),
         }
-        pictures = {
-            folder / f"{stem}-{_in_a_file_name(name)}.{form}": figure
-            for name, figure in figures.items()
-            for form in forms
-        }
         for path in texts:
             refuse_overwriting(path, *self.inputs)
         folder.mkdir(parents=True, exist_ok=True)
         for path, text in texts.items():
             write_text(path, text)
-        for path, figure in pictures.items():
-            save_figure(figure, path)
-        return [*texts, *pictures]
+
+        require("matplotlib", "train")
+        from gridcade.experiments.figures import bytes_of, default_style
+
+        paths = list(texts)
+        with default_style():
+            for (name, figure), form in itertools.product(self._figures(x, logged).items(), forms):
+                paths.append(folder / f"{stem}-{_in_a_file_name(name)}.{form}")
+                with replacing(paths[-1]) as draft:
+                    draft.write_bytes(bytes_of(figure, form, dpi=150))
+        return paths
 
     def _scores(self) -> Iterator[tuple[str, Score]]:
         for label, games in self.settings.items():
@@ -202,6 +230,7 @@ def report(
     *,
     reference: bool = False,
     held_out: bool = False,
+    last: float | None = None,
     only: str | Iterable[str] = (),
     rename: ByLabel = (),
     colours: ByLabel = (),
@@ -211,7 +240,8 @@ def report(
 
     ``reference`` adds the reference results for the same games and numbers of steps. A game's name
     in the place of a folder then gives all of that game's, and no folder the arcade games' longest.
-    ``held_out`` takes the runs' scores on their held-out levels. ``rename`` gives labels new names,
+    ``held_out`` takes the runs' scores on their held-out levels. ``last`` scores an imported run by
+    its mean over that last share of its steps, such as 0.1. ``rename`` gives labels new names,
     ``only`` chooses settings and their order, and ``colours`` gives labels Matplotlib's colours.
     ``against`` adds the probability that each setting improves on that one. These last three take
     a setting's old name or its new one.
@@ -224,7 +254,9 @@ def report(
     notes: list[str] = []
     named = [game for path in inputs if reference for game in _games_called(path)]
     inputs = [path for path in inputs if not (reference and _games_called(path))]
-    found = sort_into_settings(_read(inputs, held_out, reference, notes))
+    if held_out and reference:
+        raise ValueError("the reference results have no held-out levels")
+    found = sort_into_settings(_read(inputs, held_out, last, named, notes))
     notes += drop_repeats(found)
     ours = _add_references(found, named, notes) if reference else []
 
@@ -245,7 +277,7 @@ def report(
     compared = settings | ({against: baseline} if against and baseline else {})
     return Report(
         rows=[row for label, one in settings.items() for row in rows_of(label, one, baseline)],
-        notes=list(dict.fromkeys([*notes, *caveats(compared)])),
+        notes=list(dict.fromkeys(map(as_unicode, [*notes, *caveats(compared)]))),
         held_out=held_out,
         against=against,
         settings=settings,
@@ -265,28 +297,38 @@ def _add_references(found: dict[str, Setting], named: list[str], notes: list[str
     """Returns their labels."""
     steps: dict[str, list[float]] = {}
     for game, scores in (pair for setting in found.values() for pair in setting.items()):
-        steps.setdefault(game, []).append(fmean(score.steps for score in scores))
-    budgets: dict[str, list[float] | None] = {**steps, **dict.fromkeys(named)}
+        own = known_steps(scores)
+        steps.setdefault(game, []).extend([fmean(own)] if own else [])
+    # Where no run's length is known, no one budget is the right one to show.
+    budgets = {game: own or None for game, own in steps.items()} | dict.fromkeys(named)
     added = references_for(budgets or {game: [math.inf] for game in _native.games_of_family("")})
+    missing = sorted(budgets.keys() - {game for setting in added.values() for game in setting})
+    lack = f"no reference results for {', '.join(missing)}"
+    if plain := sorted({_native.game_of_task(game) for game in missing if protocols_of(game)}):
+        lack += f"; ours follow another protocol, that of {', '.join(plain)}"
     if not (added or found):
-        raise ValueError(f"there are no reference results for {', '.join(named)}")
-    if not added:
-        notes.append(f"There are no reference results for {', '.join(sorted(budgets))}.")
+        raise ValueError(f"there are {lack}")
+    if missing:
+        notes.append(f"There are {lack}.")
     labels = ["Gridcade's " * (label in found) + label for label in added]
     found.update(zip(labels, added.values(), strict=True))
     return labels
 
 
-def _read(inputs: list[Path], held_out: bool, reference: bool, notes: list[str]) -> list[Score]:
+def _read(
+    inputs: list[Path], held_out: bool, last: float | None, named: list[str], notes: list[str]
+) -> list[Score]:
     files = {path.resolve(): path for path in inputs if path.is_file()}
-    if held_out and (reference or files):
-        raise ValueError(
-            f"{'the reference' if reference else 'imported'} results have no held-out levels"
-        )
+    if held_out and files:
+        raise ValueError("imported results have no held-out levels")
+    if last is not None and not 0 < last <= 1:
+        raise ValueError(f"last is {last}; it must be a share above 0 and at most 1, such as 0.1")
+    if last is not None and not files:
+        raise ValueError("last is for CSV files; a run's own score is its final evaluation")
     tops = [path for path in inputs if not path.is_file()]
     finished, unfinished = find_runs(tops)
     if tops and not finished:
         raise FileNotFoundError(f"no run in {', '.join(map(str, tops))} has finished")
     notes += [f"{folder} is left out: it has failed, or is unfinished." for folder in unfinished]
-    imported = [score for file in files.values() for score in import_scores(file)]
-    return read_scores(finished, held_out, notes) + imported
+    ours = read_scores(finished, held_out, notes)
+    return ours + import_scores(files.values(), last, {*named, *(s.game for s in ours)}, notes)

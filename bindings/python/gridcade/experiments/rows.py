@@ -1,14 +1,15 @@
 """Works out the rows of a report."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from gridcade.experiments.comparison import Setting, strata_of, with_scale
-from gridcade.experiments.scores import Score
+from gridcade.experiments.scores import Score, known_steps
 from gridcade.experiments.statistics import improvement, improvement_interval, iqm, iqm_interval
+from gridcade.options import brief
 
 Row: TypeAlias = dict[str, Any]
 
@@ -38,16 +39,33 @@ def _row_of(label: str, game: str, scores: Sequence[Score]) -> Row:
         "setting": label,
         "game": game,
         "runs": sum(map(len, strata_of(scores, lambda score: 0))),
-        "steps": round(fmean(score.steps for score in scores)),
+        "steps": round(fmean(steps)) if (steps := known_steps(scores)) else None,
         **dict.fromkeys(("score", "score_ci95", "normalised", "ci95")),
         "seconds": mean("seconds"),
         "truncated_share": mean("truncated_share"),
         "imported": scores[0].is_imported,
+        "options": task_in_words(scores) or None,
     }
     if all(score.has_scale for score in scores):
         strata = strata_of(scores, lambda score: score.normalise(score.score))
         row |= {"normalised": iqm(strata), "ci95": iqm_interval(strata)}
     return row
+
+
+def task_in_words(scores: Iterable[Score]) -> str:
+    """The options in which their tasks differ from the games' defaults."""
+    options = {
+        f"{name}={brief(value)}"
+        for score in scores
+        for name, value in score.task.items()
+        if name != "common" or len(score.plan.suffixes) == 1
+    }
+    return ", ".join(sorted(options))
+
+
+def unnamed_in(label: str, options: str | None) -> str:
+    """Those of a row's options that its label doesn't show, as when the user wrote the label."""
+    return ", ".join(one for one in (options or "").split(", ") if one not in label.split(", "))
 
 
 def improvement_of(ours: Setting, theirs: Setting | None) -> Row:

@@ -1,6 +1,7 @@
 """What a report needs of a run, read from its folder or from the reference results."""
 
 import dataclasses
+import functools
 import math
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -10,6 +11,7 @@ import numpy as np
 
 from gridcade import _native
 from gridcade.aliases import Array
+from gridcade.experiments.protocols import changes_to_task, under_its_id
 from gridcade.runs.folder import LOG
 from gridcade.runs.log import EPISODES, HELD_OUT, MEAN_SCORE, Row, last_step_in, points_of, read_log
 from gridcade.runs.plan import Plan, option_of
@@ -31,7 +33,8 @@ class Score:
     game: str
     #: An imported run may have any text.
     seed: int | str
-    steps: int
+    #: None if the run's length is unknown. Its curve is then empty.
+    steps: int | None
     seconds: float | None = None
     #: The mean scores of its policy and of the two that normalise it, on the same episodes.
     score: float
@@ -52,6 +55,11 @@ class Score:
     def env_id(self) -> str:
         return self.plan.env_id.split("+")[list(self.plan.suffixes).index(self.game)]
 
+    @functools.cached_property
+    def task(self) -> dict[str, str]:
+        """How its evaluation differed from the game's default, whoever chose that."""
+        return changes_to_task(self.game, self.plan.options | self.observation)
+
     @property
     def has_scale(self) -> bool:
         return has_scale(self.random, self.expert)
@@ -59,6 +67,10 @@ class Score:
     def normalise(self, scores: Any) -> Any:
         assert self.expert is not None
         return (scores - self.random) / (self.expert - self.random)
+
+
+def known_steps(scores: Iterable[Score]) -> list[int]:
+    return [score.steps for score in scores if score.steps is not None]
 
 
 def read_scores(folders: Iterable[Path], held_out: bool, notes: list[str]) -> list[Score]:
@@ -76,8 +88,10 @@ def read_scores(folders: Iterable[Path], held_out: bool, notes: list[str]) -> li
 def scores_in(
     result: dict[str, Any], folder: Path | None, held_out: bool, log: list[Row]
 ) -> Iterator[Score]:
-    plan, steps, seconds = plan_of(result), int(result["steps"]), result.get("seconds")
-    for game, own in ({plan.game: result["held_out"]} if held_out else by_game(result)).items():
+    plan, observation = under_its_id(plan_of(result), result["observation"])
+    steps, seconds = result["steps"] and int(result["steps"]), result.get("seconds")
+    games = {plan.game: result["held_out"]} if held_out else by_game(result | {"game": plan.game})
+    for game, own in games.items():
         end = [steps, seconds, own["mean"]]
         if "curve" in own:
             points = own["curve"]
@@ -99,7 +113,7 @@ def scores_in(
             curve=np.array(points, float).reshape(-1, 3),
             is_training_curve="curve" not in own and not held_out,
             is_held_out=held_out,
-            observation=result["observation"],
+            observation=observation,
             threads=result.get("threads"),
         )
 
@@ -110,7 +124,7 @@ def _checked_log(file: Path, result: dict[str, Any], notes: list[str]) -> list[R
     try:
         if not file.exists():
             raise _native.BadFile(f"{file} is missing")
-        if (last := last_step_in(file)) < result["steps"]:
+        if (last := last_step_in(file)) < (result["steps"] or 0):
             notes.append(f"{file} is cut short, at step {last:,} of {result['steps']:,}.")
         return read_log(file) if is_needed else []
     except _native.BadFile as error:

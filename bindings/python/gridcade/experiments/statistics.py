@@ -32,8 +32,9 @@ def iqm(strata: Strata) -> float:
 
 
 def iqm_interval(strata: Strata) -> Interval | None:
-    """Tukey and McLaughlin's t interval of a trimmed mean, with Welch's degrees of freedom.
+    """For one game, Tukey and McLaughlin's t interval of a trimmed mean.
 
+    For several games it is a stratified variant of ours, which docs/experiments.md defines.
     One run says nothing about the spread, so there is none if a stratum has no more.
     """
     if min(map(len, strata)) < 2:

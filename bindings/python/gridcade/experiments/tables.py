@@ -7,7 +7,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from gridcade.experiments.rows import OVERALL, Row, flattened
+from gridcade.experiments.rows import OVERALL, Row, flattened, unnamed_in
 from gridcade.runs.scoring import is_in_raw_points
 from gridcade.spreadsheets import as_cell
 
@@ -74,11 +74,21 @@ def _cells_of(rows: Sequence[Row], score: str, against: str | None) -> list[list
     if against is not None:
         columns.append((f"P(> {against})", "improvement", "{:.2f}"))
         columns.append(("95% interval", "improvement_ci95", "{0[0]:.2f} to {0[1]:.2f}"))
+    if _hides_options(rows):
+        columns.append(("options", "options", "{}"))
+
+    def cell(value: object, name: str, form: str) -> str:
+        return ("unknown" if name == "steps" else "-") if value is None else form.format(value)
+
     cells = [
-        ["-" if row[name] is None else form.format(row[name]) for _, name, form in columns]
+        [cell(row[name], name, form) for _, name, form in columns]
         for row in sorted(rows, key=_place_of)
     ]
     return [[title for title, _, _ in columns], *cells]
+
+
+def _hides_options(rows: Sequence[Row]) -> bool:
+    return any(unnamed_in(row["setting"], row["options"]) for row in rows)
 
 
 def _place_of(row: Row) -> tuple[bool, str]:
@@ -110,9 +120,15 @@ def as_latex(rows: Sequence[Row], score: str, against: str | None, notes: Sequen
 
     def spread(label: str, name: str) -> str:
         values = [row[name] for row in rows if row["setting"] == label and row["game"] != OVERALL]
+        if None in values:
+            return "unknown"
         return "--".join(
             dict.fromkeys(f"{extreme(values):,}".replace(",", r"\,") for extreme in (min, max))
         )
+
+    def options_of(label: str) -> str:
+        own = [row["options"] for row in rows if row["setting"] == label and row["options"]]
+        return ", ".join(dict.fromkeys(", ".join(own).split(", ")))
 
     body = [scores(_escaped(g), g, "score", "score_ci95") for g in games if g != OVERALL]
     body.append(r"\midrule")
@@ -126,6 +142,8 @@ def as_latex(rows: Sequence[Row], score: str, against: str | None, notes: Sequen
             body.append(scores(title, game, "improvement", "improvement_ci95", 2))
     for title, name in (("runs a game", "runs"), ("steps", "steps")):
         body.append(line(title, [spread(label, name) for label in labels]))
+    if _hides_options(rows):
+        body.append(line("options", [_escaped(options_of(label)) or "--" for label in labels]))
     comments = [
         f"The IQM over runs of each {score}, with its 95% interval. It needs the package booktabs.",
         *["A dagger gives the share of episodes that the step limit cut off."]
