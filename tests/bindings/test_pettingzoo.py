@@ -28,8 +28,17 @@ def test_it_plays_a_replays_match():
     assert infos["team0_1"]["score"] == -infos["team1_0"]["score"] == replay.score != 0
 
 
+def test_channels_are_last_by_default_in_observations_and_the_state():
+    last, first = parallel_env("capture"), parallel_env("capture", channels_last=False)
+    obs = [env.reset(seed=0)[0]["team0_0"] for env in (last, first)]
+    assert np.array_equal(obs[0], np.moveaxis(obs[1], 0, -1))
+    assert np.array_equal(last.state(), np.moveaxis(first.state(), 0, -1))
+    assert last.state() in last.state_space
+
+
 def test_the_state_shows_every_player_whatever_is_hidden():
-    env = parallel_env("capture", opponent="greedy", view=3, flicker=1, levels=range(9))
+    hidden = {"view": 3, "flicker": 1, "channels_last": False}
+    env = parallel_env("capture", opponent="greedy", levels=range(9), **hidden)
     env.reset(seed=0, options={"level_id": 3})
     env.step({"team0_0": 4, "team0_1": 4})
     state = env.state()

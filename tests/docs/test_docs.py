@@ -22,8 +22,8 @@ def blocks(page, language):
 
 
 def pages_with(examples):
-    # Two of these are run by the tests of that name, and a test below checks the baselines.
-    elsewhere = ("training", "jax", "baselines")
+    # Three of these are run by the tests of that name, and a test below checks the baselines.
+    elsewhere = ("training", "jax", "integrations", "baselines")
     pages = [page for page in PAGES if examples(page) and page.stem not in elsewhere]
     return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
 

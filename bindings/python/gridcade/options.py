@@ -15,8 +15,10 @@ from gridcade.aliases import Games
 SPACE_OPTIONS = ("common", "minimal_actions")
 #: The options that keep something from an agent.
 SIGHT_OPTIONS = ("view", "hide", "flicker")
+#: The options that say only how an observation is written.
+FORMAT_OPTIONS = ("obs", "channels_last", "dtype")
 #: Without these, an observation is all of the game's own planes.
-PLANES_OPTIONS = ("obs", "channels_last", "dtype", *SPACE_OPTIONS, *SIGHT_OPTIONS)
+PLANES_OPTIONS = (*FORMAT_OPTIONS, *SPACE_OPTIONS, *SIGHT_OPTIONS)
 #: The options that give seats of a game of several players to other agents.
 BOT_OPTIONS = ("opponent", "teammate")
 _LONGEST_VALUE = 40
@@ -63,6 +65,16 @@ def _text_of(name: str, value: Any) -> str | bytes:
     return str(value).encode(errors="surrogatepass")
 
 
+def has_cells(options: Mapping[str, Any]) -> bool:
+    """Whether the observation takes ``channels_last`` and ``dtype``."""
+    return options.get("obs", "planes") in ("planes", "rgb")
+
+
+def with_channels_last(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Makes that the default, for libraries that expect it."""
+    return {"channels_last": has_cells(options), **options}
+
+
 def bot_options_of(game: str) -> list[str]:
     table = _native.option_table(game)
     return [name for name in BOT_OPTIONS if name in table]
@@ -73,7 +85,7 @@ def without_bots(options: Mapping[str, str]) -> dict[str, str]:
 
 
 def value_of(text: str) -> int | range | list[int] | None:
-    """Of a per-episode option, from its canonical text."""
+    """Reads a per-episode option's canonical text."""
     if ":" in text:
         return range(*map(int, text.split(":")))
     if "," in text:

@@ -12,7 +12,7 @@ from gridcade import _native
 from gridcade.aliases import Array, Info
 from gridcade.attributes import info_of_slot
 from gridcade.extras import require
-from gridcade.options import as_text, without_bots
+from gridcade.options import as_text, with_channels_last, without_bots
 from gridcade.registry import make_vec
 from gridcade.vector_env import VectorEnv
 
@@ -32,6 +32,7 @@ class ParallelEnv(pettingzoo.ParallelEnv):  # type: ignore[misc]
         for name in options.keys() - _native.single_options(dict.fromkeys(options, "")).keys():
             raise ValueError(f"{name} is an option of a batch; use gridcade.make_vec")
         rows = _native.rows_of_match(game, as_text(options))
+        options = with_channels_last(options)  # SuperSuit's wrappers add to the last axis.
         #: The native batch, with a row for each agent. `gridcade.Agent` can play it.
         self.batch = batch = make_vec(
             game, rows, render_mode=render_mode, autoreset_mode="Disabled", **options
@@ -45,6 +46,11 @@ class ParallelEnv(pettingzoo.ParallelEnv):  # type: ignore[misc]
         }
         self.observation_spaces = self._for_each(batch.single_observation_space)
         self.action_spaces = self._for_each(batch.single_action_space)
+
+    @property
+    def np_random(self) -> np.random.Generator:
+        """Wrappers draw from it, and `reset` seeds it. The game has a generator of its own."""
+        return self.batch.np_random
 
     def observation_space(self, agent: str) -> gym.Space[Any]:
         return self.observation_spaces[agent]
@@ -79,15 +85,17 @@ class ParallelEnv(pettingzoo.ParallelEnv):  # type: ignore[misc]
     def state(self) -> Array:
         """For a central critic: every player's planes, one player after another.
 
-        No option changes or hides them. Each player sees itself, so they show where everyone is.
+        No option hides them. Each player sees itself, so they show where everyone is. The channels
+        are last if the observations' are.
         """
         planes = self._whole.set_state(self.batch.get_state(0) * self._whole.num_envs)
-        return np.concatenate(planes)
+        return np.concatenate(planes, -1 if "channels_last" in self._whole.options else 0)
 
     @cached_property
     def state_space(self) -> gym.spaces.Box:
-        players, channels, *field = self._whole.observation_space.shape or ()
-        return gym.spaces.Box(0, 1, (players * channels, *field), np.uint8)
+        players, *shape = self._whole.observation_space.shape or ()
+        shape[-1 if "channels_last" in self._whole.options else 0] *= players
+        return gym.spaces.Box(0, 1, shape, np.uint8)
 
     def render(self) -> Any:
         """As the first agent has the match."""
@@ -102,6 +110,7 @@ class ParallelEnv(pettingzoo.ParallelEnv):  # type: ignore[misc]
         game, table = self.batch.game, _native.option_table(self.batch.game)
         options = without_bots(self.batch.options)
         played: dict[str, Any] = {k: v for k, v in options.items() if table[k]["scope"] == "play"}
+        played["channels_last"] = "channels_last" in options
         return make_vec(game, _native.rows_of_match(game, {}), **played)
 
     def _for_each(self, space: gym.Space[Any]) -> dict[str, gym.Space[Any]]:
@@ -116,5 +125,8 @@ class ParallelEnv(pettingzoo.ParallelEnv):  # type: ignore[misc]
 
 
 def parallel_env(game: str, /, render_mode: str | None = None, **options: Any) -> ParallelEnv:
-    """Takes the options of `gridcade.make`. With ``opponent``, it has only one team's agents."""
+    """Takes the options of `gridcade.make`, but planes and images are channels-last by default.
+
+    With ``opponent``, it has only one team's agents.
+    """
     return ParallelEnv(game, render_mode, **options)

@@ -14,7 +14,13 @@ from gridcade.aliases import Image, PathLike
 from gridcade.jax.calls import shared_caller
 from gridcade.jax.params import Params, as_int32, as_scalar, default_params, row_of, step_limit
 from gridcade.jax.results import Info, Operation, State
-from gridcade.options import as_text, bot_options_of, episode_defaults, without_bots
+from gridcade.options import (
+    as_text,
+    bot_options_of,
+    episode_defaults,
+    with_channels_last,
+    without_bots,
+)
 from gridcade.viewing.recording import film_snapshots
 
 Start = tuple[jax.Array, State]
@@ -37,8 +43,7 @@ class Env(environment.Environment):  # type: ignore[misc]
         threads = as_text({"num_threads": options.pop("num_threads", None)})
         options = _native.canonical_options(game, {}) | options  # A task may have its own limit.
         options.setdefault("max_episode_steps", _native.EVALUATION_STEP_LIMIT)
-        if options.get("obs", "planes") in ("planes", "rgb"):
-            options.setdefault("channels_last", True)
+        options = with_channels_last(options)
         self._id = _native.game_id(game)
         self._name = name or self._id
         # It checks the options, describes the game and draws it. So it needs no real bots.
@@ -58,9 +63,9 @@ class Env(environment.Environment):  # type: ignore[misc]
         box = single.observation_space
         self._call = shared_caller(self._game, jax.ShapeDtypeStruct(box.shape, box.dtype))
 
-        self.obs_shape = box.shape  # As on gymnax's MinAtar games.
+        self.obs_shape = box.shape  # gymnax's MinAtar games have this too.
 
-        # As on `gridcade.Env`.
+        # `gridcade.Env` has these too.
         self.game, self.rules = single.game, single.rules
         self.action_names, self.event_names = single.action_names, single.event_names
         self.channels, self.gauges = single.channels, single.gauges

@@ -10,7 +10,7 @@ from gridcade.jax.env import Env
 from gridcade.jax.five_values import FiveValues
 from gridcade.jax.params import Params
 from gridcade.minatar.names import GYMNAX_FAMILY, gymnax_id_of
-from gridcade.options import as_text
+from gridcade.options import as_text, has_cells
 
 
 @overload
@@ -43,7 +43,7 @@ def _as_in_gymnax(task: str, /, use_minimal_action_set: bool = True, **given: An
     """Options that contradict the task's give its plain game, with the task's other options."""
     game, fixed = _native.game_of_task(task), _native.canonical_options(task, {})
     options = fixed | {"minimal_actions": use_minimal_action_set and not given.get("common")}
-    if given.get("obs", "planes") in ("planes", "rgb"):
+    if has_cells(given):
         options["dtype"] = "float32"
     options |= given
     is_task = _native.canonical_options(game, as_text({k: options[k] for k in fixed})) == fixed
