@@ -94,6 +94,27 @@ def test_a_checkpoint_joins_a_mix_with_its_own_options(tmp_path):
     assert metadata_of(load_and_replay("run-v0"), "agent") == ["policy", "random"]
 
 
+def test_a_checkpoints_episodes_are_stored_in_the_format_that_is_asked_for(tmp_path):
+    from gridcade.train import train
+
+    train("minatar_asterix", tmp_path / "run", steps=1000, seed=0)
+    agents, options = [tmp_path / "run", "random"], {"max_episode_steps": 60}
+    export("planes-v0", "minatar_asterix", agents, 4, obs="planes", channels_last=True, **options)
+    dataset = load_and_replay("planes-v0")
+    assert dataset.observation_space.shape == (10, 10, 4)
+    played = gridcade.evaluate("minatar_asterix", agents[0], 2, **options)
+    assert list(dataset[1].actions) == list(played.replay(1).actions)
+
+
+@pytest.mark.parametrize("reward", ["points", "sign"])
+@pytest.mark.parametrize(("agent", "wanted"), [("random", 0), ("expert", 1)])
+def test_normalised_scores_run_from_random_to_the_expert(agent, wanted, reward):
+    dataset = export("a-v0", "pacman", agent, 100, view=3, reward=reward, max_episode_steps=20)
+    returns = np.array([episode.rewards.sum() for episode in dataset])
+    scores = minari.get_normalized_score(minari.load_dataset("a-v0"), returns)
+    assert scores.mean() == pytest.approx(wanted, abs=1e-6)
+
+
 def test_an_existing_dataset_is_left_alone():
     export("kept-v0", "pacman", "random", 2, view=5)
     with pytest.raises(FileExistsError, match="kept-v0"):

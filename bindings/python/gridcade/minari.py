@@ -4,15 +4,16 @@ import dataclasses
 import os
 import shutil
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, SupportsIndex
 
 import numpy as np
 
 from gridcade import _native
 from gridcade.aliases import AgentLike
+from gridcade.env import Env
 from gridcade.extras import require
-from gridcade.options import first_difference
+from gridcade.options import FORMAT_OPTIONS, first_difference
 from gridcade.players import Playing, name_of, plan
 from gridcade.registry import make
 from gridcade.schedule import Schedule
@@ -25,6 +26,9 @@ from minari.dataset.minari_dataset import DATASET_ID_RE  # noqa: E402
 from minari.storage import get_dataset_path  # noqa: E402
 
 __all__ = ["export"]
+
+_REFERENCE_EPISODES = 100
+_REFERENCE_PART = 10  # So many of them are in memory at a time.
 
 
 def export(
@@ -40,34 +44,74 @@ def export(
 
     The expert plays by default. Several agents take equal shares of the episodes, in order.
     Each episode's metadata holds its ``seed`` and its ``agent``. ``num_envs`` episodes are in
-    memory at a time.
+    memory at a time. A checkpoint sees its own format of observation, whichever is stored.
     """
     agents: Sequence[Any] = (
         agent if isinstance(agent, Sequence) and not isinstance(agent, str) else [agent]
     )
-    plans = [plan(game, one, options, episodes, seed, num_envs) for one in agents]
-    schedule = _common_schedule([schedule for schedule, _ in plans])
+    plans = [_plan(game, one, options, episodes, seed, num_envs) for one in agents]
+    schedule = _common_schedule([_in_format(own, options) for own, _ in plans])
     if _native.rows_of_match(schedule.game, schedule.options) > 1:
         raise ValueError("a dataset has one player's steps; name agents as teammate and opponent")
     players = [player for _, player in plans]
     shares = np.array_split(np.arange(schedule.episodes), len(players))
     at_once = schedule.num_envs or schedule.episodes
 
-    dataset = _create(dataset_id, schedule, ", ".join(map(name_of, players)))
+    stored: dict[str, Any] = _native.single_options(schedule.options)
+    env = make(schedule.game, **stored)
+    dataset = _create(dataset_id, env, ", ".join(map(name_of, players)))
     try:
-        for player, share in zip(players, shares, strict=True):
+        for (own, player), share in zip(plans, shares, strict=True):
             for first in range(0, len(share), at_once):
                 numbers = share[first : first + at_once].tolist()
-                part = dataclasses.replace(
-                    schedule, first_episode=numbers[0], episodes=len(numbers)
-                )
-                dataset.update_dataset_from_buffer(_play(part, player, dataset.observation_space))
+                part = dataclasses.replace(own, first_episode=numbers[0], episodes=len(numbers))
+                dataset.update_dataset_from_buffer(_play(part, player, env))
                 metadata = [{"agent": name_of(player)}] * len(numbers)
                 dataset.storage.update_episode_metadata(metadata, numbers)
+        dataset.storage.update_metadata(_reference_scores(schedule))
     except BaseException:  # Part of a dataset would load as if it were whole.
         shutil.rmtree(get_dataset_path(dataset_id))
         raise
     return MinariDataset(dataset.storage)
+
+
+def _plan(
+    game: str, agent: AgentLike | None, options: Mapping[str, Any], *how: Any
+) -> tuple[Schedule, Playing]:
+    """An agent that brings a format of observation keeps it."""
+    own = plan(game, agent, _without_format(options), *how)
+    return own if own[0].options.keys() & FORMAT_OPTIONS else plan(game, agent, options, *how)
+
+
+def _without_format(options: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if name not in FORMAT_OPTIONS}
+
+
+def _in_format(schedule: Schedule, options: Mapping[str, Any]) -> Schedule:
+    """The same episodes, in the format that the options name, if they name one."""
+    if not (form := {name: options[name] for name in FORMAT_OPTIONS if name in options}):
+        return schedule
+    both = _without_format(schedule.options) | form
+    return dataclasses.replace(schedule, options=plan(schedule.game, "noop", both)[0].options)
+
+
+def _reference_scores(schedule: Schedule) -> dict[str, float]:
+    """The mean returns of `random` and `expert`, if the game has one and it does better."""
+    if not _native.has_expert(schedule.game):
+        return {}
+    small = _in_format(schedule, {"obs": "packed"})
+
+    def mean_return(agent: str) -> float:
+        """A return is not the score where the option ``reward`` is given."""
+        parts = (
+            dataclasses.replace(small, seed=0, first_episode=first, episodes=_REFERENCE_PART)
+            for first in range(0, _REFERENCE_EPISODES, _REFERENCE_PART)
+        )
+        played = (episode for part in parts for episode in _native.trajectories(part, agent))
+        return float(np.mean([episode["rewards"].sum(dtype=float) for episode in played]))
+
+    low, high = mean_return("random"), mean_return("expert")
+    return {"ref_min_score": low, "ref_max_score": high} if high > low else {}
 
 
 def _common_schedule(schedules: list[Schedule]) -> Schedule:
@@ -80,19 +124,17 @@ def _common_schedule(schedules: list[Schedule]) -> Schedule:
         if difference := first_difference(first.game, first.options, other.options):
             raise ValueError(
                 f"the agents differ in {difference[0]}; "
-                "pass the checkpoint's options, so that all play with them"
+                f"give {difference[0]}, so that it holds for all"
             )
     return first
 
 
-def _create(dataset_id: str, schedule: Schedule, agents: str) -> MinariDataset:
+def _create(dataset_id: str, env: Env, agents: str) -> MinariDataset:
     match = DATASET_ID_RE.fullmatch(dataset_id)
     if not match or match["version"] is None:
         raise ValueError(f"dataset_id is {dataset_id!r}; it must be like 'pacman/expert-v0'")
     if os.path.lexists(path := get_dataset_path(dataset_id)):
         raise FileExistsError(f"{path} exists; choose another id, or use minari.delete_dataset")
-    options: dict[str, Any] = _native.single_options(schedule.options)
-    env = make(schedule.game, **options)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "`(author|author_email|code_permalink)` is set to None")
         return create_dataset_from_buffers(
@@ -101,17 +143,23 @@ def _create(dataset_id: str, schedule: Schedule, agents: str) -> MinariDataset:
             env=env,
             eval_env=env,
             algorithm_name=agents,
-            description=f"Gridcade {_native.VERSION}: {schedule.game}, played by {agents}",
+            description=f"Gridcade {_native.VERSION}: {env.game}, played by {agents}",
             jpeg_encoding=False,  # It would blur RGB observations.
         )
 
 
-def _play(schedule: Schedule, player: Playing, space: Any) -> list[EpisodeBuffer]:
+def _play(schedule: Schedule, player: Playing, env: Env) -> list[EpisodeBuffer]:
     buffers = []
+    space: Any = env.observation_space
     for episode in _native.trajectories(schedule, player):
+        if first_difference(env.game, schedule.options, env.options):  # It saw another format.
+            first = env.reset(seed=episode["seed"])[0]
+            obs = np.stack([first, *(env.step(action)[0] for action in episode["actions"])])
+        else:
+            obs = episode["observations"].view(space.dtype).reshape(-1, *space.shape)
         is_last = np.arange(len(episode["actions"])) == len(episode["actions"]) - 1
         columns: Any = {
-            "observations": episode["observations"].view(space.dtype).reshape(-1, *space.shape),
+            "observations": obs,
             "actions": episode["actions"],
             "rewards": episode["rewards"],
             "terminations": is_last & episode["terminated"],
