@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+from operator import methodcaller
 
 import gymnasium as gym
 import minatar as original
@@ -124,3 +125,35 @@ def test_the_minimal_actions_and_the_options_reach_the_rules():
     steps = [(env.step(3), envs.step([3])) for _ in range(18)]
     assert all((single[0] == batch[0][0]).all() for single, batch in steps)
     assert sum(single[1] for single, _ in steps) == 3 and steps[-1][0][2]
+
+
+def test_reset_takes_its_seed_by_position():
+    env = minatar.gym.BaseEnv("freeway")
+    assert (env.reset(3, None)[0] == env.reset(seed=3)[0]).all()
+    assert (env.reset(4)[0] != env.reset(3)[0]).any()
+
+
+def test_the_flags_of_the_display_follow_minatars(monkeypatch):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    monkeypatch.setenv("MPLBACKEND", "agg")
+    both = minatar.Environment("breakout"), original.Environment("breakout")
+    show, close = methodcaller("display_state", 1), methodcaller("close_display")
+    for act in (id, show, close, show, close):
+        for env in both:
+            act(env)
+        assert len({(env.visualized, env.closed) for env in both}) == 1
+
+
+def test_the_batchs_slots_have_attributes_and_methods():
+    minatar.register_envs()
+    envs = gym.make_vec("MinAtar/Asterix-v1", 2, render_mode="rgb_array")
+    same_step = {"autoreset_mode": gym.vector.AutoresetMode.SAME_STEP}
+    synced = gym.make_vec("MinAtar/Asterix-v1", 2, "sync", same_step, render_mode="rgb_array")
+    assert synced.metadata.items() >= same_step.items()
+    for name in ("action_set", "observation_space", "action_space", "render_mode"):
+        assert envs.get_attr(name) == synced.get_attr(name)
+    envs.set_attr("difficulty_ramping", [0, 1])
+    envs.reset(seed=0)
+    assert envs.get_attr("difficulty_ramping") == (0, 1) and len(envs.call("render")) == 2
+    with pytest.raises(AttributeError, match="sticky_action_prob is fixed"):
+        envs.set_attr("sticky_action_prob", 0)

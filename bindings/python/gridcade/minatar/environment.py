@@ -14,6 +14,9 @@ from gridcade.viewing.window import Window
 class Environment:
     """One game, ready to play. Observations are bool arrays of (row, column, channel)."""
 
+    #: Whether it has been shown, and whether `close_display` was called since.
+    visualized = closed = False
+
     def __init__(
         self, env_name: str, sticky_action_prob: float = 0.1, difficulty_ramping: bool = True
     ) -> None:
@@ -83,6 +86,7 @@ class Environment:
 
     def display_state(self, time: float = 50) -> None:
         """Shows the game in a window for so many milliseconds. It needs the extra ``[play]``."""
+        self.visualized, self.closed = True, False
         self._window = self._window or Window(self._env.game)
         self._window.show(self.picture(), 1000 / max(time, 1))
         if not self._window.closed:
@@ -91,4 +95,4 @@ class Environment:
     def close_display(self) -> None:
         if self._window is not None:
             self._window.close()
-        self._window = None
+        self._window, self.closed = None, True

@@ -49,7 +49,7 @@ class BaseEnv(gymnasium.Env[Array, Any]):
         self.game.seed(seed)
 
     def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+        self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, Info]:
         self.game.seed(seed)
         super().reset(seed=seed if seed is None else int(seed))
@@ -82,6 +82,8 @@ class BaseEnv(gymnasium.Env[Array, Any]):
 class Batch(gymnasium.vector.VectorWrapper):
     """Our batch, giving what Gymnasium's own would make of several `BaseEnv`."""
 
+    env: VectorEnv
+
     def __init__(
         self,
         game: str,
@@ -110,6 +112,8 @@ class Batch(gymnasium.vector.VectorWrapper):
         )
         self.single_observation_space = _bool_box(self.env.single_observation_space.shape)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        single = BaseEnv(game, use_minimal_action_set=use_minimal_action_set)
+        self.single_action_set = single.action_set
 
     def reset(self, *, seed: Any = None, options: Any = None) -> tuple[Array, Info]:
         return self.env.reset(seed=seed, options=options)[0].view(np.bool_), {}
@@ -117,6 +121,20 @@ class Batch(gymnasium.vector.VectorWrapper):
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array, Info]:
         obs, reward, terminated, truncated, _ = self.env.step(actions)
         return obs.view(np.bool_), reward.astype(np.float64), terminated, truncated, {}
+
+    def call(self, name: str, /, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
+        """A slot has the spaces and ``action_set`` of a `BaseEnv`, and our batch's attributes."""
+        if name in ("observation_space", "action_space", "action_set"):
+            return (getattr(self, f"single_{name}"),) * self.num_envs
+        return self.env.call(name, *args, **kwargs)
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        return self.call(name)
+
+    def set_attr(self, name: str, values: Any) -> None:
+        if name in ("action_set", "sticky_action_prob", "use_minimal_action_set"):
+            raise AttributeError(f"{name} is fixed once a batch is made")
+        self.env.set_attr(name, values)
 
 
 def register_envs() -> None:
