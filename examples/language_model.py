@@ -1,5 +1,6 @@
-"""A small language model plays Breakout on the CPU. This needs PyTorch and transformers.
+"""A small language model plays Breakout on the CPU.
 
+This needs PyTorch, and transformers 4.56 or later.
 Usage: python language_model.py [MODEL]. A second run goes on from the transcript.
 """
 
