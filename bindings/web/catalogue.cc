@@ -66,7 +66,7 @@ Json Catalogue() {
 
 void RequireOffered(const GameTable& game, const Options& options) {
   const std::vector<Option> offered = OfferedOptions(game);
-  for (const auto& given : options) {
+  for (const auto& given : WithFixedOptions(game, options)) {
     if (std::ranges::count(offered, given.first, &Option::name) > 0) continue;
     throw std::invalid_argument(Concat(game.name, " has no option '", given.first,
                                        "' on this page; its options are: ", ListOf(offered)));

@@ -82,6 +82,8 @@ def test_an_evaluation_and_a_replay_follow_the_protocol():
     ours = gridcade.evaluate("Breakout-MinAtar", "trained", 4)
     plain = gridcade.evaluate("minatar_breakout", "trained", 4, **options)
     assert ours.lengths.max() == 1000 and ours.scores.tolist() == plain.scores.tolist()
+    assert ours.replay(0) == plain.replay(0)
+    assert ours.events.keys() and all((ours.events[k] == v).all() for k, v in plain.events.items())
     by_hand = gridcade.Replay.from_actions("Breakout-MinAtar", 0, [2, 1, 2])
     assert by_hand == gridcade.Replay.from_actions("minatar_breakout", 0, [2, 1, 2], **options)
 
