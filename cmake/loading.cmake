@@ -20,7 +20,9 @@ endforeach()
 target_link_options(_native PRIVATE
   "$<$<PLATFORM_ID:Linux>:LINKER:-soname,gridcade_native.so,-Bsymbolic-functions>")
 
+# No game needs batch.h, which includes Eigen, or platform_bytes.h, which needs a kernel's flags.
 foreach(folder ${layers} agents/scripted)
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/${folder}/ DESTINATION gridcade/include/${folder}
-          COMPONENT python EXCLUDE_FROM_ALL FILES_MATCHING PATTERN *.h)
+          COMPONENT python EXCLUDE_FROM_ALL FILES_MATCHING PATTERN *.h
+          REGEX "/(batch|platform_bytes)\\.h$" EXCLUDE)
 endforeach()

@@ -2,13 +2,14 @@
 // be worth in each of the next steps, and this finds the most valuable flight through them.
 #pragma once
 
-#include <Eigen/Core>
 #include <algorithm>
 #include <array>
 #include <cstdint>
 #include <cstdlib>
+#include <cstring>
 
 #include "agents/scripted/experts/stickiness.h"
+#include "envs/base/platform_simd.h"
 #include "envs/core/list.h"
 #include "envs/shmup/actions.h"
 #include "envs/shmup/layer.h"
@@ -16,7 +17,7 @@
 namespace gridcade::shmup {
 
 // A value for each of the ship's moves.
-using MoveValues = Eigen::Array<int, kMoves, 1>;
+using MoveValues = std::array<int, kMoves>;
 
 // Ties go to the first, which is to stay.
 inline Action BestMove(const MoveValues& values) {
@@ -28,7 +29,8 @@ class FlightPlanner {
  public:
   static constexpr int kPacket = 8;  // Cells that are worked on at once.
   static constexpr int kColumns = (Width + kPacket - 1) / kPacket * kPacket;
-  using ValueMap = Eigen::Array<int16_t, Height, kColumns, Eigen::RowMajor>;
+  using Row = std::array<int16_t, kColumns>;
+  using ValueMap = std::array<Row, Height>;
   using Cells = Layer<Width, Height>;
 
   // The worth of being hit in the last step. Each earlier step is worse by kSoonerValue.
@@ -37,11 +39,11 @@ class FlightPlanner {
 
   // What it costs to be in each cell for a step: the weighted distance from `goal`.
   static ValueMap Attraction(Cell goal, int per_column, int per_row) {
-    Eigen::Array<int16_t, 1, kColumns> across;
-    for (int x = 0; x < kColumns; ++x) across(x) = -per_column * std::abs(x - goal.x);
+    Row across;
+    for (int x = 0; x < kColumns; ++x) across[x] = -per_column * std::abs(x - goal.x);
     ValueMap map;
     for (int y = 0; y < Height; ++y) {
-      map.row(y) = across - static_cast<int16_t>(per_row * std::abs(y - goal.y));
+      for (int x = 0; x < kColumns; ++x) map[y][x] = across[x] - per_row * std::abs(y - goal.y);
     }
     return map;
   }
@@ -50,7 +52,7 @@ class FlightPlanner {
 
   // Steps count from 0, the one that is being decided.
   void Reward(int step, Cell cell, int value) {
-    if (Contains(kField, cell)) worth_[step](cell.y, cell.x) += value;
+    if (Contains(kField, cell)) worth_[step][cell.y][cell.x] += value;
   }
 
   void Reward(int step, const Cells& cells, int value) {
@@ -63,9 +65,9 @@ class FlightPlanner {
     }();
     for (int y = FirstRow(step); y <= LastRow(step); ++y) {
       for (int x = 0; x < kColumns; x += kPacket) {
-        const Packet bits =
-            Packet::Map(kBitsOfByte[static_cast<uint8_t>(cells.rows[y] >> x)].data());
-        worth_[step].template block<1, kPacket>(y, x) += bits * static_cast<int16_t>(value);
+        const Packet bits = PacketAt(kBitsOfByte[static_cast<uint8_t>(cells.rows[y] >> x)].data());
+        const Packet sum = PacketAt(&worth_[step][y][x]) + bits * static_cast<int16_t>(value);
+        std::memcpy(&worth_[step][y][x], &sum, sizeof(sum));
       }
     }
   }
@@ -107,7 +109,13 @@ class FlightPlanner {
 
  private:
   static constexpr FieldShape kField = {Width, Height};
-  using Packet = Eigen::Array<int16_t, 1, kPacket>;
+  using Packet = Simd<int16_t, kPacket * sizeof(int16_t)>;
+
+  static Packet PacketAt(const int16_t* cells) {
+    Packet packet;
+    std::memcpy(&packet, cells, sizeof(packet));
+    return packet;
+  }
 
   static int HitValue(int step) { return kHitValue + (Steps - 1 - step) * kSoonerValue; }
 
@@ -124,13 +132,13 @@ class FlightPlanner {
 
   int ValueAfter(int move, const ValueMap& values) const {
     const Cell cell = Fly(kField, ship_, kDirections[move]).to;
-    return values(cell.y, cell.x);
+    return values[cell.y][cell.x];
   }
 
   MoveValues SolveSure() {
     for (int step = Steps - 2; step >= 0; --step) AddBestSequel(step);
     MoveValues values;
-    for (int move = 0; move < kMoves; ++move) values(move) = ValueAfter(move, worth_[0]);
+    for (int move = 0; move < kMoves; ++move) values[move] = ValueAfter(move, worth_[0]);
     return values;
   }
 
@@ -141,24 +149,27 @@ class FlightPlanner {
     for (int step = Steps - 2; step >= 0; --step) {
       if (step == 0) ChargeCrossings(arrivals);
       const int first = FirstRow(step);
-      const int rows = LastRow(step) - first + 1;
+      const int last = LastRow(step);
       std::array<ValueMap, kMoves> sequels;
-      ValueMap best = ValueMap::Constant(INT16_MIN);
-      for (int move = 0; move < kMoves; ++move) {
-        for (int y = first; y < first + rows; ++y) {
-          PullBack(arrivals[move], kDirections[move], y, sequels[move]);
-          best.row(y) = best.row(y).max(sequels[move].row(y));
+      ValueMap best;
+      for (int y = first; y <= last; ++y) {
+        best[y].fill(INT16_MIN);
+        for (int move = 0; move < kMoves; ++move) {
+          sequels[move][y] = PullBack(arrivals[move], kDirections[move], y);
+          best[y] = Larger(best[y], sequels[move][y]);
         }
       }
       for (int move = 0; move < kMoves; ++move) {
-        for (int cell = first * kColumns; cell < (first + rows) * kColumns; ++cell) {
-          arrivals[move](cell) = static_cast<int16_t>(
-              worth_[step](cell) + stickiness.Mean(best(cell), sequels[move](cell)));
+        for (int y = first; y <= last; ++y) {
+          for (int x = 0; x < kColumns; ++x) {
+            arrivals[move][y][x] =
+                worth_[step][y][x] + stickiness.Mean(best[y][x], sequels[move][y][x]);
+          }
         }
       }
     }
     MoveValues values;
-    for (int move = 0; move < kMoves; ++move) values(move) = ValueAfter(move, arrivals[move]);
+    for (int move = 0; move < kMoves; ++move) values[move] = ValueAfter(move, arrivals[move]);
     return values;
   }
 
@@ -169,38 +180,47 @@ class FlightPlanner {
       const Cell first = Fly(kField, ship_, kDirections[move]).to;
       const Cell second = Fly(kField, first, kDirections[move]).to;
       if (repeat_touches_[move] && !danger_[1].Has(second)) {
-        arrivals[move](second.y, second.x) += HitValue(1);
+        arrivals[move][second.y][second.x] += HitValue(1);
       }
     }
   }
 
-  // Gives each cell in row `y` of `before` the value, in `after`, of the cell that a move leads to.
-  static void PullBack(const ValueMap& after, Cell direction, int y, ValueMap& before) {
-    const auto row = after.row(std::clamp(y + direction.y, kShipTopRow, Height - 1));
-    before.row(y) = row;
-    if (direction.x < 0) {
-      before.row(y).template segment<Width - 1>(1) = row.template head<Width - 1>();
-    }
-    if (direction.x > 0) {
-      before.row(y).template head<Width - 1>() = row.template segment<Width - 1>(1);
-    }
+  static Row Larger(Row one, const Row& other) {
+    for (int x = 0; x < kColumns; ++x) one[x] = one[x] > other[x] ? one[x] : other[x];
+    return one;
+  }
+
+  // Gives each cell in row `y` the value, in `after`, of the cell that a move leads to.
+  static Row PullBack(const ValueMap& after, Cell direction, int y) {
+    const Row& row = after[std::clamp(y + direction.y, kShipTopRow, Height - 1)];
+    Row before = row;
+    if (direction.x < 0) std::copy_n(row.begin(), Width - 1, before.begin() + 1);
+    if (direction.x > 0) std::copy_n(row.begin() + 1, Width - 1, before.begin());
+    return before;
   }
 
   // Adds to each cell the most that one of its neighbours is worth in the step after.
   void AddBestSequel(int step) {
     const ValueMap& next = worth_[step + 1];
-    // The best of three rows, with the side columns repeated beyond the field.
-    Eigen::Array<int16_t, Height, kColumns + 2, Eigen::RowMajor> best;
-    for (int y = FirstRow(step); y <= LastRow(step); ++y) {
-      best.template block<1, kColumns>(y, 1) = next.row(y)
-                                                   .max(next.row(std::max(y - 1, kShipTopRow)))
-                                                   .max(next.row(std::min(y + 1, Height - 1)));
-      best(y, 0) = best(y, 1);
-      best(y, Width + 1) = best(y, kColumns + 1) = best(y, Width);
+    const int first = FirstRow(step);
+    const int last = LastRow(step);
+    // Each row has the best of three, with the side columns repeated beyond the field.
+    std::array<std::array<int16_t, kColumns + 2>, Height> best;
+    for (int y = first; y <= last; ++y) {
+      const Row row = Larger(Larger(next[y], next[std::max(y - 1, kShipTopRow)]),
+                             next[std::min(y + 1, Height - 1)]);
+      std::ranges::copy(row, best[y].begin() + 1);
+      best[y][0] = row[0];
+      best[y][Width + 1] = best[y][kColumns + 1] = row[Width - 1];
     }
-    for (int y = FirstRow(step); y <= LastRow(step); ++y) {
-      const auto from = [&](int x) { return best.template block<1, kColumns>(y, x); };
-      worth_[step].row(y) += from(0).max(from(1)).max(from(2));
+    for (int y = first; y <= last; ++y) {
+      const auto from = [&](int x) {
+        Row row;
+        std::copy_n(best[y].begin() + x, kColumns, row.begin());
+        return row;
+      };
+      const Row most = Larger(Larger(from(0), from(1)), from(2));
+      for (int x = 0; x < kColumns; ++x) worth_[step][y][x] += most[x];
     }
   }
 

@@ -167,7 +167,7 @@ Action Expert(const State& state, Stickiness stickiness) {
 
   const shmup::MoveValues values = std::move(planner).Solve(stickiness);
   const Action move = shmup::BestMove(values);
-  if (CanBomb(state) && values(shmup::kNoop) + kBombValue >= values(move)) return kBomb;
+  if (CanBomb(state) && values[shmup::kNoop] + kBombValue >= values[move]) return kBomb;
   return SpoilsBell(state, move) ? move : move + shmup::kFire;
 }
 
