@@ -94,8 +94,9 @@ class Search {
         if (step > 0) guide_.Forward(clone, {}, &memory);
         guide_.Took(action, memory);
       }
-      worth += weight * Reward(game_.advance(clone, action));
+      worth += weight * Advance(clone, action);
       if (SlotLayout::Part<Status>(clone, game_.layout.status).lives < lives_) {
+        if (game_.match.step) return {.worth = worth};  // The end of a match is no lost life.
         const double cost = kLifeCost + guide_.reward_scale * guide_.settings.life_cost;
         return {.worth = worth - weight * cost, .loses_life = true};
       }
@@ -104,16 +105,23 @@ class Search {
     return {.worth = worth + weight * guide_.Forward(clone, {}, &memory).value()};
   }
 
-  // As the guide was told it. Rounding to a float hides the last bits, in which libraries differ.
-  double Reward(Points points) const {
-    if (points == 0) return 0;
-    const double size = guide_.sign_reward ? 1 : std::abs(points);
-    const double told = std::copysign(std::pow(size, guide_.settings.reward_power), points);
+  // Takes a step, and gives the reward in the form that the guide's value was learnt with.
+  double Advance(void* clone, Action action) const {
+    const int before = is_shaped_ ? game_.match.potential(clone) : 0;
+    const Points points = game_.advance(clone, action);
+    double reward = guide_.sign_reward ? std::clamp(points, -1, 1) : points;
+    if (is_shaped_) reward += (game_.match.potential(clone) - before) / double{kPotentialParts};
+    if (reward == 0) return 0;
+    const double told =
+        std::copysign(std::pow(std::abs(reward), guide_.settings.reward_power), reward);
+    // Rounding to a float hides the last bits, in which libraries differ.
     return guide_.reward_scale * static_cast<float>(told);
   }
 
   const TrainedPolicy& guide_;
   const GameTable& game_ = guide_.game;
+  bool is_shaped_ = game_.match.potential && guide_.options.contains("reward") &&
+                    guide_.options.at("reward") == "shaped";
   const void* state_;
   int lives_;
   uint64_t seed_;

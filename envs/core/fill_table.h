@@ -104,13 +104,20 @@ LevelTable LevelsOf() {
 
 template <AnyGame G>
 MatchTable MatchOf() {
-  return {
+  MatchTable match = {
       [](const StepOptions& options, void* slot, const Action* actions, float* rewards) {
         StepMatch(options, *static_cast<Slot<G>*>(slot), actions, rewards);
       },
       [](void* state, int seat) { TakeSeat(*static_cast<typename G::State*>(state), seat); },
       [](const void* state) { return std::span<const Action>(StateAt<G>(state).seats.actions); },
       GameWithPotential<G>};
+  if constexpr (GameWithPotential<G>) {
+    match.potential = [](const void* given) {
+      const typename G::State& state = StateAt<G>(given);
+      return state.status.over() ? 0 : G::Potential(state, state.seats.own);
+    };
+  }
+  return match;
 }
 
 // With what the core keeps in the state.

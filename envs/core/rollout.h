@@ -18,8 +18,8 @@ struct RolloutValue {
   friend constexpr auto operator<=>(const RolloutValue&, const RolloutValue&) = default;
 };
 
-// Starts with `action`, and stops after `steps` or at a lost life. The rules draw from `future`,
-// and the later actions come from `rng`.
+// Starts with `action`, and stops after `steps`, at a lost life, or at the end of a match. The
+// rules draw from `future`, and the later actions come from `rng`.
 template <AnyGame G>
 RolloutValue RollOut(const void* state, Rng future, Action action, int steps, Rng& rng) {
   typename G::State clone = StateAt<G>(state);
@@ -28,7 +28,10 @@ RolloutValue RollOut(const void* state, Rng future, Action action, int steps, Rn
   RolloutValue result;
   for (; result.steps_alive < steps; ++result.steps_alive) {
     result.points += int64_t{Advance<G>(clone, action)} * (steps - result.steps_alive);
-    if (clone.status.lives < lives) break;
+    if (clone.status.lives < lives) {
+      if (HasSeveralPlayers<G>) result.steps_alive = steps;  // No player has lost a life.
+      break;
+    }
     if (rng.Chance(1, kMeanRunSteps)) action = rng.Below(G::kDescription.num_actions());
   }
   return result;

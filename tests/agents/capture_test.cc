@@ -66,6 +66,49 @@ TEST(Capture, UnderAQuarterOfTheExpertsOwnMatchesAreDrawn) {
   EXPECT_LT(OutcomesOf(Meet("expert", "expert"))[1].matches, 25);
 }
 
+// The expert plays a team that stands still, up to `steps_left` before its win.
+void PlayUntilAboutToWin(testing::Rig& rig, uint64_t seed, int steps_left) {
+  Agent expert("expert", rig.engine, 0);
+  std::vector<Action> actions(rig.engine.num_envs());
+  std::vector<std::string> snapshots;
+  for (rig.Reset(seed); !rig.engine.ended(0); rig.Step(actions)) {
+    snapshots.push_back(rig.engine.Save(0));
+    expert.Act(actions);
+  }
+  ASSERT_LT(rig.engine.status(0).steps, kMatchSteps);
+  rig.engine.Load(std::array<std::string_view, 1>{snapshots.end()[-steps_left]}, std::array{0});
+}
+
+TEST(Capture, AnAgentThatLooksAheadTakesAWinThatIsOneStepAway) {
+  for (const char* name : {"planner", "search"}) {
+    for (uint64_t seed = 0; seed < 5; ++seed) {
+      testing::Rig rig("capture", 2, {{"opponent", "noop"}});
+      PlayUntilAboutToWin(rig, seed, 1);
+      std::vector<Action> actions(2);
+      Agent(name, rig.engine, 0).Act(actions);
+      rig.Step(actions);
+      EXPECT_TRUE(rig.engine.ended(0)) << name << ", seed " << seed;
+    }
+  }
+}
+
+TEST(Capture, ThePotentialThatASearchAddsIsThatOfTheShapedReward) {
+  testing::Rig rig("capture", 4, {{"reward", "shaped"}});
+  const Engine& engine = rig.engine;
+  const auto worth = [&] {
+    return engine.status(3).score * kPotentialParts +
+           engine.entry().match.potential(engine.state(3));
+  };
+  Agent agent("greedy", rig.engine, 0);
+  std::vector<Action> actions(4);
+  for (rig.Reset(0); !engine.ended(0);) {
+    const int64_t before = worth();
+    agent.Act(actions);
+    rig.Step(actions);
+    ASSERT_EQ(rig.buffers.outputs().reward[3] * kPotentialParts, worth() - before);
+  }
+}
+
 Pairing WithScores(int first, int second, int wins, int draws, int losses) {
   Pairing pairing = {first, second};
   for (int match = 0; match < wins + draws + losses; ++match) {
