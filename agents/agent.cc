@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <optional>
 #include <stdexcept>
 #include <utility>
 
@@ -22,10 +23,29 @@ struct Agent::Choice {
     learn::Memory& memory;
   };
 
+  std::optional<Action> Explore(Rng& rng) const {
+    if (!epsilon.Draw(rng)) return std::nullopt;
+    return actions[rng.Below(static_cast<int>(actions.size()))];
+  }
+
+  Action Choose(const Turn& turn) const {
+    const std::optional<Action> random = Explore(turn.rng);
+    if (!random) return choose(turn);
+    if (remembers()) {
+      guide->Forward(turn.state, searches ? Sight() : turn.sight, &turn.memory);
+      guide->Took(*random, turn.memory);
+    }
+    return *random;
+  }
+
+  bool remembers() const { return guide && guide->policy.network().shape.remembers(); }
+
   std::function<Action(const Turn& turn)> choose;  // Several threads call it at once.
   int64_t nanoseconds;                             // Its rough cost.
-  bool remembers = false;
-  learn::SharedPolicy policy;  // If it takes that one's likeliest action.
+  learn::SharedPolicy guide;                       // Its policy, if it has one.
+  bool searches = false;  // If not, it takes its policy's likeliest action.
+  Probability epsilon{0};
+  std::vector<Action> actions;  // The game's own, from which it draws.
 };
 
 namespace {
@@ -62,12 +82,15 @@ Action ParseAction(std::string_view text, Description game, const std::vector<Ac
   throw std::invalid_argument(Concat("there is no action '", text, "'; ", ActionsOf(game)));
 }
 
+[[noreturn]] void RefuseSetting(std::string_view key, std::string_view argument,
+                                std::string_view agent) {
+  throw std::invalid_argument(
+      Concat(agent, " has no setting '", argument, "'; write ", agent, ":", key, "=VALUE"));
+}
+
 // The text after "key=" in an agent's argument.
 std::string_view ValueOf(std::string_view key, std::string_view argument, std::string_view agent) {
-  if (!argument.starts_with(Concat(key, "="))) {
-    throw std::invalid_argument(
-        Concat(agent, " has no setting '", argument, "'; write ", agent, ":", key, "=VALUE"));
-  }
+  if (!argument.starts_with(Concat(key, "="))) RefuseSetting(key, argument, agent);
   return argument.substr(key.size() + 1);
 }
 
@@ -79,12 +102,14 @@ std::vector<Action> ActionsInUse(const Description& game, const ObsOptions& obs)
   return all;
 }
 
-Action AnyOf(const std::vector<Action>& actions, Rng& rng) {
-  return actions[rng.Below(static_cast<int>(actions.size()))];
+Probability EpsilonIn(std::string_view setting) {
+  const std::string_view value = setting.substr(setting.find('=') + 1);
+  return Probability(setting.empty() ? 0 : ParseReal("epsilon", value, 0, 1));
 }
 
 Choice Random(const std::vector<Action>& actions) {
-  return {[actions](const Turn& turn) { return AnyOf(actions, turn.rng); }, kProbeNanoseconds};
+  const auto count = static_cast<int>(actions.size());
+  return {[=](const Turn& turn) { return actions[turn.rng.Below(count)]; }, kProbeNanoseconds};
 }
 
 Choice Cycle(const std::vector<std::string_view>& names, const Description& game,
@@ -96,12 +121,10 @@ Choice Cycle(const std::vector<std::string_view>& names, const Description& game
           kProbeNanoseconds};
 }
 
-Choice ExpertPlayer(const Description& game, const std::vector<Action>& actions,
-                    Probability epsilon, Stickiness stickiness) {
-  return {[=, expert = ExpertOf(game)](const Turn& turn) -> Action {
-            if (epsilon.Draw(turn.rng)) return AnyOf(actions, turn.rng);
-            return expert->choose(turn.state, stickiness);
-          },
+Choice ExpertPlayer(const Description& game, Stickiness stickiness) {
+  const ExpertTable* const expert = ExpertOf(game);
+  if (!expert) throw std::invalid_argument(Concat(game.name, " has no expert"));
+  return {[=](const Turn& turn) { return expert->choose(turn.state, stickiness); },
           stickiness.none() ? kExpertNanoseconds : kStickyExpertNanoseconds};
 }
 
@@ -132,7 +155,7 @@ Choice Likeliest(const learn::SharedPolicy& trained) {
   return {[trained](const Turn& turn) {
             return trained->Forward(turn.state, turn.sight, &turn.memory).likeliest();
           },
-          kForwardNanoseconds, trained->policy.network().shape.remembers(), trained};
+          kForwardNanoseconds, trained};
 }
 
 // It reads the state, so its guide sees all that it saw in training.
@@ -141,19 +164,14 @@ Choice Searching(const learn::SharedPolicy& guide) {
             return learn::Search(*guide, turn.state, turn.status, turn.rng.Next(), turn.memory)
                 .Choose();
           },
-          kSearchNanoseconds, guide->policy.network().shape.remembers()};
+          kSearchNanoseconds, guide, true};
 }
 
-Choice ParseAgent(std::string_view spec, const Description& game, Probability sticky_actions,
-                  const ObsOptions& obs) {
-  if (NameIn(spec) == "expert" && !HasExpert(game)) {
-    throw std::invalid_argument(Concat(game.name, " has no expert"));
-  }
-  const Stickiness stickiness(sticky_actions);
-  const std::vector<Action> actions = ActionsInUse(game, obs);
+Choice WithoutEpsilon(std::string_view spec, const Description& game, Stickiness stickiness,
+                      const std::vector<Action>& actions) {
   if (spec == "random") return Random(actions);
   if (spec == "noop") return Cycle({"0"}, game, actions);
-  if (spec == "expert") return ExpertPlayer(game, actions, Probability(0), stickiness);
+  if (spec == "expert") return ExpertPlayer(game, stickiness);
   if (spec == "greedy") return GreedyPlayer(game);
   if (spec == "planner") return PlannerOf(game, kDefaultBudget);
   const std::string_view name = spec.substr(0, spec.find(':'));
@@ -163,18 +181,24 @@ Choice ParseAgent(std::string_view spec, const Description& game, Probability st
     const std::string_view argument = spec.substr(name.size() + 1);
     if (name == "constant") return Cycle({argument}, game, actions);
     if (name == "cycle") return Cycle(Split(argument, ','), game, actions);
-    if (name == "expert") {
-      const std::string_view epsilon = ValueOf("epsilon", argument, name);
-      return ExpertPlayer(game, actions, Probability(ParseReal("epsilon", epsilon, 0, 1)),
-                          stickiness);
-    }
     if (name == "planner") {
       const std::string_view budget = ValueOf("budget", argument, name);
       return PlannerOf(game, static_cast<int>(ParseInt("budget", budget, 1, kMaxBudget)));
     }
+    if (NamesAgent(name)) RefuseSetting("epsilon", argument, name);
   }
   throw std::invalid_argument(
       Concat("there is no agent '", spec, "'; the agents are: ", ListOf(kAgents)));
+}
+
+Choice ParseAgent(std::string_view spec, const Description& game, Probability sticky_actions,
+                  const ObsOptions& obs) {
+  const auto [agent, epsilon] = SplitEpsilon(spec);
+  const std::vector<Action> actions = ActionsInUse(game, obs);
+  Choice choice = WithoutEpsilon(agent, game, Stickiness(sticky_actions), actions);
+  choice.epsilon = EpsilonIn(epsilon);
+  choice.actions = actions;
+  return choice;
 }
 
 Bot MakeBot(const std::string& agent, const GameTable& game, Probability sticky_actions) {
@@ -184,16 +208,35 @@ Bot MakeBot(const std::string& agent, const GameTable& game, Probability sticky_
   }
   const Choice choice = ParseAgent(NamesCheckpoint(agent) ? "trained:policy=" + agent : agent,
                                    game.description, sticky_actions, {});
-  if (choice.remembers) {
+  if (choice.remembers()) {
     throw std::invalid_argument(
         "this policy has memory, which a snapshot would not hold; make every player a row, and "
         "play it with an Agent");
   }
-  return [choose = choice.choose](const void* state, const Status& status, Rng& rng) {
+  return [choice](const void* state, const Status& status, const Sight& sight, Rng& rng) {
     learn::Memory none;
-    return choose({state, status, {}, rng, none});
+    return choice.Choose({state, status, sight, rng, none});
   };
 }
+
+class Exploring final : public Player {
+ public:
+  Exploring(std::unique_ptr<Player> player, const std::string& epsilon, Engine& engine)
+      : player_(std::move(player)), explorer_("noop" + epsilon, engine) {}
+
+  void StartEpisode(int slot, uint64_t seed) override {
+    player_->StartEpisode(slot, seed);
+    explorer_.StartEpisode(slot, seed);
+  }
+  void Act(std::span<Action> actions, const Poll& poll) override {
+    player_->Act(actions, poll);
+    explorer_.Explore(actions);
+  }
+
+ private:
+  std::unique_ptr<Player> player_;
+  Agent explorer_;
+};
 
 }  // namespace
 
@@ -217,7 +260,7 @@ Agent::Agent(std::string_view spec, Engine& engine, uint64_t seed)
   for (int game = 0; game < engine.games().size(); ++game) {
     choices_.push_back(std::make_shared<Choice>(
         ParseAgent(spec, engine.game(game), engine.sticky_actions(game), engine.settings().obs)));
-    if (choices_.back()->remembers) followers_.resize(engine.num_envs());
+    if (choices_.back()->remembers()) followers_.resize(engine.num_envs());
   }
   for (int slot = 0; slot < engine.num_envs(); ++slot) rngs_[slot] = StreamFor(seed, slot);
 }
@@ -231,23 +274,23 @@ learn::PolicyOutput Agent::OutputFor(int slot) {
   engine_.RequireStarted();
   engine_.RequireSlot(slot);
   const Choice& choice = *choices_[slot % choices_.size()];
-  if (!choice.policy) {
+  if (!choice.guide || choice.searches) {
     throw std::invalid_argument("only trained and a checkpoint have probabilities and a value");
   }
-  const int64_t steps = engine_.status(slot).steps;
-  return choice.policy->Forward(
-      engine_.state(slot), engine_.sight(slot),
-      choice.remembers ? &followers_[slot].At(steps, engine_.loads(slot)) : nullptr);
+  return choice.guide->Forward(engine_.state(slot), engine_.sight(slot),
+                               choice.remembers() ? &followers_[slot].At(engine_, slot) : nullptr);
 }
 
 bool Agent::has_q_network() const {
-  const learn::SharedPolicy& trained = choices_.front()->policy;
-  return trained && trained->policy.network().shape.is_q_network;
+  const learn::SharedPolicy& guide = choices_.front()->guide;
+  return guide && guide->policy.network().shape.is_q_network;
 }
 
-void Agent::OverlookLoads() {
-  for (int slot = 0; slot < std::ssize(followers_); ++slot) {
-    followers_[slot].Overlook(engine_.loads(slot));
+void Agent::Explore(std::span<Action> actions) {
+  for (int slot = 0; slot < std::ssize(actions); ++slot) {
+    engine_.RequireSlot(slot);
+    const std::optional<Action> own = choices_[slot % choices_.size()]->Explore(rngs_[slot]);
+    if (own) actions[slot] = engine_.ActionFor(slot, *own);
   }
 }
 
@@ -267,11 +310,10 @@ void Agent::Act(std::span<Action> actions, const Poll& poll) {
         actions[slot] = 0;
         if (engine_.ended(slot)) continue;
         const Choice& choice = *choices_[slot % choices_.size()];
-        const Status& status = engine_.status(slot);
         learn::Memory none;
-        const Action own = choice.choose(
-            {engine_.state(slot), status, engine_.sight(slot), rngs_[slot],
-             choice.remembers ? followers_[slot].At(status.steps, engine_.loads(slot)) : none});
+        const Action own = choice.Choose(
+            {engine_.state(slot), engine_.status(slot), engine_.sight(slot), rngs_[slot],
+             choice.remembers() ? followers_[slot].At(engine_, slot) : none});
         actions[slot] = engine_.ActionFor(slot, own);
       }
     });
@@ -280,6 +322,12 @@ void Agent::Act(std::span<Action> actions, const Poll& poll) {
 
 PlayerFactory AgentNamed(std::string spec) {
   return [spec = std::move(spec)](Engine& engine) { return std::make_unique<Agent>(spec, engine); };
+}
+
+PlayerFactory WithEpsilon(PlayerFactory make_player, const std::string& epsilon) {
+  return [make_player = std::move(make_player), epsilon](Engine& engine) {
+    return std::make_unique<Exploring>(make_player(engine), epsilon, engine);
+  };
 }
 
 }  // namespace gridcade

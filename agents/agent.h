@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "agents/follower.h"
 #include "agents/learn/policy.h"
 #include "agents/player.h"
 #include "agents/scripted/expert.h"
@@ -27,6 +28,9 @@ inline constexpr std::array<Named, 9> kAgents = {{
     {"search[:policy=PATH]", "looks ahead on clones, guided by that policy and its value"},
 }};
 
+inline constexpr Named kEpsilonSetting = {"AGENT:epsilon=P",
+                                          "any agent, which acts at random with probability P"};
+
 // Whether `spec` starts with the name of one of kAgents, whatever its argument.
 bool NamesAgent(std::string_view spec);
 
@@ -43,24 +47,26 @@ class Agent final : public Player {
   // From here on the slot plays as a lone environment's agent with this seed would.
   void StartEpisode(int slot, uint64_t seed) override;
   // A slot whose episode has ended gets action 0. A policy with memory takes it that its actions
-  // are played, and forgets a slot's past when a game starts or is loaded there, or it has missed a
-  // step.
+  // are played, and keeps a slot's past as Follower says.
   void Act(std::span<Action> actions, const Poll& poll = {}) override;
   // What the policy of `trained` makes of the slot's present state, in the game's own actions. It
   // is what Act goes by. Throws std::invalid_argument for any other agent.
   learn::PolicyOutput OutputFor(int slot);
   bool has_q_network() const;
-  // For a caller that has loaded earlier steps of the same games, and will play them again.
-  void OverlookLoads();
+  // Replaces each of another player's actions by a random one, with the agent's epsilon.
+  void Explore(std::span<Action> actions);
 
  private:
   Engine& engine_;
   std::vector<std::shared_ptr<const Choice>> choices_;  // By game.
   std::vector<Rng> rngs_;
-  std::vector<learn::Follower> followers_;  // By slot, if a policy remembers.
+  std::vector<Follower> followers_;  // By slot, if a policy remembers.
 };
 
 PlayerFactory AgentNamed(std::string spec);
+
+// Gives any player an epsilon, which is written as SplitEpsilon gives it.
+PlayerFactory WithEpsilon(PlayerFactory make_player, const std::string& epsilon);
 
 // For the options opponent and teammate. They take one of kAgents, or a checkpoint's path.
 bool OfferBots();

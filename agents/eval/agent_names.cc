@@ -1,5 +1,6 @@
 #include "agents/eval/agent_names.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <stdexcept>
 
@@ -10,7 +11,15 @@
 
 namespace gridcade {
 
-bool NamesCheckpoint(const std::string& agent) {
+std::pair<std::string, std::string> SplitEpsilon(std::string_view agent) {
+  const size_t start = std::min(agent.rfind(":epsilon="), agent.size());
+  const size_t end = std::min(agent.find(':', start + 1), agent.size());
+  return {Concat(agent.substr(0, start), agent.substr(end)),
+          std::string(agent.substr(start, end - start))};
+}
+
+bool NamesCheckpoint(const std::string& name) {
+  const std::string agent = SplitEpsilon(name).first;
   if (NamesAgent(agent) || NamesFunction(agent)) return false;
   const std::filesystem::path path = FilePath(agent);
   if (std::error_code error; std::filesystem::exists(path, error)) return true;

@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "envs/core/options.h"
 #include "envs/core/registry.h"
@@ -15,9 +16,12 @@ inline constexpr Named kFunctionAgent = {"python:MODULE.FUNCTION",
 // Whether it is written as kFunctionAgent is.
 inline bool NamesFunction(std::string_view agent) { return agent.starts_with("python:"); }
 
+// Any agent's name may have ":epsilon=P" in it. Gives the rest, and that part or else nothing.
+std::pair<std::string, std::string> SplitEpsilon(std::string_view agent);
+
 // False for a built-in agent or a function, whatever files there are, and true for a path that
 // exists. Throws BadFile for one that doesn't, and std::invalid_argument for text that is no path.
-bool NamesCheckpoint(const std::string& agent);
+bool NamesCheckpoint(const std::string& name);
 
 // What its actions depend on: "observation", "nothing", or "state", of which nothing is hidden.
 std::string_view WhatAgentSees(std::string_view agent);

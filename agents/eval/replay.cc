@@ -93,15 +93,27 @@ uint64_t WithInputs(uint64_t hash, const Replay& replay, const Options& options)
   return hash;
 }
 
+// It needs no rules, so it is still right after the game has changed.
+std::string ChecksumOf(const Json& file, const Replay& replay, const Options& options) {
+  const Json others = {file["game"], file["rules_version"], file["score"], file["hash"]};
+  return HashAsText(WithInputs(HashBytes(others.dump()), replay, options));
+}
+
 struct Played {
   Replay replay;
   uint64_t hash_of_play;
 };
 
-// A task's replay is its game's.
+// A task's replay is its game's. Bots act by what they see, so they keep the options of sight.
 Engine EngineToReplay(std::string_view name, const Options& options) {
   const GameTable& game = TableOf(FindGame(name).description);
-  const Options played = ForWholeEpisodes(Packed(PlayOptions(options)));
+  Options played = ForWholeEpisodes(Packed(PlayOptions(options)));
+  for (const Option& option : OptionsOf(game)) {
+    const auto given = options.find(std::string(option.name));
+    if (option.limits_sight && given != options.end() && WithoutBots(options) != options) {
+      played.insert(*given);
+    }
+  }
   return {game.name, RowsOfMatch(game, played), played};
 }
 
@@ -218,7 +230,7 @@ Replay RecordReplay(Schedule schedule, const PlayerFactory& make_player, int64_t
 
 std::string FormatReplay(const Replay& replay) {
   const Description& game = FindGame(replay.game).description;
-  const Json file = {
+  Json file = {
       {"format", kFormatName},
       {"format_version", kReplayFormatVersion},
       {"game", game.name},
@@ -229,6 +241,7 @@ std::string FormatReplay(const Replay& replay) {
       {"hash", HashAsText(replay.hash)},
       {"actions", ActionsAsText(replay.actions)},
   };
+  file["checksum"] = ChecksumOf(file, replay, replay.options);
   return file.dump(2) + '\n';
 }
 
@@ -244,26 +257,30 @@ Replay ParseReplay(std::string_view text) {
   }
   const Options stored = OptionsIn(file);
   const uint64_t seed = SeedIn(file);
-  Played played;
-  try {
-    played = Play(game.name, format == 1 ? UpgradeStoredOptions(game.name, stored) : stored, seed,
-                  std::move(actions));
-  } catch (const std::invalid_argument& error) {
-    FailAltered(error.what());
-  }
-  const Replay& replay = played.replay;
-  const auto score = file.find("score");
-  if (score == file.end() || !score->is_number_integer()) {
+  if (!file.contains("score") || !file["score"].is_number_integer()) {
     FailAltered("its score is missing or not a whole number");
   }
-  if (score->dump() != Concat(replay.score)) {
-    FailAltered(Concat("its actions score ", replay.score, ", not ", score->dump()));
+  const std::string hash = Text(file, "hash");
+  try {
+    const auto [replay, hash_of_play] = Play(
+        game.name, format == 1 ? UpgradeStoredOptions(game.name, stored) : stored, seed, actions);
+    if (file["score"].dump() != Concat(replay.score)) {
+      throw std::invalid_argument(
+          Concat("its actions score ", replay.score, ", not ", file["score"].dump()));
+    }
+    // The hash is over the options as they stand in the file, which in format 1 is as typed.
+    if (HashAsText(WithInputs(hash_of_play, replay, stored)) == hash) return replay;
+    throw std::invalid_argument("its hash does not match");
+  } catch (const std::invalid_argument& error) {
+    const std::string changed =
+        Concat("the rules of ", game.name, " have changed since it was saved: ", error.what());
+    if (!file.contains("checksum"))
+      throw std::invalid_argument("it has been altered, or " + changed);
+    if (file["checksum"] != ChecksumOf(file, {.seed = seed, .actions = actions}, stored)) {
+      FailAltered(error.what());
+    }
+    throw std::invalid_argument(changed);
   }
-  // Over the options as they stand in the file, which in format 1 is as they were typed.
-  if (HashAsText(WithInputs(played.hash_of_play, replay, stored)) != Text(file, "hash")) {
-    FailAltered("its hash does not match");
-  }
-  return replay;
 }
 
 Replay LoadReplay(const std::string& path) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <stdexcept>
-#include <utility>
 
 #include "envs/base/text.h"
 
@@ -85,16 +84,6 @@ std::vector<Memory> LoadMemories(const NetworkShape& shape, int count, const Arr
     }
   }
   return memories;
-}
-
-Memory& Follower::At(int64_t steps, uint32_t loads) {
-  if (std::exchange(loads_, loads) != loads || steps < steps_ || steps > steps_ + 1) {
-    before_.Clear();
-  } else if (steps > steps_) {
-    before_ = memory_;
-  }
-  steps_ = steps;
-  return memory_ = before_;
 }
 
 }  // namespace gridcade::learn

@@ -30,20 +30,4 @@ void SaveMemories(const NetworkShape& shape, std::span<const Memory> memories, A
 // Throws std::invalid_argument if they don't fit.
 std::vector<Memory> LoadMemories(const NetworkShape& shape, int count, const Arrays& arrays);
 
-// Follows a game that others step, and may reset or load.
-class Follower {
- public:
-  // The memory with which to decide after so many steps of the game. Asked again, it gives the same
-  // one. It is cleared at the start of a game, if a step was missed, and if the count of
-  // `loads` has changed.
-  Memory& At(int64_t steps, uint32_t loads);
-  void Overlook(uint32_t loads) { loads_ = loads; }
-
- private:
-  int64_t steps_ = 0;
-  uint32_t loads_ = 0;
-  Memory before_;
-  Memory memory_;
-};
-
 }  // namespace gridcade::learn

@@ -25,7 +25,7 @@ struct ChosenAgent {
   std::string game;
   Options options;
   PlayerFactory make_player;
-  std::function<Replies()> replies;  // So far. Null unless it reads text.
+  std::function<Replies()> replies;  // So far. A built-in agent has null.
   bool brings_options = false;
 };
 

@@ -109,7 +109,7 @@ void PrintInBrief(const Engine& engine) {
 
 void List(const Arguments& arguments) {
   std::vector<Named> known(kAgents.begin(), kAgents.end());
-  known.push_back(kFunctionAgent);
+  known.insert(known.end(), {kFunctionAgent, kEpsilonSetting});
   if (arguments.Has("json")) {
     Json games = Json::array();
     for (const std::string& game : arguments.Games()) games.push_back(GameAsJson(Engine(game, 1)));

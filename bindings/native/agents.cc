@@ -15,6 +15,12 @@
 namespace gridcade::python {
 namespace {
 
+py::array_t<int64_t> AsArray(std::span<const Action> actions) {
+  py::array_t<int64_t> array(std::ssize(actions));
+  std::ranges::copy(actions, array.mutable_data());
+  return array;
+}
+
 class BoundAgent {
  public:
   BoundAgent(const std::string& spec, Environment& environment, py::handle seed)
@@ -27,9 +33,14 @@ class BoundAgent {
       WithoutGil released;
       agent_.Act(turn->actions, [&] { released.CheckSignals(); });
     }
-    py::array_t<int64_t> actions(turn->engine.num_envs());
-    std::copy(turn->actions.begin(), turn->actions.end(), actions.mutable_data());
-    return actions;
+    return AsArray(turn->actions);
+  }
+
+  py::array_t<int64_t> Explore(py::handle given) {
+    const Turn turn(environment_);
+    ReadActions(given, turn->engine.spaces(), turn->actions);
+    agent_.Explore(turn->actions);
+    return AsArray(turn->actions);
   }
 
   // A row for each slot: the logits of the environment's actions, and then the value.
@@ -91,6 +102,7 @@ void BindAgents(py::module_& module) {
   py::class_<BoundAgent>(module, "Agent")
       .def(py::init<const std::string&, Environment&, py::handle>(), py::keep_alive<1, 3>())
       .def("act", &BoundAgent::Act)
+      .def("explore", &BoundAgent::Explore)
       .def("outputs", &BoundAgent::Outputs)
       .def("has_q_network", &BoundAgent::HasQNetwork);
 

@@ -57,15 +57,13 @@ int RunCommandLine(const std::vector<std::string>& words, const py::object& open
           const Options& options) {
         return Translating([&] {
           const py::tuple opened = open_agent(ToPython(agent), game, ToPython(options));
-          const py::object policy = opened[2];
-          cli::ChosenAgent chosen = {opened[0].cast<std::string>(), opened[1].cast<Options>(),
-                                     PolicyFactory(policy), nullptr, opened[3].cast<bool>()};
-          if (!ReadsText(policy)) return chosen;
-          chosen.replies = [policy] {
-            return cli::Replies{policy.attr("replies").cast<int64_t>(),
-                                policy.attr("unreadable").cast<int64_t>()};
+          const auto replies = [policy = py::object(opened[2])] {
+            const py::tuple counts =
+                py::module_::import("gridcade.players").attr("replies_of")(policy);
+            return cli::Replies{counts[0].cast<int64_t>(), counts[1].cast<int64_t>()};
           };
-          return chosen;
+          return cli::ChosenAgent{opened[0].cast<std::string>(), opened[1].cast<Options>(),
+                                  FactoryOf(opened[2]), replies, opened[3].cast<bool>()};
         });
       },
       [&](const std::string& command, const cli::Values& values) {

@@ -188,6 +188,10 @@ std::optional<double> Normalise(py::handle given, const std::string& agent, doub
 
 void BindEvaluation(py::module_& module) {
   module.def("names_checkpoint", NamesCheckpoint);
+  module.def("split_epsilon", [](const std::string& agent) {
+    const auto [rest, epsilon] = SplitEpsilon(agent);
+    return py::make_tuple(py::bytes(rest), py::bytes(epsilon));
+  });
   module.def("names_function", NamesFunction);
   module.def("default_agent", [](const std::string& game) { return DefaultAgent(FindGame(game)); });
   module.def("has_expert",

@@ -76,15 +76,16 @@ std::string NameOf(py::handle agent) {
 
 }  // namespace
 
-PlayerFactory PolicyFactory(const py::object& policy) {
-  if (ReadsText(policy)) {
-    return [policy](Engine& engine) { return std::make_unique<TextPlayer>(policy, engine); };
+PlayerFactory FactoryOf(const py::object& player) {
+  const py::module_ kinds = py::module_::import("gridcade.players");
+  if (py::isinstance<py::str>(player)) return AgentNamed(NameOf(player));
+  if (py::isinstance(player, kinds.attr("Exploring"))) {
+    return WithEpsilon(FactoryOf(player.attr("policy")), NameOf(player.attr("epsilon")));
   }
-  return [policy](Engine& engine) { return std::make_unique<PolicyPlayer>(policy, engine); };
-}
-
-bool ReadsText(py::handle policy) {
-  return py::isinstance(policy, py::module_::import("gridcade.text.policy").attr("TextPolicy"));
+  if (py::isinstance(player, kinds.attr("TextPolicy"))) {
+    return [player](Engine& engine) { return std::make_unique<TextPlayer>(player, engine); };
+  }
+  return [player](Engine& engine) { return std::make_unique<PolicyPlayer>(player, engine); };
 }
 
 Schedule ReadSchedule(py::handle given) {
@@ -104,7 +105,7 @@ void PlayWith(const py::object& player, const Schedule& schedule,
               const std::function<void(const PlayerFactory&, const Progress&)>& play) {
   const bool built_in = py::isinstance<py::str>(player);
   const std::string name = built_in ? NameOf(player) : "policy";
-  const PlayerFactory make_player = built_in ? AgentNamed(name) : PolicyFactory(player);
+  const PlayerFactory make_player = FactoryOf(player);
   cli::ProgressBar bar(schedule.game + ' ' + name);
   std::optional<WithoutGil> released;
   if (built_in) released.emplace();

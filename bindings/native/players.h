@@ -14,11 +14,8 @@ namespace py = pybind11;
 // From the dataclass in schedule.py.
 Schedule ReadSchedule(py::handle given);
 
-// From a function `policy(obs, episode_start)`. Its players need the GIL.
-PlayerFactory PolicyFactory(const py::object& policy);
-
-// Whether it is a TextPolicy, which stands for obs=text.
-bool ReadsText(py::handle policy);
+// From any `Playing` of players.py. A function's players need the GIL.
+PlayerFactory FactoryOf(const py::object& player);
 
 // Calls `play` for a built-in agent's name or for a policy, with a progress bar and with Ctrl-C
 // heeded. For a built-in agent it releases the GIL meanwhile.

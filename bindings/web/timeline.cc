@@ -138,7 +138,6 @@ void Timeline::Advance() {
 
 void Timeline::Restore(const std::string& snapshot) {
   engine_.Load(std::array<std::string_view, 1>{snapshot}, std::array{0});
-  if (agent_) agent_->OverlookLoads();
 }
 
 void Timeline::Arrive() {

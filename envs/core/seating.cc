@@ -37,6 +37,10 @@ Bot BotFor(const char* option, const std::optional<std::string>& agent, const Ga
 
 void SetBotMakers(const BotMakers& makers) { bot_makers = makers; }
 
+Sight SightOf(const ObsOptions& obs, const SlotRef& slot) {
+  return {obs.view, obs.hidden, Flickers(obs.flicker, slot)};
+}
+
 Options WithOpponent(const GameTable& game, Options options) {
   if (game.description.teams > 1) options.try_emplace("opponent", Makers().default_agent(game));
   return options;
@@ -61,6 +65,7 @@ int RowsOfMatch(const GameTable& game, const Options& options) {
 Seating::Seating(const GameTable& game, const EnvSettings& settings)
     : game_(game),
       rows_(RowsFor(game.description, settings)),
+      obs_(settings.obs),
       teammate_(BotFor("teammate", settings.teammate, game, settings)),
       opponent_(BotFor("opponent", settings.opponent, game, settings)) {}
 
@@ -101,7 +106,7 @@ Action Seating::AskBot(int seat, const SlotRef& slot) const {
   Rng own(DeriveSeed(DeriveSeed(stream.Next(), slot.status.steps), seat));
   game_.match.take_seat(slot.state, seat);
   const Bot& bot = seat < game_.description.team_size ? teammate_ : opponent_;
-  const Action action = bot(slot.state, slot.status, own);
+  const Action action = bot(slot.state, slot.status, SightOf(obs_, slot), own);
   game_.match.take_seat(slot.state, 0);
   return action;
 }

@@ -13,7 +13,8 @@
 namespace gridcade {
 
 // Gives the game's own action for the state's seat. Several threads may call it at once.
-using Bot = std::function<Action(const void* state, const Status& status, Rng& rng)>;
+using Bot =
+    std::function<Action(const void* state, const Status& status, const Sight& sight, Rng& rng)>;
 
 // How the agents, on which an engine does not depend, plug in. Including agents/agent.h sets them.
 struct BotMakers {
@@ -22,6 +23,9 @@ struct BotMakers {
   std::string_view (*default_agent)(const GameTable& game);
 };
 void SetBotMakers(const BotMakers& makers);
+
+// What the options let be seen of the slot's present step.
+Sight SightOf(const ObsOptions& obs, const SlotRef& slot);
 
 // With the game's default agent as the opponent, and also as the teammate, unless they are given.
 Options WithOpponent(const GameTable& game, Options options);
@@ -48,6 +52,7 @@ class Seating {
 
   const GameTable& game_;
   int rows_;
+  ObsOptions obs_;  // A bot sees no more than a row does.
   Bot teammate_;
   Bot opponent_;
 };

@@ -75,8 +75,7 @@ Feature* Stepper::Append(const std::byte* first, size_t stride, int count, Featu
 }
 
 Sight Stepper::SightOf(const void* slot) const {
-  const ObsOptions& obs = observer_.options();
-  return {obs.view, obs.hidden, flickers_ && Flickers(obs.flicker, At(const_cast<void*>(slot)))};
+  return gridcade::SightOf(observer_.options(), At(const_cast<void*>(slot)));
 }
 
 void Stepper::BlankOut(const std::byte* first, size_t stride, int count, uint8_t* out) const {

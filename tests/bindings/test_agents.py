@@ -123,6 +123,32 @@ def test_mistakes_are_named(words, status, message, cli, mine):
     assert message in cli("eval", *words.split(), status=status)
 
 
+@pytest.mark.parametrize(
+    "agent", ["noop", "cycle:1,2", "planner:budget=8", "trained", STORED_RUN, "python:mine.left"]
+)
+def test_every_agent_takes_epsilon(agent, mine, cli):
+    def actions(name):
+        return gridcade.Replay.play("breakout", name, steps=40, lives=9).actions
+
+    assert actions(f"{agent}:epsilon=0") == actions(agent) != actions(f"{agent}:epsilon=0.5")
+    assert actions(f"{agent}:epsilon=1") == actions("expert:epsilon=1")
+    words = ("--agent", f"{agent}:epsilon=0.1", "--episodes=3", "--num-envs=2", "--json")
+    expected = gridcade.evaluate("breakout", f"{agent}:epsilon=0.1", 3, max_episode_steps=99)
+    printed = cli("eval", "breakout", "--set=max_episode_steps=99", *words)
+    assert scores_of(printed) == [expected.scores.tolist()]
+    with pytest.raises(ValueError, match="epsilon is '?2"):
+        actions(f"{agent}:epsilon=2")
+
+
+def test_epsilon_is_a_keyword_of_every_agent():
+    envs = gridcade.make_vec("breakout", 50)
+    envs.reset(seed=0)
+    expected = gridcade.Agent("expert", envs, 0, epsilon=1).act().tolist()
+    assert len(set(expected)) > 1
+    for name, settings in ((STORED_RUN, {}), ("search", {"policy": STORED_RUN})):
+        assert gridcade.Agent(name, envs, 0, epsilon=1, **settings).act().tolist() == expected
+
+
 def test_an_agent_refuses_another_games_checkpoint():
     with pytest.raises(ValueError, match="trained on breakout, not pacman"):
         gridcade.Agent(STORED_RUN, gridcade.make("pacman"))

@@ -5,7 +5,9 @@ import functools
 import json
 import pickle
 import re
+import shutil
 import sys
+from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
@@ -23,6 +25,7 @@ FORMATS = [
     {"view": 31},
     {"common": True},
 ]
+POLICY = Path(__file__).parents[2] / "agents/learn/policies/capture-v0.safetensors"
 SWAPPED = [2, 3, 0, 1]
 
 
@@ -265,6 +268,29 @@ def test_an_entrant_that_fails_is_named_and_the_others_are_ranked_without_it(tou
     assert result | {"left_out": []} == json.loads(tournament("noop,greedy,random", "--json"))
     refusal = tournament("expert,python:entrants.seven", status=2)
     assert "python:entrants.seven: actions[0] is 7" in refusal
+
+
+@pytest.mark.parametrize("sight", [{"view": 5}, {"hide": "threats"}, {"flicker": 0.3}], ids=str)
+def test_a_trained_opponent_sees_no_more_than_the_player(sight):
+    result = gridcade.evaluate("capture", "trained", 4, opponent="trained", **sight)
+    assert result.scores.tolist() == [0] * 4
+    replay = result.replay(0)
+    own = [step[:2] for step in replay.actions]
+    again = gridcade.Replay.from_actions("capture", replay.seed, own, **result.options)
+    assert again == replay
+
+
+@pytest.mark.parametrize("form", ["{}", "{}:epsilon=0.1", "trained:policy={}"])
+def test_a_pickle_keeps_the_opponent_that_it_began_with(form, tmp_path):
+    path = shutil.copy(POLICY, tmp_path / "rival.safetensors")
+    envs = gridcade.make_vec("capture", 2, opponent=form.format(path))
+    envs.reset(seed=0)
+    path.write_bytes(b"Another checkpoint.")
+    twin = pickle.loads(pickle.dumps(pickle.loads(pickle.dumps(envs))))
+    assert twin.options == envs.options
+    for _ in range(60):
+        envs.step([0, 0]), twin.step([0, 0])
+    assert twin.get_state() == envs.get_state()
 
 
 def test_with_an_opponent_eval_scores_each_agent_against_it(cli):

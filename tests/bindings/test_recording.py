@@ -114,7 +114,7 @@ def test_any_policy_makes_a_replay_that_the_command_verifies(game, cli, tmp_path
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda file: json.dumps(file)[:-30], "missing closing quote"),
+        (lambda file: json.dumps(file)[:-5], "missing closing quote"),
         (lambda file: "", "not valid JSON"),
         (lambda file: "GIF89a", "line 1, column 1"),
         (lambda file: "{}", "not a Gridcade replay"),

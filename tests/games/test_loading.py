@@ -133,6 +133,27 @@ def test_runs_from_before_an_edit_are_not_skipped_pooled_or_resumed(copy_of_rain
         train("rain", tmp_path / outcome["folder"], steps=10**5, resume=True)
 
 
+def test_an_edit_is_named_as_the_cause_by_a_checkpoint_and_a_replay(copy_of_rain, run, tmp_path):
+    assert gridcade.record("rain", "planner", tmp_path / "a.replay", steps=200).score > 0
+    train("rain", tmp_path / "run", steps=1)
+    assert len(gridcade.evaluate("rain", tmp_path / "run", 1).scores) == 1
+    edited = copy_of_rain(("kCoinPoints = 10", "kCoinPoints = 1"))
+    refusal = run("eval", "--agent", "run", GRIDCADE_LOAD=edited).stderr
+    assert "the files of rain have changed since the checkpoint was trained" in refusal
+    refusal = run("replay", "a.replay", GRIDCADE_LOAD=edited).stderr
+    assert "a.replay: the rules of rain have changed since it was saved" in refusal
+
+
+def test_the_installed_headers_need_no_other_library(tmp_path):
+    headers = "".join(f'#include "{name}"\n' for name in compiling._files_in(compiling._HEADERS))
+    assert "experts/shmup.h" in headers
+    (unit := tmp_path / "all.cc").write_text(headers)
+    compiler, _ = compiling._compiler()
+    words = [*compiler, "-std=c++20", "-fsyntax-only", "-I", compiling._HEADERS, unit]
+    done = subprocess.run(words, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
 def test_a_file_never_loads_its_game_but_says_how(run, python, tmp_path):
     gridcade.record("rain", "random", tmp_path / "a.replay")
     train("rain", tmp_path / "run", steps=1)

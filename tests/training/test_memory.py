@@ -146,10 +146,44 @@ def test_an_agent_forgets_when_a_snapshot_is_loaded(trained):
     other.reset(seed=1)
     agent = gridcade.Agent(trained, envs)
     for _ in range(4):
-        envs.step(agent.act())
-        other.step([0] * 64)
+        agent.act()
+        envs.step([1] * 64)
+        other.step([3] * 64)
     envs.set_state(other.get_state())
     assert np.array_equal(agent.act(), gridcade.Agent(trained, other).act())
+
+
+@pytest.mark.parametrize("asks_first", [False, True])
+def test_an_agent_keeps_its_memory_through_a_look_ahead(trained, asks_first):
+    plain, probed = (gridcade.make_vec("minatar_breakout", 16, **TASK) for _ in range(2))
+    plain.reset(seed=0), probed.reset(seed=0)
+    one, other = gridcade.Agent(trained, plain), gridcade.Agent(trained, probed)
+    for _ in range(60):
+        states = probed.get_state()
+        probed.step(other.act() if asks_first else [1] * 16)
+        probed.set_state(states, seeds=5)
+        probed.step([2] * 16)
+        probed.set_state(states)
+        assert np.array_equal(one.outputs().logits, other.outputs().logits)
+        plain.step(one.act()), probed.step(other.act())
+
+
+def test_an_agent_forgets_when_it_misses_a_step(trained):
+    envs = gridcade.make_vec("minatar_breakout", 16, **TASK)
+    envs.reset(seed=0)
+    agent = gridcade.Agent(trained, envs)
+    envs.step(agent.act())
+    assert agent.outputs().value.tolist() != gridcade.Agent(trained, envs).outputs().value.tolist()
+    envs.step(agent.act()), envs.step([0] * 16)
+    assert agent.outputs().value.tolist() == gridcade.Agent(trained, envs).outputs().value.tolist()
+
+
+def test_a_memory_is_told_the_random_action_that_was_taken(trained):
+    result = gridcade.evaluate(None, f"{trained}:epsilon=0.2", 20)
+    spec = f"trained:policy={trained}:epsilon=0.2"
+    assert np.array_equal(
+        result.scores, gridcade.evaluate("minatar_breakout", spec, 20, **TASK).scores
+    )
 
 
 def test_a_checkpoint_plays_with_other_things_hidden(quick, tmp_path):
@@ -182,6 +216,8 @@ def test_a_packed_checkpoint_sees_no_more_than_its_environment(packed_run):
     shown = gridcade.make_vec("pacman", 8, obs="packed", view=7, **sight)
     agent, policy = gridcade.Agent(packed_run, played), Checkpoint.load(packed_run).policy()
     played.reset(seed=0)
+    at_random = (gridcade.Agent(name, played, 0, epsilon=1).act() for name in (packed_run, "noop"))
+    assert np.array_equal(*at_random)
     obs, _ = shown.reset(seed=0)
     for _ in range(30):
         actions = agent.act()

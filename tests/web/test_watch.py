@@ -40,7 +40,8 @@ def test_space_pauses_after_a_click_on_a_game(visitors):
 
 def test_every_built_in_agent_can_be_chosen(user, cli):
     listed = [agent["name"] for agent in json.loads(cli("list", "--json"))["agents"]]
-    names = [name.split("[")[0].split(":")[0] for name in listed if not name.startswith("python")]
+    names = [name.split("[")[0].split(":")[0] for name in listed]
+    names = names[: names.index("python")]
     user.open(game="capture", agent="search")
     assert user("agent").locator("option:enabled").all_inner_texts() == names
     for name in names:

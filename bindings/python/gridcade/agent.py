@@ -8,6 +8,7 @@ import numpy as np
 
 from gridcade import _native
 from gridcade.aliases import Array, PathLike
+from gridcade.bots import split_epsilon
 from gridcade.env import Env
 from gridcade.options import BOT_OPTIONS, SPACE_OPTIONS, as_text
 from gridcade.players import names_checkpoint
@@ -31,11 +32,11 @@ class Agent:
     """A built-in agent or a checkpoint. It reads an environment's state, through any wrappers.
 
     ``name`` is a checkpoint's path, or ``random``, ``noop``, ``constant:ACTION``,
-    ``cycle:A,B,...``, ``expert[:epsilon=P]``, ``planner[:budget=N]``, ``trained[:policy=PATH]`` or
-    ``search[:policy=PATH]``. The last four also take their setting as a keyword. A policy makes
-    the observation that it needs, whatever the environment's, but sees nothing that the
-    environment's ``view``, ``hide`` or ``flicker`` keeps from it. One with memory must be asked at
-    every step. A batch is played on its threads.
+    ``cycle:A,B,...``, ``greedy``, ``expert``, ``planner[:budget=N]``, ``trained[:policy=PATH]``
+    or ``search[:policy=PATH]``. A setting may also be a keyword. With ``epsilon=P``, any of them
+    acts at random with that probability. A policy makes the observation that it needs, whatever
+    the environment's, but sees nothing that the environment's ``view``, ``hide`` or ``flicker``
+    keeps from it. One with memory must be asked at every step. A batch is played on its threads.
     """
 
     def __init__(
@@ -51,9 +52,9 @@ class Agent:
         self._single = isinstance(inner, Env)
         self._player: _native.Agent | _PackedPlayer
         if names_checkpoint(name):
-            if settings:
-                raise ValueError(f"a checkpoint has no setting {', '.join(settings)}")
-            self._player = _checkpoint_player(name, inner._native, seed)
+            if others := settings.keys() - {"epsilon"}:
+                raise ValueError(f"a checkpoint has no setting {', '.join(others)}")
+            self._player = _checkpoint_player(self.name, inner._native, seed)
         elif _native.names_function(os.fsencode(name)):
             raise ValueError(f"{name} needs no Agent: call the function with the observation")
         else:
@@ -74,14 +75,17 @@ class Agent:
         return PolicyOutputs(logits, odds / odds.sum(-1, keepdims=True), value)
 
 
+@dataclasses.dataclass
 class _PackedPlayer:
     """Copies the states into a batch of its own, which has the network's observation."""
 
-    def __init__(self, policy: Any, played: _native.Environment, own: _native.Environment) -> None:
-        self._policy, self._played, self._own = policy, played, own
+    _policy: Any
+    _played: _native.Environment
+    _own: _native.Environment
+    _explorer: _native.Agent
 
     def act(self) -> Array:
-        return np.asarray(self._policy(self._observe()), np.int64)
+        return self._explorer.explore(self._policy(self._observe()))
 
     def outputs(self) -> Array:
         return np.asarray(self._policy.outputs(self._observe()))
@@ -95,17 +99,18 @@ class _PackedPlayer:
 
 
 def _checkpoint_player(
-    path: PathLike, played: _native.Environment, seed: SupportsIndex | None
+    agent: str, played: _native.Environment, seed: SupportsIndex | None
 ) -> _native.Agent | _PackedPlayer:
     from gridcade.train.checkpoint import Checkpoint  # It needs an extra.
 
+    path, epsilon = split_epsilon(agent)
     checkpoint, about = Checkpoint.load(path), played.describe()
     level = {"layout_text": about["options"].get("layout_text")}
     game = without_task(about["game"])  # The environment applies the task's options itself.
     has_levels = "layout_text" in _native.option_table(game)
     options = checkpoint.options_with(game, level if has_levels else {})
     if options["obs"] == "sparse":
-        return _native.Agent(b"trained:policy=" + os.fsencode(path), played, seed)
+        return _native.Agent(os.fsencode(f"trained:policy={agent}"), played, seed)
     for name in SPACE_OPTIONS:
         if options.get(name) != about["options"].get(name):
             raise ValueError(
@@ -119,4 +124,5 @@ def _checkpoint_player(
     options |= {"hide": "+".join(hidden), "flicker": about["options"].get("flicker", "0")}
     options |= {name: "noop" for name in BOT_OPTIONS if name in about["options"]}  # The same rows.
     own = _native.Environment(game, about["num_envs"], as_text(options))
-    return _PackedPlayer(checkpoint.policy(), played, own)
+    explorer = _native.Agent(os.fsencode(f"noop{epsilon}"), played, seed)
+    return _PackedPlayer(checkpoint.policy(), played, own, explorer)

@@ -11,6 +11,7 @@ import PIL.Image
 
 from gridcade import _native
 from gridcade.aliases import Games, Image, Indices
+from gridcade.bots import as_options, kept_bots
 from gridcade.keys import keys_to_action
 from gridcade.options import as_count, as_text, episode_defaults, joined, require_slot_for_each
 from gridcade.viewing.window import NoDisplayError, Window, tile
@@ -109,6 +110,7 @@ class Base:
         require_slot_for_each(self.game, about["num_envs"])
         self._rules_at_close: str | None = None
         self.options = about["options"]
+        self._bots = kept_bots(self.options)
         by_episode = (name for each in self.games for name in episode_defaults(each))
         self._episode_options = tuple(dict.fromkeys(by_episode))
         self.event_names, self.cause_names = about["events"], about["causes"]
@@ -220,6 +222,7 @@ class Base:
             "num_envs": self._about["num_envs"],
             "render_mode": self.render_mode,
             "options": self.options,
+            "bots": self._bots,
             "options_by_slots": self._options_by_slots(),
             "reported": sorted(self._native.describe()["reported"]),
             "snapshots": self._native.save(None) if self._native.started() else None,
@@ -236,7 +239,9 @@ class Base:
         options = state["options"]
         if state["format_version"] == 1:
             options = _native.upgrade_stored_options(state["id"], options)
-        self._build(state["id"], state["num_envs"], state["render_mode"], options)
+        with as_options(state.get("bots", {})) as copies:
+            self._build(state["id"], state["num_envs"], state["render_mode"], options | copies)
+        self.options.update({name: options[name] for name in copies})
         by_slots = state.get("options_by_slots", [])
         if by_slots and by_slots != self._options_by_slots():
             self._native.set_options(by_slots)

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridcade import _native
-from gridcade.aliases import Policy
 from gridcade.extras import require
+from gridcade.players import Playing
 from gridcade.schedule import Schedule
 
 # Several tasks in each place even out long episodes, and keep a retry cheap.
@@ -24,7 +24,7 @@ _TASKS_PER_PLACE = 4
 Played: TypeAlias = tuple[NDArray[np.int64], list[bytes]]
 
 
-def play_on_cluster(schedule: Schedule, player: str | Policy, address: str) -> Played:
+def play_on_cluster(schedule: Schedule, player: Playing, address: str) -> Played:
     """An episode depends only on its number, so Ray may run a task anywhere, and again."""
     with connected(address) as ray:
         options = {"num_threads": "1", **schedule.options}

@@ -13,11 +13,10 @@ from gridcade import _native
 from gridcade.aliases import AgentLike, PathLike
 from gridcade.cluster import Played, play_on_cluster
 from gridcade.files import replacing
-from gridcade.players import Playing, name_of, plan
+from gridcade.players import Playing, name_of, plan, replies_of, text_policy_in
 from gridcade.replay import Replay
 from gridcade.review import Episodes, LostLife
 from gridcade.schedule import Schedule
-from gridcade.text.policy import TextPolicy
 from gridcade.viewing import lost_lives
 from gridcade.viewing.recording import kind_of
 
@@ -46,8 +45,7 @@ class Evaluation:
         #: -1 unless the level is a generated one.
         self.level_ids: NDArray[np.int64] = columns[5]
         #: With a `gridcade.text.Player`, its replies, and those of them that named no action.
-        self.replies = player.replies if isinstance(player, TextPolicy) else 0
-        self.unreadable = player.unreadable if isinstance(player, TextPolicy) else 0
+        self.replies, self.unreadable = replies_of(player)
         self._episodes = Episodes(schedule, self.seeds.tolist(), actions)
         summary = _native.summarise(episodes)
         self.mean: float = summary["mean"]
@@ -139,6 +137,6 @@ def evaluate(
     schedule, player = plan(game, agent, options, episodes, seed, num_envs)
     if ray_address is None:
         return Evaluation(schedule, player, _native.play(schedule, player))
-    if isinstance(player, TextPolicy):
+    if text_policy_in(player):
         raise ValueError("a policy that reads text plays in this process; leave out ray_address")
     return Evaluation(schedule, player, play_on_cluster(schedule, player, ray_address))

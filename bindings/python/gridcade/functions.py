@@ -66,9 +66,18 @@ def as_policy(function: Callable[..., Any]) -> Policy:
     return _ByKeyword(function, None)
 
 
+def signature_of(function: Callable[..., Any]) -> inspect.Signature:
+    """It does not need the names in annotations, which only a type checker may have imported."""
+    if sys.version_info >= (3, 14):
+        from annotationlib import Format
+
+        return inspect.signature(function, annotation_format=Format.FORWARDREF)
+    return inspect.signature(function)
+
+
 def _parameters_of(function: Callable[..., Any]) -> list[Parameter]:
     try:
-        return list(inspect.signature(function).parameters.values())
+        return list(signature_of(function).parameters.values())
     except (TypeError, ValueError):  # Compiled functions may have no signature.
         return []
 

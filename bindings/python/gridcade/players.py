@@ -7,6 +7,7 @@ from typing import Any, SupportsIndex, TypeAlias, TypeGuard
 
 from gridcade import _native
 from gridcade.aliases import AgentLike, PathLike, Policy
+from gridcade.bots import split_epsilon
 from gridcade.functions import as_policy, find_function, options_of
 from gridcade.options import as_count, as_text
 from gridcade.policy_options import options_for
@@ -14,8 +15,18 @@ from gridcade.schedule import Schedule
 from gridcade.text.player import Player
 from gridcade.text.policy import TextPolicy
 
+
+@dataclasses.dataclass(frozen=True)
+class Exploring:
+    """A function whose actions the native runner sometimes replaces by random ones."""
+
+    policy: Policy | TextPolicy
+    #: It is written ``:epsilon=P``.
+    epsilon: str
+
+
 #: What the native runner takes: a built-in agent's name, or a function.
-Playing: TypeAlias = str | Policy | TextPolicy
+Playing: TypeAlias = str | Policy | TextPolicy | Exploring
 
 
 def plan(
@@ -62,6 +73,17 @@ def name_of(player: Playing) -> str:
     return player if isinstance(player, str) else "policy"
 
 
+def text_policy_in(player: Playing) -> TextPolicy | None:
+    policy = player.policy if isinstance(player, Exploring) else player
+    return policy if isinstance(policy, TextPolicy) else None
+
+
+def replies_of(player: Playing) -> tuple[int, int]:
+    """A language model's replies so far, and those of them that named no action."""
+    policy = text_policy_in(player)
+    return (policy.replies, policy.unreadable) if policy else (0, 0)
+
+
 def names_checkpoint(agent: object) -> TypeGuard[PathLike]:
     return isinstance(agent, os.PathLike) or (
         isinstance(agent, str) and _native.names_checkpoint(os.fsencode(agent))
@@ -83,16 +105,19 @@ def open_agent(
 def _open_function(
     agent: str | Callable[..., Any], game: str, given: Mapping[str, Any]
 ) -> tuple[Mapping[str, Any], Playing, bool]:
-    function = find_function(agent) if isinstance(agent, str) else agent
-    own, is_player = options_of(function), isinstance(function, Player)
+    epsilon = ""
+    if isinstance(agent, str):
+        name, epsilon = split_epsilon(agent)
+        agent = find_function(name)
+    own, is_player = options_of(agent), isinstance(agent, Player)
     obs = {**(own or {}), **given}.get("obs", "text" if is_player else None)
     if is_player and obs != "text":
         raise ValueError(f"obs is {obs!r}, but a Player reads text")
     options = _without_text(given)
     if own is not None:
         options = options_for(game, _without_text(own), options)
-    policy = as_policy(function)
-    return options, TextPolicy(policy) if obs == "text" else policy, own is not None
+    policy = TextPolicy(as_policy(agent)) if obs == "text" else as_policy(agent)
+    return options, Exploring(policy, epsilon) if epsilon else policy, own is not None
 
 
 def _without_text(options: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -101,10 +126,14 @@ def _without_text(options: Mapping[str, Any]) -> Mapping[str, Any]:
 
 
 def _open_checkpoint(
-    path: PathLike, game: str | None, options: Mapping[str, Any]
-) -> tuple[str, dict[str, str], Policy]:
+    agent: PathLike, game: str | None, given: Mapping[str, Any]
+) -> tuple[str, dict[str, str], Playing]:
     from gridcade.train.checkpoint import Checkpoint  # It needs an extra.
 
+    path, epsilon = split_epsilon(agent)
     checkpoint = Checkpoint.load(path)
     game = checkpoint.game if game is None else _native.game_name(game)
-    return game, checkpoint.options_with(game, options), checkpoint.policy()
+    options, policy = checkpoint.options_with(game, given), checkpoint.policy()
+    if epsilon and checkpoint.settings.get("memory"):  # Its memory reads the action that was taken.
+        return game, options, f"trained:policy={path}{epsilon}"
+    return game, options, Exploring(policy, epsilon) if epsilon else policy

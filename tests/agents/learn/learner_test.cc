@@ -167,17 +167,6 @@ TEST(Learner, MemoryLastsAcrossRolloutsAndLivesButNotGames) {
                                    "true");
 }
 
-TEST(Learner, AFollowerForgetsWhenItsGameStartsOrJumps) {
-  Follower follower;
-  const auto last_action_at = [&](int steps) {
-    return std::exchange(follower.At(steps, 0).last_action, static_cast<int8_t>(steps));
-  };
-  std::vector<int> found;
-  for (const int steps : {0, 1, 2, 2, 3, 7, 8, 0, 0, 1}) found.push_back(last_action_at(steps));
-  EXPECT_THAT(found, ::testing::ElementsAre(-1, 0, 1, 1, 2, -1, 7, -1, -1, 0));
-  EXPECT_EQ(follower.At(2, 1).last_action, kNoAction);
-}
-
 void ExpectToKeepABallInPlay(const char* algorithm, int updates) {
   Learner learner("breakout", {{"lives", "1"}},
                   Small("breakout", {{"algorithm", algorithm},

@@ -14,12 +14,13 @@ from gridcade import _native
 from gridcade.aliases import Array, PathLike, Policy
 from gridcade.extras import require
 from gridcade.files import replacing
+from gridcade.loading import source_of
 from gridcade.options import without_bots
 from gridcade.policy_options import options_for, without_task
-from gridcade.runs.folder import CHECKPOINTS
+from gridcade.runs.folder import CHECKPOINTS, read_plan
 from gridcade.runs.log import EPISODES, HELD_OUT, MEAN_SCORE, Row
 from gridcade.runs.old_settings import ADDED_SETTINGS
-from gridcade.runs.plan import Plan
+from gridcade.runs.plan import BUILT_IN_LEARNERS, Plan
 from gridcade.train.settings import Settings
 
 if TYPE_CHECKING:
@@ -99,6 +100,11 @@ class Checkpoint(Plan):
         files = [Path(path, name) for name in CHECKPOINTS] if Path(path).is_dir() else [Path(path)]
         file = next((file for file in files if file.is_file()), None)
         if file is None:
+            if (plan := read_plan(Path(path))) and plan.learner_name not in BUILT_IN_LEARNERS:
+                raise _native.BadFile(
+                    f"{path} was trained by a learner of your own, so only your code can play it; "
+                    "give its policy as python:MODULE.FUNCTION"
+                )
             raise _native.BadFile(f"there is no checkpoint at {path}")
         try:
             return cls._read(file)
@@ -190,6 +196,12 @@ class Checkpoint(Plan):
         One that was trained in the common spaces plays any game.
         """
         game = self.game if game is None else _native.game_name(game)
+        for name in self.suffixes.keys() & game.split("+"):
+            if self.game_source and (now := source_of(name, {})) and now not in self.game_source:
+                raise ValueError(
+                    f"the files of {name} have changed since the checkpoint was trained; to play "
+                    "it in the game as it is now, use trained:policy=PATH or Checkpoint.policy()"
+                )
         kept = dict(self.options)
         if game != self.game:  # The protocol belongs to the id that is played.
             for name in self._options_in("play", _native.canonical_options(self.game, {})):

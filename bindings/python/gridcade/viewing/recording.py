@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, SupportsIndex
 
 from gridcade.aliases import AgentLike, Image, PathLike
+from gridcade.bots import split_epsilon
 from gridcade.env import Env
 from gridcade.extras import require
 from gridcade.files import refuse_overwriting, replacing, writable
@@ -41,7 +42,8 @@ def record(
     ``show_policy`` the action probabilities and the value of a checkpoint or of ``trained``.
     """
     steps = steps_for(kind_of(path), steps)
-    refuse_overwriting(path, agent, options.get("layout"))
+    file = split_epsilon(agent)[0] if names_checkpoint(agent) else None
+    refuse_overwriting(path, file, options.get("layout"))
     policy = _policy_in(agent) if show_policy else None
     replay, sight = _play(game, agent, seed, steps, options)
     return _save(replay, path, show_obs, policy, sight)
