@@ -11,7 +11,8 @@ namespace gridcade::cli {
 namespace {
 
 void CheckGame(const Arguments& arguments) {
-  const GameTable& game = RequireGame(arguments.Game());
+  // The checks vary options that a task fixes, and a task has no rules of its own.
+  const GameTable& game = TableOf(RequireGame(arguments.Game()).description);
   Json checks = Json::array();
   int faults = 0;
   for (const auto& [claim, fault] : CheckConformance(game)) {

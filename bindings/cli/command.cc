@@ -159,10 +159,15 @@ std::optional<Replay> Arguments::GivenReplay() const {
     throw std::invalid_argument("a replay has its own actions, seed and options");
   }
   Replay replay = LoadReplay(*path);
-  if (const auto game = Game(); game && game != replay.game) {
+  if (const auto game = Game(); game && !HaveSameRules(*game, replay.game)) {
     throw std::invalid_argument(Concat(*path, " is a replay of ", replay.game, ", not ", *game));
   }
   return replay;
+}
+
+bool HaveSameRules(std::string_view one, std::string_view other) {
+  return one == other ||
+         (one.find('+') == one.npos && &FindGame(one).description == &FindGame(other).description);
 }
 
 const GameTable& RequireGame(const std::optional<std::string>& game) {

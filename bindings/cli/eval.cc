@@ -73,12 +73,6 @@ struct Row {
 
 using Checkpoints = std::map<std::string, ChosenAgent>;
 
-// A task and its game have the same checkpoints.
-bool HaveSameRules(std::string_view one, std::string_view other) {
-  return one == other ||
-         (one.find('+') == one.npos && &FindGame(one).description == &FindGame(other).description);
-}
-
 // One that was trained in the common spaces.
 bool PlaysAnyGame(const ChosenAgent& checkpoint) { return IsOn(checkpoint.options, "common"); }
 

@@ -56,7 +56,7 @@ Json GameAsJson(const Engine& engine) {
           {"summary", game.summary},
           {"rules_version", game.rules_version},
           {"shape", engine.obs_shape()},
-          {"actions", NamedAsJson(game.actions)},
+          {"actions", NamedAsJson(engine.spaces().actions)},
           {"minimal_actions", NamedAsJson(game.useful_actions())},
           {"channels", ChannelsAsJson(game)},
           {"gauges", NamedAsJson(game.gauges)},
@@ -82,7 +82,7 @@ void PrintInFull(const Engine& engine) {
     for (const auto& [name, value] : task->options) std::cout << ' ' << name << '=' << value;
     std::cout << ".\n";
   }
-  PrintNumbered("Actions", game.actions);
+  PrintNumbered("Actions", engine.spaces().actions);
   PrintNumbered(Concat("Channels (", ShapeOf(engine), ")"), ChannelsOf(game));
   if (!game.gauges.empty()) PrintNumbered("Gauges", game.gauges);
   if (!game.minimal_actions.empty()) PrintNumbered("Minimal actions", game.minimal_actions);
@@ -101,7 +101,7 @@ void PrintInBrief(const Engine& engine) {
   Table table({Align::kLeft, Align::kLeft}, "  ");
   table.Add({"shape", ShapeOf(engine)});
   table.Add({"channels", ListOf(ChannelsOf(game))});
-  table.Add({"actions", ListOf(game.actions)});
+  table.Add({"actions", ListOf(engine.spaces().actions)});
   table.Add({"options", ListOf(OptionsOf(engine.entry()))});
   std::cout << engine.entry().name << " (" << engine.entry().id() << "): " << game.summary << ".\n"
             << table << '\n';

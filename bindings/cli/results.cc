@@ -69,8 +69,9 @@ void PrintTable(std::span<const Result> results) {
     const std::string& game = result.schedule.game;
     const Options& options = result.schedule.options;
     if (!games.insert(game).second) continue;
-    const Options played = WithoutBots(PlayOptions(options));
-    if (result.has_brought_options && played != WithoutBots(PlayOptions(Resolve({game}).options))) {
+    Options played = WithoutBots(SingleOptions(options));
+    played.erase("obs");  // It differs between the rows, and changes no score.
+    if (result.has_brought_options && played != WithoutBots(Resolve({game}).options)) {
       std::cout << '\n' << NoteOn(game, played);
     }
     if (!options.contains("opponent")) continue;

@@ -168,6 +168,14 @@ def test_each_lost_life_waits_for_a_key_and_the_replay_verifies(game, scripted, 
     assert list(actions) == [0] * steps + [env.action_names.index("left")]
 
 
+def test_the_keys_keep_their_meaning_in_a_protocol_with_minimal_actions(scripted):
+    def script(window):
+        yield "right"
+
+    replay = scripted("Breakout-MinAtar", script)
+    assert replay == gridcade.Replay.from_actions("Breakout-MinAtar", 0, [2])
+
+
 def test_p_pauses_until_the_next_p_and_taps_meanwhile_do_nothing(scripted):
     def script(window):
         yield from ("x", None)

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import gridcade
+from gridcade.experiments import Run
 from gridcade.train.checkpoint import Checkpoint
 
 STORED_RUN = Path(__file__).parents[1] / "fixtures/stored/0.2.0/run"  # Of Breakout.
@@ -110,3 +111,17 @@ def test_a_protocols_episodes_are_reviewed_and_replayed_as_they_were_played():
     result = gridcade.evaluate("Breakout-MinAtar", "expert:epsilon=0.1", 3)
     assert result.replay(1).score == result.scores[1] > 0
     assert [life.step for life in result.lost_lives] == result.lengths[~result.truncated].tolist()
+
+
+def test_the_commands_take_a_protocol(cli, tmp_path):
+    (listed,) = json.loads(cli("list", "Breakout-MinAtar", "--json"))["games"]
+    assert [action["name"] for action in listed["actions"]] == ["noop", "left", "right"]
+    assert "FAIL" not in cli("check", "Breakout-MinAtar")
+    cli("record", "Breakout-MinAtar", "-o", path := tmp_path / "a.replay")
+    assert "in 1000 steps" in cli("watch", "Breakout-MinAtar", "--replay", path)
+
+
+def test_a_run_of_ones_own_learner_says_how_to_play_it(cli, tmp_path):
+    with Run(tmp_path, "breakout", steps=1) as run:
+        run.finish(lambda obs: [0] * len(obs))
+    assert "give its policy as python:" in cli("eval", "--agent", tmp_path, status=1)

@@ -16,7 +16,7 @@ from gridcade import _native
 from gridcade.aliases import Image, PathLike
 from gridcade.env import Env
 from gridcade.files import writable
-from gridcade.options import SPACE_OPTIONS, bot_options_of
+from gridcade.options import SPACE_OPTIONS, as_text, bot_options_of
 from gridcade.registry import make
 from gridcade.replay import Replay
 from gridcade.viewing.window import Window
@@ -43,6 +43,9 @@ class _GameWindow:
         unused = ("episodic_life", *SPACE_OPTIONS)
         if _native.has_shipped_policy(game):
             options = dict.fromkeys(bot_options_of(game), "trained") | options
+        # The keys give the game's own actions, which a task may number differently.
+        options = _native.canonical_options(game, as_text(options))
+        game = _native.game_of_task(game)
         self.env = make(game, **{k: v for k, v in options.items() if k not in unused})
         self.env._native.draw_for_player()
         self.window = Window(self.env.game)
@@ -144,7 +147,8 @@ def play(
             raise ValueError(f"can't save to {path}: it must end in .replay")
         writable(path)
     screen = _GameWindow(game, options)
-    best = _earlier_best(path, screen.env)
+    env = screen.env
+    best = _earlier_best(path, env)
     with contextlib.closing(screen.window), _closing_on_sigterm(screen.window):
         while not screen.window.closed:
             episode_seed = secrets.randbits(32) if seed is None else seed
@@ -152,7 +156,7 @@ def play(
             try:
                 actions.extend(screen.actions(episode_seed))
             finally:  # Ctrl-C keeps the episode too.
-                replay = Replay.from_actions(game, episode_seed, actions, **screen.env.options)
+                replay = Replay.from_actions(env.game, episode_seed, actions, **env.options)
                 if actions and (best is None or replay.score >= best.score):
                     best = replay
                     if path is not None:
