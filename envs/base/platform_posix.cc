@@ -18,6 +18,7 @@
 #include <climits>
 #include <csignal>
 #include <cstdint>
+#include <cstdio>
 #include <cstdlib>
 #include <system_error>
 #include <thread>
@@ -87,17 +88,27 @@ std::filesystem::path FilePath(std::string_view path) { return path; }
 
 std::FILE* OpenToRead(const std::string& path) { return std::fopen(path.c_str(), "rb"); }
 
-// Over NFS, other machines see only a lock on a file that is open for writing.
+// Over NFS, other machines see only a lock on a file that is open for writing. Lustre may be
+// mounted without any locks, which must not stop a training.
 std::shared_ptr<void> TryLockFolder(const std::string& path) {
   const int file = open((path + "/.lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
   if (file < 0) throw std::system_error(errno, std::generic_category(), "can't lock " + path);
-  std::shared_ptr<void> lock(new int(file), [](const int* own) {
+  std::shared_ptr<void> lock(new int(file), [owner = getpid()](const int* own) {
+    // A forked child shares the lock, so closing the file may not release it.
+    if (getpid() == owner) flock(*own, LOCK_UN);
     close(*own);
     delete own;
   });
   if (flock(file, LOCK_EX | LOCK_NB) == 0) return lock;
   if (errno == EWOULDBLOCK) return nullptr;
-  throw std::system_error(errno, std::generic_category(), "can't lock " + path);
+  if (errno != ENOSYS && errno != ENOLCK && errno != EOPNOTSUPP) {
+    throw std::system_error(errno, std::generic_category(), "can't lock " + path);
+  }
+  if (static std::atomic_flag said; !said.test_and_set()) {
+    std::fprintf(stderr, "gridcade: can't lock %s on its file system; use it from one process\n",
+                 path.c_str());
+  }
+  return lock;
 }
 
 std::vector<std::string> ArgumentsOfProgram(int argc, char** argv) {
