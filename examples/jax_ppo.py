@@ -65,8 +65,8 @@ def make_ppo(env: gridcade.jax.Env, updates: int) -> tuple[Any, Any]:
         keys = random.split(key, NUM_ENVS + 1)
         log_probs, values = network(weights, obs)
         actions = random.categorical(keys[0], log_probs)
-        *carry, rewards, ended, _, _ = jax.vmap(env.step)(keys[1:], states, actions)
-        return tuple(carry), (obs, actions, log_probs, values, rewards, ended)
+        *carry, rewards, terminated, truncated, _ = jax.vmap(env.step)(keys[1:], states, actions)
+        return tuple(carry), (obs, actions, log_probs, values, rewards, terminated | truncated)
 
     def look_back(later: Any, step: Any) -> tuple[Any, Array]:
         (advantage, next_value), (value, reward, ended) = later, step
@@ -115,8 +115,7 @@ def main(
             stack.enter_context(Run(f"{folder}/{game}-{seed}", game, seed=seed, **about))
             for seed in range(seeds)
         ]
-        # A lost life ends a return. With no step limit, no episode is truncated.
-        own = {"obs": "sparse", "reward": "sign", "episodic_life": True, "max_episode_steps": None}
+        own = {"obs": "sparse", "reward": "sign", "episodic_life": True}  # A life ends a return.
         options, *_ = [run.env_options(**own) for run in runs]
         env, _ = gridcade.jax.make(game, **options)
 
@@ -130,6 +129,8 @@ def main(
             for run, value in zip(runs, losses.tolist(), strict=True):
                 run.log(step + starts.step, loss=value)
         for run in runs:
+            weights = {name: stack[run.seed] for name, stack in state[0][0].items()}
+            run.save("weights.npz", partial(jnp.savez, **weights), now=True)
             result = run.finish(partial(best_actions, state[0][0], run.seed))
             print(f"seed {run.seed}: {result['mean']:.1f}")
 

@@ -111,4 +111,5 @@ def train(
                 optimiser.step()
         run.log(step + actions.numel(), loss=loss, epsilon=epsilon)
 
+    run.save("pqn.pt", lambda path: torch.save(q.state_dict(), path), now=True)
     return policy

@@ -114,4 +114,5 @@ def train(
             optimiser.step()
         run.log(step + actions.numel(), loss=loss)
 
+    run.save("network.pt", lambda path: torch.save(network.state_dict(), path), now=True)
     return policy

@@ -1,5 +1,6 @@
 """Trains RLlib's PPO on a native batch. Needs ``ray[rllib]`` and ``torch``."""
 
+from pathlib import Path
 from typing import Any
 
 from ray.rllib.algorithms.ppo import PPOConfig
@@ -28,12 +29,14 @@ def main(
     iterations: int = 20,
     num_env_runners: int = 1,
     batch_size: int = 4096,
+    folder: str = "runs/rllib",
 ) -> dict[str, Any]:
     algorithm = configure(env_id, num_env_runners, batch_size).build_algo()
     result: dict[str, Any] = {}
     for iteration in range(iterations):
         result = algorithm.train()
         print(f"{iteration}: mean return {result['env_runners'].get('episode_return_mean')}")
+    algorithm.save_to_path(Path(folder).absolute())
     algorithm.stop()
     return result
 

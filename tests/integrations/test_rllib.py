@@ -30,8 +30,9 @@ def test_ppo_steps_a_native_batch_and_changes_its_weights():
     algorithm.stop()
 
 
-def test_the_example_trains_with_a_remote_runner(example):
-    result = example("rllib_ppo")(iterations=1, batch_size=2048)
+def test_the_example_trains_with_a_remote_runner(example, tmp_path):
+    result = example("rllib_ppo")(iterations=1, batch_size=2048, folder=tmp_path)
+    assert (tmp_path / "learner_group").is_dir()
     assert result["env_runners"]["num_env_steps_sampled_lifetime"] >= 2048
     assert result["env_runners"]["episode_return_mean"] > 0
     assert math.isfinite(result["learners"]["default_policy"]["total_loss"])
