@@ -88,6 +88,7 @@ void Train(const Arguments& arguments) {
   Values values = RunValues(arguments);
   values["game"] = games;
   values["resume"] = arguments.Has("resume");
+  values["allow_changed_code"] = arguments.Has("allow-changed-code");
   HandOverEpisodes(arguments, "train", values);
 }
 
@@ -165,6 +166,7 @@ Command TrainCommand() {
            {"init-from", "RUN", "Start from the weights of this finished run"},
            kDeviceFlag,
            {"resume", "", "Go on with the run in DIR"},
+           {"allow-changed-code", "", "Resume though the learner's code has changed"},
            {"threads", "T", "Threads to use; with --steps, they change no result (default: all)"},
            kSetFlag,
            kJsonFlag},

@@ -1,6 +1,7 @@
 """Compiling, the cache, and what a user is told when something is wrong."""
 
 import json
+import multiprocessing
 import os
 import pickle
 import subprocess
@@ -117,6 +118,12 @@ def test_workers_get_the_files_as_they_were_loaded(cache):
     folders = loading.environment_for_workers()["GRIDCADE_LOAD"].split(os.pathsep)
     assert len(folders) >= 2
     assert all(folder.startswith(str(cache)) for folder in folders)
+
+
+@pytest.mark.parametrize("method", ["spawn", "forkserver"])
+def test_the_children_of_multiprocessing_have_a_loaded_game(method):
+    with multiprocessing.get_context(method).Pool(1) as pool:
+        assert pool.apply(gridcade.make, ["rain"]).game == "rain"
 
 
 def test_runs_from_before_an_edit_are_not_skipped_pooled_or_resumed(copy_of_rain, run, tmp_path):

@@ -53,6 +53,15 @@ def test_the_example_learns_breakout_with_a_run_for_each_seed(tmp_path):
     main("breakout", tmp_path, steps=300_000, seeds=2)
     runs = gridcade.experiments.report(tmp_path).settings["JAX PPO"]["breakout"]
     assert [len(run.curve) for run in runs] == [23, 23]
+    assert len(list(tmp_path.glob("*/weights.npz"))) == 2
     means = [run.score for run in runs]
     assert len(set(means)) == 2
     assert min(means) > 5 * gridcade.evaluate("breakout", "random").mean
+
+
+def test_a_run_scores_a_policy_with_the_actions_of_its_gymnax_id(tmp_path):
+    with gridcade.experiments.Run(tmp_path, "minatar_freeway", steps=1) as run:
+        env, _ = gridcade.jax.make("Freeway-MinAtar", **run.env_options())
+        result = run.finish(lambda obs: [env.action_names.index("up")] * len(obs))
+    assert env.num_actions == 3
+    assert result["mean"] == gridcade.evaluate("minatar_freeway", "constant:up").mean > 18

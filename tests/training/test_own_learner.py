@@ -8,7 +8,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
+import torch
 
 import gridcade
 from gridcade.experiments import report, sweep
@@ -115,7 +117,7 @@ def test_its_traceback_is_shown_and_it_goes_on_from_any_state_that_it_kept(comma
     Path("fail").unlink()
     cli(*words, *["--resume"] * (command == "train"))
     (log,) = Path("runs").rglob("log.csv")
-    rows = [line.split(",") for line in log.read_text().splitlines()[1:-1]]
+    rows = [line.split(",") for line in log.read_text().splitlines()[1:]]
     assert [(int(row[0]), float(row[-1])) for row in rows] == [
         (step, 50 * (keeps and step >= 50)) for step in range(100)
     ]
@@ -173,7 +175,12 @@ def train(run):
 
 
 def test_a_learner_without_state_starts_a_longer_plan_afresh(mine):
-    mine.write_text("def train(run): return lambda obs: [0] * len(obs)")
+    mine.write_text("""
+def train(run):
+    (envs := run.make_vec(run.steps)).reset()
+    envs.step([0] * run.steps)
+    return lambda obs: [0] * len(obs)
+""")
     given = {"learner": "python:mine.train", "max_episode_steps": 5}
     train("pacman", "run", steps=10, **given)
     result = train("pacman", "run", steps=20, resume=True, **given)
@@ -186,7 +193,7 @@ def test_the_hash_is_of_the_code_that_runs(mine):
     hashes = set()
     for source in (decorated, decorated.replace("[action]", "[1]")):
         mine.write_text(source)
-        hashes.add(OwnLearner.named("python:mine.train").source)
+        hashes.add(OwnLearner.named("python:mine.train").code.source)
     assert len(hashes) == 2
 
     mine.write_text(LEARNER)
@@ -220,12 +227,12 @@ def test_a_clusters_legs_each_take_a_run_further(source, legs, mine):
         seed=0,
         length={"steps": 4},
         learner_name=own.name,
-        source=own.source,
+        source=own.code.source,
     )
     for _ in range(legs):
         assert not Path("run/result.json").exists()
         Job(plan, Path("run"), Resources()).advance(0)
-    assert result_in("run")["steps"] == 4
+    assert result_in("run")["length"] == {"steps": 4}
 
 
 def test_numpy_defaults_are_settings_and_a_users_ppo_keeps_its_name(mine):
@@ -234,6 +241,31 @@ def test_numpy_defaults_are_settings_and_a_users_ppo_keeps_its_name(mine):
     settings = {"gain": "1", "sizes": "[3,4]"}
     train("pacman", "run", steps=1, learner="python:ppo.train", settings=settings, lives=1)
     assert labels_in("run") == ["ppo, gain=1.0, sizes=[3, 4], lives=1"]
+
+
+def test_a_dataclasss_fields_are_settings_and_other_defaults_are_code(mine, cli):
+    mine.write_text("""
+import dataclasses, typing
+if typing.TYPE_CHECKING:
+    from gridcade.experiments import Run
+
+@dataclasses.dataclass(frozen=True, slots=True)
+class Config:
+    action: int
+    rate: float = 1
+
+def train(run: "Run", config: Config, other=Config(1, 2), rounding=round):
+    assert (config, other) == (Config(3, 0.5), Config(1, 4))
+    return lambda obs: [config.action] * len(obs)
+""")
+    words = ["train", "pacman", "--learner", "python:mine.train", *SHORT, "-o", "run"]
+    assert "needs a value for config.action" in cli(*words, status=2)
+    cli(*words, *(f"--param={p}" for p in ("config.action=3", "config.rate=.5", "other.rate=4")))
+    recorded = {"config.action": 3, "config.rate": 0.5, "other.action": 1, "other.rate": 4}
+    assert result_in("run")["settings"] == recorded
+    mine.write_text(mine.read_text().replace("other=Config(1, 2), ", "").replace("assert", "#"))
+    cli(*words[:-1], "plain", "--param", "action=2")
+    assert result_in("plain")["settings"] == {"action": 2, "rate": 1}
 
 
 def test_options_are_varied_and_shown(cli):
@@ -283,6 +315,28 @@ def test_the_dqn_example_learns_and_hands_on_its_weights(mine):
     (second,) = sweep("breakout", "second", seeds=1, steps=256, init_from="first", **given)
     assert result_in(second["folder"])["curve"][0][2] > 5 * first["random"]
     assert "init_from=first" in labels_in("first", "second")[1]
+
+
+@pytest.mark.parametrize("name", ["pqn", "recurrent_ppo"])
+def test_an_example_keeps_what_it_trained(name, mine):
+    shutil.copy(ROOT / "examples" / f"{name}.py", mine)
+    small = {"num_envs": 2, "rollout_steps": 2, "minibatches": 1}
+    train(
+        "breakout", "run", learner="python:mine.train", steps=4, settings=small, max_episode_steps=5
+    )
+    (file,) = Path("run").glob("*.pt")
+    assert all(weights.isfinite().all() for weights in torch.load(file).values())
+
+
+def test_the_manuals_resumable_learner_makes_each_update_once(mine):
+    page = (ROOT / "docs" / "own-algorithm.md").read_text("utf-8")
+    (source,) = re.findall(r"^def resumable.*?(?=^```)", page, re.M | re.S)
+    source = re.sub(r"\.\.\..*", "weights += 1", source)
+    mine.write_text(f"import numpy as np\n{source}    return lambda obs: [0] * len(obs)")
+    given = {"learner": "python:mine.resumable", "max_episode_steps": 5}
+    for steps in (100, 200):
+        assert train("pacman", "run", steps=steps, resume=steps > 100, **given)["steps"] == steps
+        assert np.load("run/state.npz")["weights"][0] == steps
 
 
 def test_the_stable_baselines_example_runs(mine):

@@ -480,7 +480,7 @@ def test_the_reference_follows_its_protocol_and_stands_beside_a_users_runs(tmp_p
         ("result.json", "{", "result.json is damaged"),
         ("result.json", "[]", "result.json is damaged"),
         ("result.json", '{"format_version": 1}', "result.json is damaged"),
-        ("result.json", '{"format_version": 3}', "upgrade Gridcade"),
+        ("result.json", '{"format_version": 4}', "upgrade Gridcade"),
     ],
 )
 def test_a_damaged_file_is_named(file, text, message, cli, tmp_path):

@@ -2,16 +2,22 @@
 
 import argparse
 import csv
+import dataclasses
 import json
 import os
 import signal
 import subprocess
 import sys
+from typing import NamedTuple
 
+import matplotlib
 import numpy as np
 import pytest
 import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+from tensorboard.backend.event_processing.plugin_event_accumulator import (
+    EventAccumulator as LiveAccumulator,
+)
 
 import gridcade
 from gridcade.experiments import Run, report
@@ -41,6 +47,7 @@ def test_the_result_is_the_protocols_and_the_curve_ends_at_it(tmp_path):
         envs = run.make_vec(4, obs="packed", reward="sign")
         for step in range(run.steps):
             run.evaluate(step, policy)
+        run.log(run.steps)
         result = run.finish(policy)
     assert set(seen) == {envs.single_observation_space.shape}
     theirs = gridcade.evaluate("pacman", policy, obs="packed", lives=2, max_episode_steps=30)
@@ -103,7 +110,7 @@ def test_a_run_that_raises_or_is_not_finished_has_no_result_and_starts_again(tmp
     with open_run(tmp_path) as run:
         run.log(400, third=1)
         run.finish(left)
-    assert [row["steps"] for row in log_of(tmp_path)] == ["400", "1000"]
+    assert [row["steps"] for row in log_of(tmp_path)] == ["400"]
     with pytest.raises(RuntimeError, match="is closed"):
         run.log(1000, late=1)
     with pytest.raises(FileExistsError, match="holds a finished run"):
@@ -131,19 +138,95 @@ def test_a_nan_spoils_no_mean_and_a_curve_that_stops_says_so(tmp_path):
 
 
 def test_settings_tell_runs_apart_by_their_content_but_not_by_seed_or_game(tmp_path):
-    class Schedule:
-        def __init__(self, start):
-            self.start, self.itself = start, self
+    @dataclasses.dataclass(slots=True)
+    class Linear:
+        start: float
 
-    def recorded(number, game, start=1, rate=1):
-        given = {"seed": number, "env_id": game, "eps": Schedule(start), "lr": lambda t: rate}
-        settings = argparse.Namespace(**given)
+    class Cosine(NamedTuple):
+        start: float
+
+    def recorded(number, game, schedule):
+        settings = argparse.Namespace(seed=number, env_id=game, eps=schedule)
         with open_run(tmp_path / str(number), game, seed=number, settings=settings) as run:
             return json.dumps(run.plan.settings)
 
-    first = recorded(0, "pacman")
-    assert recorded(1, "Gridcade/Breakout-v0") == first
-    assert len({first, recorded(2, "pacman", start=2), recorded(3, "pacman", rate=2)}) == 3
+    assert recorded(0, "pacman", Linear(1)) == recorded(1, "Gridcade/Breakout-v0", Linear(1))
+    schedules = [Linear(1), Linear(2), Cosine(1), [1]]
+    assert len({recorded(2 + n, "pacman", one) for n, one in enumerate(schedules)}) == 4
+    for whole in (Linear(3), Cosine(3)):
+        with open_run(tmp_path / "whole", settings=whole) as run:
+            assert run.plan.settings == {"start": 3}
+
+
+def test_a_setting_that_is_not_a_plain_value_is_refused(tmp_path):
+    class Config:
+        rate = 0.1
+
+        def method(self): ...
+
+    for value in (Config, Config(), Config().method, [lambda: 0], {"in": len}):
+        with pytest.raises(TypeError, match="the setting opt holds a .*give the numbers"):
+            open_run(tmp_path / "run", settings={"opt": value})
+    with pytest.raises(TypeError, match="settings is a Config; give a dict"):
+        open_run(tmp_path / "run", settings=Config())
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("taken", "logged", "steps"),
+    [(800, 0, 800), (0, 340_000, 340_000), (800, 792, 800), (0, 0, None)],
+)
+def test_the_length_is_counted_or_logged_or_unknown(taken, logged, steps, tmp_path):
+    with open_run(tmp_path, steps=1e6) as run:
+        (envs := run.make_vec(8)).reset(seed=0)
+        run.evaluate(0, left)
+        for _ in range(taken // 8):
+            envs.step([0] * 8)
+        run.log(logged)
+        result = run.finish(left)
+    assert result["steps"] == steps
+    assert [point[0] for point in result["curve"]] == ([0, steps] if steps else [])
+
+
+def test_a_resumed_run_counts_on_from_its_first_report(tmp_path):
+    for first in (0, 10):
+        with open_run(tmp_path) as run:
+            (env := run.make()).reset(seed=0)
+            for step in range(first, first + 10):
+                run.log(step, loss=1)
+                env.step(0)
+            run.save("state", lambda path: path.write_text("mine"))
+            if first:
+                assert run.finish(left)["steps"] == 20
+
+
+@pytest.mark.parametrize("name", ["Steps", " steps", "seconds ", "", "a\rb"])
+def test_a_name_that_the_log_could_not_read_back_is_refused(name, tmp_path):
+    with open_run(tmp_path) as run, pytest.raises(ValueError, match="another name|printable"):
+        run.log(1, **{name: 5})
+
+
+def test_a_tensorboard_that_is_running_shows_a_run_that_starts_again(tmp_path):
+    board = LiveAccumulator(str(tmp_path))
+    for steps, numbers in ((range(1, 9), {"loss": 1, "old": 1}), (range(1, 4), {"loss": 2})):
+        with open_run(tmp_path) as run:
+            for step in steps:
+                run.log(step, **numbers)
+        board.Reload()
+    shown = [(e.step, e.tensor_proto.float_val[0]) for e in board.Tensors("train/loss")]
+    assert shown == [(1, 2), (2, 2), (3, 2)]
+    assert not board.Tensors("train/old")
+
+
+def test_no_picture_costs_a_run_its_result(tmp_path, monkeypatch, capsys):
+    with matplotlib.rc_context({"text.usetex": True}), open_run(tmp_path / "a") as run:
+        monkeypatch.setenv("PATH", "")
+        run.finish(left)
+    assert (tmp_path / "a/curve.png").exists()
+    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda *_, **__: 1 / 0)
+    with open_run(tmp_path / "b") as run:
+        assert run.finish(left) == json.loads((tmp_path / "b/result.json").read_text())
+    assert "the run has no curve.png: division by zero" in capsys.readouterr().err
 
 
 def test_each_saved_file_ends_as_the_scored_policy_does(tmp_path):
@@ -232,3 +315,53 @@ with Run(sys.argv[1], "pacman", steps=100) as run:
     assert subprocess.run([sys.executable, "-c", source, tmp_path], capture_output=True).returncode
     assert not (tmp_path / "result.json").exists()
     assert (tmp_path / "state").read_text() == ("0" if stop == signal.SIGKILL else "42")
+
+
+def test_forked_children_have_the_old_handlers_and_no_share_in_the_lock(python, tmp_path):
+    source = """
+import multiprocessing, os, signal, sys, time
+from gridcade.experiments import Run
+signal.signal(signal.SIGINT, signal.SIG_IGN)
+fork = multiprocessing.get_context("fork")
+with Run(sys.argv[1], "pacman", steps=100) as run:
+    run.save("state", lambda path: path.touch())
+    os.kill(os.getpid(), signal.SIGINT)
+    run.save("state", lambda path: path.touch())
+    for _ in range(20):
+        (child := fork.Process(target=time.sleep, args=[60])).start()
+        child.terminate()
+        child.join()
+        assert child.exitcode == -signal.SIGTERM
+    with fork.Pool(2) as pool:
+        assert pool.map(abs, [-1]) == [1]
+    fork.Process(target=time.sleep, args=[60], daemon=True).start()
+Run(sys.argv[1], "pacman", steps=100).close()
+print("opened")
+"""
+    assert python(source, tmp_path) == "opened"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it replaces a function of the C library")
+def test_a_file_system_without_locks_is_named_once(tmp_path):
+    (tmp_path / "no.cc").write_text(
+        '#include <cerrno>\nextern "C" int flock(int, int) { errno = ENOSYS; return -1; }'
+    )
+    subprocess.run(["c++", "-shared", "-fPIC", "no.cc", "-o", "no.so"], cwd=tmp_path, check=True)
+    source = """
+from gridcade.experiments import Run
+for name in "ab":
+    Run(name, "pacman", steps=1, max_episode_steps=1).finish(lambda obs: [0] * len(obs))
+"""
+    variables = os.environ | {"LD_PRELOAD": str(tmp_path / "no.so")}
+    how = {"cwd": tmp_path, "env": variables, "capture_output": True, "text": True}
+    assert subprocess.run([sys.executable, "-c", source], **how).stderr.count("can't lock") == 1
+    assert (tmp_path / "b/result.json").exists()
+
+
+def test_a_label_that_the_locale_lacks_stops_no_command(command, tmp_path):
+    with open_run(tmp_path, label="PPO(λ)") as run:
+        run.log(1000)
+        run.finish(left)
+    variables = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    printed = subprocess.check_output([*command, "report", tmp_path], env=variables)
+    assert rb"PPO(\u03bb)" in printed

@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 import gridcade
+from gridcade.experiments import Run
 from gridcade.train import Settings, train
 
 SMALL = Settings(num_envs=8, rollout_steps=4, width=16, hidden_width=16)
@@ -59,8 +60,24 @@ def test_nothing_takes_a_changed_opponent_for_the_old_one(learned, tmp_path):
     assert result.events["brought_home"].all()
     assert gridcade.evaluate("capture", tmp_path / "run", 1).options["opponent"] == "expert"
     train("capture", rival, steps=1, **SHORT)
-    with pytest.raises(ValueError, match="opponent or teammate have changed"):
-        train("capture", tmp_path / "run", steps=1000, resume=True)
+    resumed = train("capture", tmp_path / "run", steps=1000, resume=True)
+    assert resumed["opponent"] == resumed["options"]["opponent"] == str(rival)
+    first = gridcade.evaluate("capture", tmp_path / "run", opponent=learned[0])
+    assert resumed["mean"] == first.mean
+
+
+def test_a_run_keeps_the_opponent_that_it_began_with(learned, tmp_path):
+    rival = shutil.copytree(learned[0], tmp_path / "rival")
+    with Run(tmp_path / "run", "capture", steps=1, opponent=rival, max_episode_steps=200) as run:
+        shutil.rmtree(rival)
+        train("capture", rival, steps=1, **SHORT)
+        assert run.make_vec(2, **run.options).options["opponent"].startswith(str(run.folder))
+        result = run.finish(lambda obs: [0] * len(obs))
+    old, new = (
+        gridcade.evaluate("capture", "noop", opponent=one, max_episode_steps=200).mean
+        for one in (learned[0], rival)
+    )
+    assert result["mean"] == old < new
 
 
 def test_a_task_and_its_game_take_each_others_checkpoints(tmp_path, cli):

@@ -1,5 +1,6 @@
 """The ``gridcade`` command. Its arguments are read natively, and some commands are done here."""
 
+import io
 import json
 import os
 import shlex
@@ -19,8 +20,11 @@ from gridcade.viewing.recording import film, record
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = [os.fsencode(word) for word in (sys.argv[1:] if argv is None else argv)]
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A label may have any character.
     # As in the standalone program, Ctrl-C and a closed pipe end native work at once.
-    fatal = [number for number in signal.Signals if number.name in ("SIGINT", "SIGPIPE")]
+    fatal = [number for number in signal.Signals if number.name == "SIGPIPE"]
+    fatal += [signal.SIGINT] * (signal.getsignal(signal.SIGINT) != signal.SIG_IGN)
     with _handling(dict.fromkeys(fatal, signal.SIG_DFL)) as pythons:
 
         def run_command(name: str, /, *, as_json: bool, **arguments: Any) -> None:
@@ -116,10 +120,10 @@ def _train(game: str, output: str, options: dict[str, Any], **how: Any) -> Itera
 
     with _running_a_learner():
         result = train(game, output, **how, **options)
-    how_long = (
-        f"after {result['steps']:,} steps at {result['samples_per_second']:,.0f} a second, "
-        f"saved in {output}"
-    )
+    length = "an unknown number of steps (call run.log(step) to record it)"
+    if result["steps"]:
+        length = f"{result['steps']:,} steps at {result['samples_per_second']:,.0f} a second"
+    how_long = f"after {length}, saved in {output}"
     if "games" in result:
         lines = [_scores_in_words(name, own) for name, own in result["games"].items()]
         if result["mean"] is None:
@@ -171,11 +175,13 @@ def _report(
     home = output or next(filter(os.path.isdir, folders), None)
     if home is None and (formats or curves or x != "steps"):
         raise ValueError("name a folder for the figures with -o")
-    yield made.as_dict(), made.as_csv().rstrip("\n") if as_csv else str(made)
-    for note in made.notes if as_csv else ():
-        print(note, file=sys.stderr)
-    if home:
-        saved = made.save(home, formats=formats or "png", x=x, curves=curves)
+    try:
+        saved = made.save(home, formats=formats or "png", x=x, curves=curves) if home else []
+    finally:
+        yield made.as_dict(), made.as_csv().rstrip("\n") if as_csv else str(made)
+        for note in made.notes if as_csv else ():
+            print(note, file=sys.stderr)
+    if saved:
         print("\nSaved", ", ".join(map(str, saved)), file=sys.stderr)
 
 

@@ -9,6 +9,7 @@ from gridcade.aliases import Array, Games, Image, Info
 from gridcade.base import RENDER_MODES, Base, from_spec
 from gridcade.options import reset_options, value_of
 from gridcade.seeding import note_seed, seed_to_play
+from gridcade.usage import new_usage
 
 
 class Env(Base, gym.Env[Array, SupportsIndex]):
@@ -31,6 +32,7 @@ class Env(Base, gym.Env[Array, SupportsIndex]):
         self._open(game, num_envs, render_mode, {**options, "autoreset_mode": "Disabled"})
         del self.options["autoreset_mode"]
         self.observation_space, self.action_space = self._spaces()
+        self._usage = new_usage(self.games, self.options)
         self._note_built()
 
     def reset(
@@ -52,6 +54,7 @@ class Env(Base, gym.Env[Array, SupportsIndex]):
 
     def step(self, action: SupportsIndex) -> tuple[Array, float, bool, bool, Info]:
         result = self._native.step_single(action)
+        self._usage.steps += 1
         if self._window:
             self._show([0])
         return result

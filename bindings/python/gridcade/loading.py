@@ -2,16 +2,17 @@
 
 import ctypes
 import hashlib
+import multiprocessing
 import os
 import sys
 import threading
-from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from gridcade import _native
 from gridcade.aliases import PathLike
+from gridcade.bots import KeptBots
 from gridcade.compiling import PARTS, Compiled, compiled
-from gridcade.options import BOT_OPTIONS
 from gridcade.registry import register_all
 
 _VARIABLE = "GRIDCADE_LOAD"
@@ -36,6 +37,10 @@ def _load(game: Compiled) -> str:
             adders = (getattr(library, f"gridcade_add_{part}", 0) for part in PARTS)
             _native.add_game(*(ctypes.cast(add, ctypes.c_void_p).value or 0 for add in adders))
             _loaded[game.name] = game
+            # Children inherit this dict. A variable would miss a fork server that is running, and
+            # would give every other program that this one starts the game as it was.
+            inherited = vars(multiprocessing.current_process())["_config"]
+            inherited[f"gridcade {game.name}"] = _InChildren(game.sources)
             register_all()
             if jax := sys.modules.get("gridcade.jax.registry"):
                 jax.register_all()
@@ -47,15 +52,20 @@ def _load(game: Compiled) -> str:
     return game.name
 
 
-def source_of(game: str, options: Mapping[str, str]) -> str | None:
+class _InChildren:
+    """Loads a game in a child of `multiprocessing`, which unpickles this before its task."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return load_game, (self._folder,)
+
+
+def source_of(game: str, bots: KeptBots) -> str | None:
     """The hashes of what may change under one id: games that were loaded, and opponents' files."""
     hashes = [_loaded[name].source for name in game.split("+") if name in _loaded]
-    for agent in filter(None, map(options.get, BOT_OPTIONS)):
-        is_path = _native.names_checkpoint(os.fsencode(agent))
-        path = Path(agent if is_path else agent.partition(":policy=")[2])
-        file = path / "checkpoint.safetensors" if path.is_dir() else path
-        if (is_path or ":policy=" in agent) and file.is_file():
-            hashes.append(hashlib.sha256(file.read_bytes()).hexdigest()[:8])
+    hashes += [hashlib.sha256(content).hexdigest()[:8] for _, content, _ in bots.values()]
     return "+".join(hashes) or None
 
 

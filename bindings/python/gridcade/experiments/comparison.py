@@ -39,7 +39,7 @@ def sort_into_settings(scores: Sequence[Score]) -> dict[str, Setting]:
             traits[i] |= {name: own[name] for name in differing(hidden) if name in own}
 
     labels, other_tasks = {}, differing(tasks)
-    is_one_learner = set(names) == {_BUILT_IN} and not any(score.plan.source for score in scores)
+    is_one_learner = set(names) == {_BUILT_IN} and not any(score.plan.code for score in scores)
     for namesakes in grouped(everyone, names.__getitem__):
         telling = differing([traits[i] for i in namesakes])
         for i in namesakes:
@@ -111,7 +111,7 @@ def _circumstances_of(score: Score) -> Traits:
         return {}
     facts = {
         "learner": plan.learner_name,
-        "source": plan.source,
+        "source": plan.code,
         "length": "unknown, planned as " * (score.steps is None) + history_in_words(plan),
         "threads": score.threads if "seconds" in plan.length else None,
         "held_out": plan.held_out if score.is_held_out else None,

@@ -31,9 +31,9 @@ class Job:
         own = OwnLearner.named(self.plan.learner_name)
         if not isinstance(own, OwnLearner):
             own = None
-        elif own.source != self.plan.source:
+        elif own.code.source != self.plan.source:
             raise RuntimeError(f"the file of {own.name} has changed since the sweep began")
-        if self.plan.game_source != source_of(self.plan.game, self.plan.options):
+        if self.plan.game_source != source_of(self.plan.game, self.resources.bots):
             raise RuntimeError(f"this node has loaded other files for {self.plan.game}")
         resources = dataclasses.replace(self.resources, pause_after=seconds)
         self.require_own_folder()

@@ -17,9 +17,10 @@ from pathlib import Path
 from gridcade import _native
 from gridcade.experiments.jobs import Endings, Job, cause_of
 from gridcade.loading import environment_for_workers
+from gridcade.runs.code import Files
 from gridcade.runs.folder import OUTPUT, has_result
 from gridcade.runs.stopping import STOP
-from gridcade.train.sources import Sources
+from gridcade.train.sources import pinned, put_copy_on_path
 
 _POLL_SECONDS = 0.05
 # It gets the sweep's own path. With -c the current folder would be first, where a user's random.py
@@ -29,7 +30,7 @@ _WORKER = f"import sys; sys.path = sys.argv[2:]; import {__name__} as m; m.work(
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 
 
-def run_here(jobs: Sequence[Job], threads: int, sources: Sources | None) -> Endings:
+def run_here(jobs: Sequence[Job], threads: int, sources: Files) -> Endings:
     places = max(1, _native.available_cpus() // threads)
     waiting = collections.deque(jobs)
     running: list[_Worker] = []
@@ -51,7 +52,7 @@ def run_here(jobs: Sequence[Job], threads: int, sources: Sources | None) -> Endi
 
 
 class _Worker:
-    def __init__(self, job: Job, threads: int, sources: Sources | None) -> None:
+    def __init__(self, job: Job, threads: int, sources: Files) -> None:
         self.job = job
         self._scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         self._cause, self._start = (
@@ -60,13 +61,14 @@ class _Worker:
         )
         # Installed packages come before the current folder, if a learner has not put that first.
         path = sorted(sys.path, key=lambda entry: entry in ("", os.getcwd()))
+        defaults = dict.fromkeys(_THREAD_LIMITS, str(threads)) | {"PYTHONIOENCODING": "utf-8"}
         with self._start.open("wb") as output:
             self.process = subprocess.Popen(
                 [sys.executable, "-u", "-c", _WORKER, self._cause, *path],
                 stdin=subprocess.PIPE,
                 stdout=output,
                 stderr=output,
-                env=dict.fromkeys(_THREAD_LIMITS, str(threads)) | environment_for_workers(),
+                env=defaults | environment_for_workers(),
             )
         assert self.process.stdin
         with contextlib.suppress(OSError):  # Then `wait` says why it has ended.
@@ -101,11 +103,11 @@ def work(cause: str) -> None:
         os.dup2(nothing.fileno(), 0)
     job: Job
     job, sources, sys.path[:] = pickle.load(from_sweep)
-    if sources and not sources.are_as_on_disk():  # Its user has gone on editing.
-        sources.import_from_copy(Path(cause).with_name("sources"))
+    if not all(file.is_as_on_disk() for file in sources.values()):  # Its user has gone on editing.
+        put_copy_on_path(sources, Path(cause).with_name("sources"))
     sys.argv[1:] = []
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    with STOP.watched():
+    with STOP.watched(), pinned(sources):
         threading.Thread(target=_stop_with, args=[from_sweep.fileno()], daemon=True).start()
         try:
             if job.plan.source:

@@ -41,8 +41,8 @@ from gridcade.experiments.selection import (
 from gridcade.extras import require
 from gridcade.files import refuse_overwriting, replacing, seed_as_json, write_text
 from gridcade.runs.folder import find_runs
+from gridcade.runs.plan import short_hash
 from gridcade.runs.scoring import is_in_raw_points
-from gridcade.runs.starts import short_hash
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -13,21 +13,25 @@ from typing import Any
 
 from gridcade import _native
 from gridcade.aliases import Levels, PathLike
+from gridcade.bots import KeptBots
 from gridcade.experiments.jobs import Endings, Job
 from gridcade.experiments.processes import run_here
 from gridcade.experiments.tasks import run_on_cluster
+from gridcade.loading import source_of
 from gridcade.options import as_count, brief, episode_defaults, value_of, without_families
 from gridcade.runs.arguments import length_of, threads_in
-from gridcade.runs.folder import has_result, has_work, sole_use_of
-from gridcade.runs.plan import BUILT_IN_LEARNERS, Plan, option_of
+from gridcade.runs.code import Files
+from gridcade.runs.folder import PLAN, has_result, has_work, read_plan, sole_use_of
+from gridcade.runs.opponents import read_bots
+from gridcade.runs.plan import BUILT_IN_LEARNERS, Plan, option_of, short_hash
 from gridcade.runs.results import plan_of, read_result, truncated_share_of
 from gridcade.runs.run import Resources
-from gridcade.runs.starts import Starts, short_hash
+from gridcade.runs.starts import Starts
 from gridcade.runs.stopping import STOP
 from gridcade.train.learners import trainer_for
 from gridcade.train.own_learner import OwnLearner
 from gridcade.train.planning import Request, unfinished_plan
-from gridcade.train.sources import Sources
+from gridcade.train.sources import files_to_send
 
 MAX_RUNS = 10_000
 _LONGEST_VALUES = 200  # Characters in a folder's name, which may have 255.
@@ -102,9 +106,10 @@ def sweep(
         learner=OwnLearner.named(learner),
         device=str(device),
     )
-    sources = Sources.of(common.own.name, common.own.function) if common.own else None
+    sources = files_to_send(common.own.name, common.own.code) if common.own else {}
 
     jobs: dict[Path, Job] = {}  # One for a value that is given twice, however it is written.
+    bots: dict[str, KeptBots] = {}  # Each is read once, so that every seed has the same.
     for game, own, chosen, seed in itertools.product(
         games, _each(varied), _each(tried), range(seeds)
     ):
@@ -113,7 +118,11 @@ def sweep(
         )
         plan = request.new_plan()
         start = common.starts.folder_for(plan.game, seed) if common.starts else None
-        job = Job(plan, folder / _name_of(plan, own), Resources(common.device, threads, start))
+        if (key := repr(own)) not in bots:
+            bots[key] = read_bots(plan.options)
+        plan.game_source = source_of(plan.game, bots[key])
+        resources = Resources(common.device, threads, start, bots=bots[key])
+        job = Job(plan, _folder_for(plan, own, folder, sources), resources)
         jobs[job.folder] = job
     if ray_address is None:  # A missing library or device would fail every run in turn.
         with trainer_for(plan, job.resources, common.own):
@@ -156,6 +165,17 @@ def _values_in(name: str, values: Any) -> list[Any]:
     return listed
 
 
+def _folder_for(plan: Plan, varied: Iterable[str], sweep: Path, sources: Files) -> Path:
+    """Release 0.3 recorded no helpers, so its runs count only if they are newer than those."""
+    old = sweep / _name_of(dataclasses.replace(plan, helpers={}), varied)
+    if plan.helpers and (there := read_plan(old)):
+        began = (old / PLAN).stat().st_mtime
+        is_unchanged = all(file.path.stat().st_mtime < began for file in sources.values())
+        if there.helpers == plan.helpers or (not there.helpers and is_unchanged):
+            return old
+    return sweep / _name_of(plan, varied)
+
+
 def _name_of(plan: Plan, varied: Iterable[str]) -> str:
     values = {name: plan.settings[name] for name in plan.given or ()}
     values |= {name: option_of(plan, name) for name in varied}
@@ -166,7 +186,7 @@ def _name_of(plan: Plan, varied: Iterable[str]) -> str:
     elif plain != words:
         words = f"{plain[:100]}-{short_hash(words)}"
     if plan.source:
-        words = f"-{str(plan.learner_name).rpartition(':')[2][-30:]}-{plan.source}{words}"
+        words = f"-{str(plan.learner_name).rpartition(':')[2][-30:]}-{plan.code}{words}"
     if plan.game_source:
         words = f"-{plan.game_source}{words}"
     return f"{plan.game}{words}-seed{plan.seed}"
@@ -185,10 +205,10 @@ def _say_what_is_drawn(plan: Plan, options: Mapping[str, Any]) -> None:
 
 def _refuse_another_run(job: Job) -> None:
     """A run with another length or other options must not pass for this sweep's."""
-    plan, difference = job.plan, None
+    plan, there, difference = job.plan, None, None
     if has_result(job.folder):
         result = read_result(job.folder)
-        difference = plan.difference_from(plan_of(result))
+        difference = plan.difference_from(there := plan_of(result))
         if "seconds" in plan.length and result["threads"] != job.resources.threads:
             difference = difference or ("threads", job.resources.threads, result["threads"])
     elif has_work(job.folder):
@@ -199,6 +219,8 @@ def _refuse_another_run(job: Job) -> None:
         if there and {plan.learner_name, there.learner_name} <= set(BUILT_IN_LEARNERS):
             there.learner_name = plan.learner_name  # Either goes on from the other.
         difference = plan.difference_from(there) if there else None
+    if there and there.earlier_code:
+        difference = difference or ("the code", plan.code, there.code)
     if difference:
         name, value, its_own = difference
         raise ValueError(

@@ -15,8 +15,9 @@ from typing import Any, TypeAlias
 from gridcade.cluster import connected, count_places, say_if_waiting
 from gridcade.experiments.jobs import Endings, Job, cause_of
 from gridcade.files import replacing
-from gridcade.runs.folder import EVENTS, LOG, PLAN, RESULT, contents_of, has_result, sole_use_of
-from gridcade.train.sources import Sources
+from gridcade.runs.code import Files
+from gridcade.runs.folder import LOG, PLAN, RESULT, contents_of, has_result, sole_use_of
+from gridcade.train.sources import pinned, put_copy_on_path
 
 #: The most training that is lost with a node, or with the sweep's own process.
 LEG_SECONDS = 60.0
@@ -24,9 +25,7 @@ LEG_SECONDS = 60.0
 _Files: TypeAlias = dict[str, bytes]
 
 
-def run_on_cluster(
-    jobs: Sequence[Job], threads: int, address: str, sources: Sources | None
-) -> Endings:
+def run_on_cluster(jobs: Sequence[Job], threads: int, address: str, sources: Files) -> Endings:
     """``sources`` are the files of a user's learner, which the nodes may lack."""
     with connected(address) as ray:
         gpus = int(jobs[0].resources.device.startswith("cuda"))
@@ -73,7 +72,7 @@ def run_on_cluster(
 
 
 def _train_leg(
-    job: Job, given: dict[str, _Files], sources: Sources | None, seconds: float
+    job: Job, given: dict[str, _Files], sources: Files, seconds: float
 ) -> tuple[_Files, str | None]:
     """The run's files, and the cause if it failed."""
     with tempfile.TemporaryDirectory() as name:
@@ -82,12 +81,13 @@ def _train_leg(
             (top / part).mkdir()
             _store(files, top / part)
         if sources:
-            sources.import_from_copy(top / "sources")
+            put_copy_on_path(sources, top / "sources")
             sys.argv[1:] = []
         start = top / "start" if "start" in given else None
         resources = dataclasses.replace(job.resources, start=start)
         try:
-            Job(job.plan, top / "run", resources).advance(seconds)
+            with pinned(sources):
+                Job(job.plan, top / "run", resources).advance(seconds)
         except Exception as error:
             cause = cause_of(error)
         return _files_in(top / "run"), cause
@@ -103,6 +103,3 @@ def _store(files: _Files, folder: Path) -> None:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         with replacing(folder / name) as draft:
             draft.write_bytes(files[name])
-    for file in folder.iterdir():  # A learner that has started again has written its events anew.
-        if EVENTS.fullmatch(file.name) and file.name not in files:
-            file.unlink()

@@ -7,7 +7,6 @@ from typing import Any, SupportsIndex
 
 from gridcade import _native
 from gridcade.aliases import Levels
-from gridcade.loading import source_of
 from gridcade.options import as_count, as_text
 from gridcade.runs.plan import Length, Plan
 from gridcade.runs.starts import Starts
@@ -25,7 +24,7 @@ def new_plan(
     label: str | None,
     starts: Starts | None,
 ) -> Plan:
-    """It has no learner and no settings yet."""
+    """It has no learner, no settings and no `game_source` yet."""
     if "autoreset_mode" in options:
         raise ValueError("autoreset_mode can't be set for a run: its learner chooses that")
     if isinstance(seed, bool) or not (seed is None or hasattr(seed, "__index__")):
@@ -47,7 +46,6 @@ def new_plan(
         ),
         held_out=canonical_held_out(game, held_out),
         label=label,
-        game_source=source_of(_native.game_name(game), canonical),
     )
     plan.init_from = starts.describe(plan) if starts else None
     plan.levels_to_score(plan.options)

@@ -1,7 +1,8 @@
 """Draws one run's learning curve."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,16 @@ def in_short(number: float) -> str:
     return f"{number / size:.6g}{letter}"
 
 
+@contextmanager
+def plain_style() -> Iterator[None]:
+    """The user's own settings may ask for what is missing, such as LaTeX."""
+    from matplotlib import style
+
+    with style.context(["default", {"text.parse_math": False}]):
+        yield
+
+
+@plain_style()
 def save_curve(path: PathLike, games: Mapping[str, Mapping[str, Any]]) -> None:
     """Takes the scores of each game, as a result has them."""
     from matplotlib.figure import Figure  # Slow to import, and only needed at the end.
@@ -51,5 +62,7 @@ def save_curve(path: PathLike, games: Mapping[str, Mapping[str, Any]]) -> None:
 
 
 def _plot(axes: Any, curve: Sequence[Sequence[float]], label: str, colour: str) -> None:
-    steps, _, scores = np.transpose(curve)
-    axes.plot(steps, scores, label=label, color=colour, marker="o", markevery=[-1])
+    steps, _, scores = np.reshape(curve, (-1, 3)).T
+    axes.plot(
+        steps, scores, label=label, color=colour, marker="o", markevery=[-1] if curve else None
+    )

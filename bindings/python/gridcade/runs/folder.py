@@ -4,23 +4,30 @@ import json
 import os
 import re
 import shutil
+import sys
+import weakref
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from gridcade import _native
+from gridcade.bots import checkpoint_in
 from gridcade.files import DRAFTS, draft_beside, not_written, replacing
+from gridcade.options import BOT_OPTIONS
 from gridcade.runs.plan import Plan
 
 PLAN, LOG, CURVE, RESULT, OUTPUT = "run.json", "log.csv", "curve.png", "result.json", "output.txt"
 #: A folder's checkpoint is the first of these that it has. Format 1 has the second name.
 CHECKPOINTS = ("checkpoint.safetensors", "checkpoint.pt")
 LOCK = ".lock"
+#: By an option, the run's copy of the checkpoint that it names.
+BOTS = {name: f"{name}.safetensors" for name in BOT_OPTIONS}
 OUR_FILES = (PLAN, LOG, CURVE, RESULT, OUTPUT, LOCK)
 EVENTS = re.compile(r"events\.out\.tfevents\.\d{10}")
 _KEPT = re.compile(r"finished-(\d+)")
-_PLAN_VERSION = 1
+_PLAN_VERSION = 2
+_locks: weakref.WeakSet[_native.FolderLock] = weakref.WeakSet()
 
 
 @contextmanager
@@ -32,9 +39,20 @@ def sole_use_of(folder: Path) -> Iterator[None]:
     with closing(_native.FolderLock(os.fsencode(folder))) as lock:
         if not lock.held():
             raise RuntimeError(f"another process is training in {folder}")
+        _locks.add(lock)
         for draft in folder.glob(DRAFTS):
             shutil.rmtree(draft) if draft.is_dir() else draft.unlink()
         yield
+
+
+def _leave_locks_to_parent() -> None:
+    """A child that outlived a killed run would keep its folder locked."""
+    for lock in _locks:
+        lock.close()
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_leave_locks_to_parent)
 
 
 def has_checkpoint(folder: Path) -> bool:
@@ -51,11 +69,27 @@ def has_run(folder: Path) -> bool:
 
 def has_work(folder: Path) -> bool:
     """Whether a new run here would lose anything but the log of one that must start again."""
-    ours = {LOCK, OUTPUT, PLAN, *([LOG, CURVE] if (folder / PLAN).exists() else [])}
-    return folder.is_dir() and not all(
-        file.name in ours or file.match(DRAFTS) or (LOG in ours and EVENTS.fullmatch(file.name))
-        for file in folder.iterdir()
-    )
+    return bool(_work_in(folder))
+
+
+def has_state(folder: Path) -> bool:
+    """Whether its learner has kept anything to go on from."""
+    return any(name != RESULT and not _KEPT.fullmatch(name) for name in _work_in(folder))
+
+
+def _work_in(folder: Path) -> list[str]:
+    ours = {LOCK, OUTPUT, PLAN}
+    if (folder / PLAN).exists():
+        ours |= {LOG, CURVE}
+        with suppress(_native.BadFile):  # Without an opponent, a learner may use those names.
+            options = getattr(read_plan(folder), "options", {})
+            ours |= {BOTS[k] for k in BOTS.keys() & options.keys() if checkpoint_in(options[k])}
+    return [
+        file.name
+        for file in (folder.iterdir() if folder.is_dir() else ())
+        if not (file.name in ours or file.match(DRAFTS))
+        and not (LOG in ours and EVENTS.fullmatch(file.name))
+    ]
 
 
 def contents_of(folder: Path) -> list[Path]:

@@ -55,8 +55,6 @@ class Journal:
         self.step, self._step_seconds = -1, 0.0
         #: Whether work that the log had recorded is being done again.
         self.went_back = False
-        #: The most steps that have passed between two reports.
-        self.longest_stride = 0
         self._zero = CLOCK.now()
         self._row_end = self._next_bar = 0.0
         self._events = EventFile(folder, 0)
@@ -73,6 +71,11 @@ class Journal:
     @property
     def progress(self) -> float:
         return min(1, self._plan.progress_at(max(self.step, 0), self.seconds))
+
+    @property
+    def earlier_step(self) -> int:
+        """Where the log ended when the run was opened again, until the learner's first report."""
+        return int(self._earlier[-1]["steps"]) if self._earlier else 0
 
     def progress_of(self, row: Row) -> float:
         return self._plan.progress_at(row["steps"], row["seconds"])
@@ -99,13 +102,10 @@ class Journal:
             )
         if self.step < 0:
             self.go_on_from(step - 1, None)
-            self.longest_stride = step - int(self.rows[-1]["steps"] if self.rows else 0)
         progress = self._plan.progress_at(self.step, self._step_seconds)
         ends_row = step > self.step and progress >= self._row_end
         if ends_row:
             self.end_row()
-        if step - self.step > self.longest_stride:
-            self.longest_stride = step - self.step
         self.step, self._step_seconds = step, CLOCK.now() - self._zero
         return ends_row
 
@@ -125,7 +125,8 @@ class Journal:
         """The row that is open stands last in the file, for now."""
         if not self.has_begun:
             return
-        unfinished = [self.open_row.row_at(self.step, self._step_seconds)] if self.open_row else []
+        is_open = self.open_row or self.step > (self.rows[-1]["steps"] if self.rows else 0)
+        unfinished = [self.open_row.row_at(self.step, self._step_seconds)] if is_open else []
         self._events.append(self.rows)
         write_text(self._folder / LOG, as_csv(self.rows + unfinished))
 

@@ -33,15 +33,18 @@ class OpenRow:
         for name, value in numbers.items():
             if type(value) is not float:
                 value = _as_number(name, value)
-            if value != value and name.partition("/")[0] not in _RESERVED:
-                self._exact[name] = value  # As where no episode has ended. Any number replaces it.
-            elif entry := means.get(name):
+            if value == value and (entry := means.get(name)):
                 entry[0] += value
                 entry[1] += 1
-            elif name.partition("/")[0] in _RESERVED:
+            # The log's reader strips a name, and knows the column of steps in any case.
+            elif name.strip().partition("/")[0] in _RESERVED or name.strip().lower() == "steps":
                 raise ValueError(f"{name} is a column that the run fills in; use another name")
-            else:
+            elif not name.strip() or not name.isprintable():
+                raise ValueError(f"can't log {name!r}: a name must be printable text")
+            elif value == value:
                 means[name] = [value, 1]
+            else:
+                self._exact[name] = value  # As where no episode has ended. Any number replaces it.
 
     def add_episodes(self, scores: Iterable[float], suffix: str) -> None:
         entry = self._means.setdefault(MEAN_SCORE + suffix, [0, 0])

@@ -2,6 +2,8 @@
 
 import dataclasses
 import functools
+import hashlib
+import json
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
@@ -9,6 +11,8 @@ from gridcade import _native
 from gridcade.files import seed_as_json
 from gridcade.held_out import unseen_levels
 from gridcade.options import first_difference
+from gridcade.runs.code import Code
+from gridcade.runs.settings import is_same_setting
 
 #: A run is scored on the first so many episodes of `evaluate`, with seed 0.
 FINAL_EPISODES = 100
@@ -17,6 +21,8 @@ FINAL_EPISODES = 100
 Length: TypeAlias = dict[str, float]
 
 BUILT_IN_LEARNERS = ("native", "torch")
+#: A file has these fields only if they aren't empty, as they always are for a built-in learner.
+CODE_FIELDS = ("helpers", "late_helpers", "earlier_code")
 
 
 @dataclasses.dataclass(kw_only=True)
@@ -37,8 +43,14 @@ class Plan:
     label: str | None = None
     #: One of `BUILT_IN_LEARNERS`, ``python:module.function``, or None for a script.
     learner_name: str | None = None
-    #: A hash of the file that holds that function.
+    #: A hash of the file that holds that function, or of the script.
     source: str | None = None
+    #: A hash of each of the user's modules that this file may import, by its name.
+    helpers: dict[str, str] = dataclasses.field(default_factory=dict)
+    #: A result adds the hashes of the modules that were found only as the run went.
+    late_helpers: dict[str, str] = dataclasses.field(default_factory=dict)
+    #: The `code` that it had before each time that it was resumed with other code.
+    earlier_code: list[str] = dataclasses.field(default_factory=list)
     #: A hash of the files of a game that was loaded from a folder, and of an opponent.
     game_source: str | None = None
     #: Each ``length`` that it had before, the ``steps`` taken by then, and whether it ``finished``.
@@ -55,9 +67,32 @@ class Plan:
     def suffixes(self) -> dict[str, str]:
         return suffixes_of(self.game)
 
+    @property
+    def code(self) -> str | None:
+        """Runs may be pooled only if this is equal. A built-in learner has None."""
+        return self.source and " then ".join([*self.earlier_code, self._present_code()])
+
+    def _present_code(self) -> str:
+        helpers = self.helpers | self.late_helpers
+        return short_hash([self.source, helpers]) if helpers else str(self.source)
+
+    def change_in(self, code: Code) -> str | None:
+        """Names what is not as it was. Release 0.3 recorded no helper and no script."""
+        if self.source not in (None, code.source):
+            return f"the file of {self.learner_name}" if self.learner_name else "the script"
+        names = sorted({name for name, _ in self.helpers.items() ^ code.helpers.items()})
+        return ", ".join(names) if self.helpers and names else None
+
+    def take(self, code: Code, has_work: bool = False) -> None:
+        """Work that the earlier code has done stays on record."""
+        if has_work and self.change_in(code):
+            self.earlier_code = [*self.earlier_code, self._present_code()]
+        self.source, self.helpers = code.source, code.helpers
+
     def fields(self) -> dict[str, Any]:
         """As JSON holds them, and as `Plan` takes them."""
         plain = {field.name: getattr(self, field.name) for field in dataclasses.fields(Plan)}
+        plain = {name: value for name, value in plain.items() if value or name not in CODE_FIELDS}
         return plain | {"seed": seed_as_json(self.seed)}
 
     def __post_init__(self) -> None:
@@ -83,11 +118,19 @@ class Plan:
                 return levels
 
     def difference_from(self, other: "Plan") -> tuple[str, Any, Any] | None:
-        """The name and both values of the first thing in which they differ."""
+        """The name and both values of the first thing, apart from code, in which they differ."""
         ours, theirs = self._facts(), other._facts()
         for name in ours | theirs:
             if ours.get(name) != theirs.get(name):
                 return name, ours.get(name), theirs.get(name)
+        # A default of the user's that only one of them records is a part of their code.
+        has_defaults = self.learner_name not in (None, *BUILT_IN_LEARNERS)
+        shared = self.settings.keys() & other.settings.keys()
+        shared |= {*(self.given or ()), *(other.given or ())}
+        for name in self.settings | other.settings:
+            values = self.settings.get(name), other.settings.get(name)
+            if (name in shared or not has_defaults) and not is_same_setting(*values):
+                return f"the setting {name}", *values
         return first_difference(self.game, self.options, other.options)
 
     def _facts(self) -> dict[str, Any]:
@@ -96,13 +139,11 @@ class Plan:
             "the game": self.env_id,
             "the hash of the game's files": self.game_source,
             "learner": self.learner_name,
-            "the hash of the learner's file": self.source,
             "label": self.label,
             "seed": self.seed,
             "the length": history_in_words(self),
             "held_out": self.held_out,
             "init_from": start,
-            **{f"the setting {name}": value for name, value in self.settings.items()},
         }
 
 
@@ -122,6 +163,10 @@ def option_of(plan: Plan, name: str) -> str:
 def suffixes_of(game: str) -> dict[str, str]:
     """By game, what the names of its columns in a log end in. One game alone needs nothing."""
     return {name: f"/{name}" if "+" in game else "" for name in game.split("+")}
+
+
+def short_hash(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:8]
 
 
 def in_words(length: Mapping[str, float]) -> str:

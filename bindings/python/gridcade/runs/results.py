@@ -9,9 +9,9 @@ from gridcade import _native
 from gridcade.files import write_text
 from gridcade.runs.folder import RESULT, earlier_ends, reading
 from gridcade.runs.old_settings import ADDED_SETTINGS, chosen_among
-from gridcade.runs.plan import Plan
+from gridcade.runs.plan import CODE_FIELDS, Plan
 
-_VERSION = 2
+_VERSION = 3
 # Of the plan. The others have names of their own in a result.
 _SAME_NAMES = ("settings", "given", "given_options", "label", "source", "length", "earlier_plans")
 
@@ -28,6 +28,7 @@ def head_of(plan: Plan, observation: dict[str, str], options: dict[str, str]) ->
         "observation": observation,
         "learner": plan.learner_name,
         **{name: fields[name] for name in (*_SAME_NAMES, "game_source", "init_from", "seed")},
+        **{name: fields[name] for name in CODE_FIELDS if name in fields},
     }
 
 
@@ -41,6 +42,7 @@ def plan_of(result: dict[str, Any]) -> Plan:
         game_source=result.get("game_source"),
         init_from=result["init_from"],
         **{name: result[name] for name in _SAME_NAMES},
+        **{name: result[name] for name in CODE_FIELDS if name in result},
     )
     plan.game = str(result["game"])
     return plan
@@ -61,13 +63,18 @@ def read_result(folder: Path) -> dict[str, Any]:
                 result["settings"] = ADDED_SETTINGS | result["settings"]
         plan = plan_of(result)
         ((_, total),) = plan.length.items()
-        numbers = [total, result["steps"], result.get("seconds", 0)]
+        numbers = [total, result["steps"] or 0, result.get("seconds", 0)]
         for scores in [*by_game(result).values(), *filter(None, [result.get("held_out")])]:
             numbers += [scores["mean"], scores["random"], scores["expert"] or 0]
             numbers += [value for point in scores.get("curve", ()) for value in point]
         if not all(map(math.isfinite, numbers)) or set(plan.given or ()) - plan.settings.keys():
             raise ValueError("a number or a setting is missing")
         return result
+
+
+def steps_or_plan(result: dict[str, Any]) -> int:
+    """Marks where a run ended, so that it can be extended even if its length is unknown."""
+    return int(result["steps"] or result["length"].get("steps", 1))
 
 
 def by_game(result: dict[str, Any]) -> dict[str, dict[str, Any]]:

@@ -11,22 +11,29 @@ from typing import Any, SupportsIndex
 
 from gridcade import _native
 from gridcade.aliases import Games, Levels, PathLike
+from gridcade.bots import KeptBots
 from gridcade.env import Env
 from gridcade.extras import require
+from gridcade.functions import options_of
+from gridcade.loading import source_of
 from gridcade.options import as_text, joined
 from gridcade.registry import make, make_vec
 from gridcade.runs import folder as files
 from gridcade.runs.arguments import length_of, new_plan, threads_in
+from gridcade.runs.code import Code, LateImports
 from gridcade.runs.curve import save_curve
 from gridcade.runs.journal import CLOCK, Journal
 from gridcade.runs.log import EVALUATION, read_log
+from gridcade.runs.opponents import keep_copies, read_bots, with_copies
 from gridcade.runs.plan import Plan
 from gridcade.runs.results import by_game, head_of, write_result
-from gridcade.runs.saving import Saver, unless_in_use
+from gridcade.runs.saving import Saver
 from gridcade.runs.scoring import CURVE_SHARES, Scorer
-from gridcade.runs.settings import as_recorded
+from gridcade.runs.settings import as_recorded, fields_of
+from gridcade.runs.spaces import Spaces
 from gridcade.runs.starts import Starts
 from gridcade.runs.stopping import STOP
+from gridcade.usage import Usage, environments_made
 from gridcade.vector_env import VectorEnv
 
 
@@ -40,17 +47,19 @@ class Resources:
     start: Path | None = None
     #: It raises `Paused` at its first save after so many seconds.
     pause_after: float = math.inf
+    bots: KeptBots = dataclasses.field(default_factory=dict)
 
 
 class Run:
     """One training of one game from one seed, by any algorithm, which reports can compare.
 
     It is planned for ``steps``, or for ``minutes``. ``label`` is what reports call it, and
-    ``settings`` (a dict, a dataclass or a namespace) is what they tell its variants apart by. The
-    other keywords are the game's options.
+    ``settings`` (a dict, a dataclass or a namespace, of plain values) is what they tell its
+    variants apart by. The other keywords are the game's options.
 
     The folder is locked until the run is closed. It must be new, or hold this run, unfinished.
-    Without `finish`, the run stays unfinished. docs/own-algorithm.md shows how to use it.
+    If its code has changed since, it goes on only with ``allow_changed_code``. Without `finish`,
+    the run stays unfinished. docs/own-algorithm.md shows how to use it.
     """
 
     def __init__(
@@ -65,6 +74,7 @@ class Run:
         settings: object = None,
         held_out: Levels | None = None,
         init_from: PathLike | None = None,
+        allow_changed_code: bool = False,
         **options: Any,
     ) -> None:
         game, options = joined(game, options)
@@ -75,14 +85,25 @@ class Run:
         plan = new_plan(
             game, options, seed=seed, length=length, held_out=held_out, label=label, starts=starts
         )
-        plan.settings = _recorded(settings or {}, plan)
+        plan.settings = _recorded({} if settings is None else settings, plan)
         plan.given = sorted(plan.settings)
         start = starts.folder_for(plan.game, plan.seed) if starts else None
-        resources, folder = Resources("cpu", threads_in(game, options), start), Path(folder)
+        folder, code = Path(folder), Code.of_script(sys._getframe(1))
+        bots = read_bots(plan.options, folder if files.has_work(folder) else None)
+        plan.game_source = source_of(plan.game, bots)
+        resources = Resources("cpu", threads_in(game, options), start, bots=bots)
         _refuse_other_work(folder, plan)
         with ExitStack() as stack:
             stack.enter_context(files.sole_use_of(folder))
-            _refuse_other_work(folder, plan)
+            if there := _refuse_other_work(folder, plan):
+                if (changed := there.change_in(code)) and not allow_changed_code:
+                    raise ValueError(
+                        f"{changed} has changed since the run in {folder} began; choose another "
+                        "folder, or go on with allow_changed_code=True"
+                    )
+                there.take(code, has_work=True)
+                plan.earlier_code = there.earlier_code
+            plan.take(code)
             self._open(plan, folder, resources)
             self._stack.push(stack.pop_all())
 
@@ -104,15 +125,21 @@ class Run:
         has_log = (folder / files.PLAN).exists() and (folder / files.LOG).exists()
         earlier = _earlier_log(folder / files.LOG) if has_log else []
         # With state to go on from, a learner has already taken its start.
-        self._has_start_to_take = resources.start is not None and not files.has_work(folder)
+        self._has_state = files.has_state(folder)
+        self._has_start_to_take = resources.start is not None and not self._has_state
         files.write_plan(folder, plan)
+        keep_copies(resources.bots, folder)
         #: What `finish` has returned.
         self.result: dict[str, Any] | None = None
         self._journal = Journal(folder, plan, earlier)
-        self._saver = Saver(folder, self._journal, resources.pause_after)
+        self._saver = Saver(folder, self._journal, resources.pause_after, resources.bots)
         self._stack = ExitStack()
-        self._observation: dict[str, str] | None = None
-        self._scorer: Scorer | None = None
+        self._spaces = Spaces(plan, self._stack.enter_context(environments_made()))
+        self._late_imports = LateImports(plan.source or "", plan.helpers, plan.settings)
+        #: The environments that it has made, and the steps that were taken before or beside them.
+        self._usages: list[Usage] = []
+        self._other_steps = 0
+        self._scorer: tuple[dict[str, str], Scorer] | None = None
         self._is_open = True
         self._next_point = 0.0
 
@@ -139,7 +166,12 @@ class Run:
     @property
     def options(self) -> dict[str, str]:
         """The game's options, with the observation that policies get, as text."""
-        both = _native.canonical_options(self.game, self.plan.options | (self._observation or {}))
+        return with_copies(self.recorded_options, self.plan.options, self.folder)
+
+    @property
+    def recorded_options(self) -> dict[str, str]:
+        """They name an opponent as the user did, where `options` name the run's copy of it."""
+        both = _native.canonical_options(self.game, self.plan.options | self._spaces.chosen)
         return _native.single_options(both)
 
     @property
@@ -154,7 +186,12 @@ class Run:
         Policies then get the observation that these describe. The learner's other options, such as
         ``reward="sign"``, hold for its training alone.
         """
-        table = _native.option_table(self.game)
+        return self._ask(own, is_own=False)
+
+    def _ask(self, own: Mapping[str, Any], is_own: bool) -> dict[str, Any]:
+        table, kept = _native.option_table(self.game), self.options
+        # The learner may hand back the run's own opponent, under either of its names.
+        own = {k: v for k, v in own.items() if k not in self._resources.bots or v != kept[k]}
         asked = _native.canonical_options(self.game, as_text(own))
         for name in own.keys() & {*self.plan.options, *(self.plan.given_options or ())}:
             ours, theirs = (o.get(name, table[name]["default"]) for o in (self.plan.options, asked))
@@ -163,33 +200,24 @@ class Run:
         both = _native.canonical_options(self.game, as_text(self.plan.options | own))
         if self.plan.levels_to_score(both) != self.plan.levels_to_score(self.plan.options):
             raise ValueError("the learner asks for levels of which some are held out")
-        chosen = {
-            name: value
-            for name, value in both.items()
-            if name not in self.plan.options and table[name]["scope"] == "observation"
-        }
-        if self._observation not in (None, chosen):
-            raise ValueError(
-                f"the run's policies get the observation {self._observation}, not {chosen}; make "
-                "an environment with another one through gridcade.make_vec"
-            )
-        self._observation, self._scorer = chosen, None
+        self._spaces.ask(both, own, is_own)
         # Stable-Baselines3's and JAX's environments have other defaults for these.
-        return (
-            {name: table[name]["default"] for name in ("dtype", "channels_last")}
-            | self.plan.options
-            | own
-        )
+        defaults = {name: table[name]["default"] for name in ("dtype", "channels_last")}
+        bots = {name: kept[name] for name in self._resources.bots}
+        return defaults | self.plan.options | own | bots
 
     def make_vec(self, num_envs: int = 1, **own: Any) -> VectorEnv:
         """A batch with `env_options`."""
-        return make_vec(
-            self.game, num_envs, **{"num_threads": self.threads} | self.env_options(**own)
-        )
+        options = {"num_threads": self.threads} | self._ask(own, is_own=True)
+        envs = make_vec(self.game, num_envs, **options)
+        self._usages.append(envs._usage)
+        return envs
 
     def make(self, **own: Any) -> Env:
         """One environment with `env_options`."""
-        return make(self.game, **self.env_options(**own))
+        env = make(self.game, **self._ask(own, is_own=True))
+        self._usages.append(env._usage)
+        return env
 
     def log(self, step: SupportsIndex, /, **numbers: Any) -> None:
         """Records numbers. ``step`` is how many steps have been taken, in all environments."""
@@ -216,7 +244,7 @@ class Run:
         if not self.evaluation_is_due(step):
             return
         with CLOCK.stopped():
-            for column, score in self._scoring().point(policy).items():
+            for column, score in self._scorer_of(policy).point(policy).items():
                 self._journal.open_row.set(column, score)
         self._schedule_after(self.progress)
 
@@ -247,30 +275,42 @@ class Run:
         self._saver.close()
         if STOP.asked:  # Also if the learner has caught that, and returned what it had.
             raise KeyboardInterrupt(f"stopped in {self.folder}")
-        journal = self._journal
-        if not (journal.has_begun or self._saver.has_saved_state):
-            self._reach(0)
-        self._reach(self._steps_taken())
+        journal, steps = self._journal, self._steps_taken()
+        if not journal.has_begun:
+            self._has_start_to_take &= not self._saver.has_saved_state
+            if self._has_state and not self._counted_steps():
+                journal.go_on_from(journal.earlier_step, None)
+            else:
+                self._reach(0)
+        self._reach(steps or max(journal.step, 0))
         self._saver.catch_up()
         with CLOCK.stopped():
-            final = self._scoring().final(policy)
+            self._saver.write_log()  # It holds the length, if the policy should raise.
+            scorer = self._scorer_of(policy)
+            final = scorer.final(policy)
             for column, scores in final.items():
                 journal.open_row.set(column, scores["mean"])
             journal.end_row()
-            steps, seconds = journal.step, journal.rows[-1]["seconds"]
+            seconds = journal.rows[-1]["seconds"]
+            late = self._late_imports.hashes() if self.plan.source else {}
+            plan = dataclasses.replace(self.plan, late_helpers=late)
             result = {
-                **head_of(self.plan, self._observation or {}, self.options),
+                **head_of(plan, self._spaces.chosen, self.recorded_options),
                 "threads": self.threads or _native.available_cpus(),
                 "steps": steps,
                 "seconds": seconds,
-                "samples_per_second": steps / seconds,
-                **self._scoring().summary(final, journal.rows),
+                "samples_per_second": steps and steps / seconds,
+                **scorer.summary(final, journal.rows if steps else []),
             }
             self._saver.write_log()
-            unless_in_use(lambda: save_curve(self.folder / files.CURVE, by_game(result)))
             write_result(self.folder, result)
-        self.result = result
-        self._release()
+            self.result = result
+            try:
+                save_curve(self.folder / files.CURVE, by_game(result))
+            except Exception as error:  # No picture is worth a run.
+                print(f"gridcade: the run has no {files.CURVE}: {error}", file=sys.stderr)
+            finally:
+                self._release()
         return result
 
     def close(self) -> None:
@@ -312,11 +352,17 @@ class Run:
         if STOP.asked:
             self._saver.stop_if_kept_waiting()
 
-    def _steps_taken(self) -> int:
-        """As planned, unless the learner's reports show that it has stopped well short."""
-        last, planned = self._journal.step, int(self.plan.length.get("steps", 0))
-        is_short = last > 0 and last + 2 * self._journal.longest_stride < planned
-        return last if is_short else max(last, planned, 0)
+    def _counted_steps(self) -> int:
+        return sum(usage.steps for usage in self._usages)
+
+    def _steps_taken(self) -> int | None:
+        """Its environments' count or the last report, whichever is more. None if neither tells."""
+        journal, counted = self._journal, self._counted_steps()
+        if journal.has_begun:
+            return max(journal.step, self._other_steps + counted) or None
+        if self._has_state:  # Only a report could show where the learner has gone on from.
+            return None if counted else journal.earlier_step or None
+        return counted or None
 
     def _require_start_taken(self) -> None:
         if self._has_start_to_take:
@@ -329,7 +375,10 @@ class Run:
         """The learner has shown where it goes on from."""
         journal = self._journal
         self._require_start_taken()
-        if journal.went_back and not journal.rows and self.plan.earlier_plans:
+        self._spaces.settle(self.plan.length.get("steps", 0))
+        self._other_steps = max(0, journal.step - self._counted_steps())
+        starts_again = not journal.rows and (journal.went_back or not self._has_state)
+        if starts_again and self.plan.earlier_plans:
             self.plan = dataclasses.replace(self.plan, earlier_plans=[])
             files.write_plan(self.folder, self.plan)
         column = EVALUATION + next(iter(self.plan.suffixes.values()))
@@ -339,9 +388,14 @@ class Run:
     def _schedule_after(self, progress: float) -> None:
         self._next_point = next((share for share in CURVE_SHARES if share > progress), math.inf)
 
-    def _scoring(self) -> Scorer:
-        self._scorer = self._scorer or Scorer(self.plan, self.options, self.threads)
-        return self._scorer
+    def _scorer_of(self, policy: Callable[..., Any]) -> Scorer:
+        if (own := options_of(policy)) is not None:
+            self._spaces.take_from_policy(own)
+        self._spaces.settle(self.plan.length.get("steps", self._journal.step))
+        options = self.recorded_options
+        if self._scorer is None or self._scorer[0] != options:
+            self._scorer = options, Scorer(self.plan, options, self.threads, self.folder)
+        return self._scorer[1]
 
 
 def _recorded(settings: object, plan: Plan) -> dict[str, Any]:
@@ -353,8 +407,12 @@ def _recorded(settings: object, plan: Plan) -> dict[str, Any]:
                 return True
         return name == "seed" and value == plan.seed
 
-    given = settings if isinstance(settings, Mapping) else vars(settings)
-    recorded = {str(name): as_recorded(value) for name, value in given.items()}
+    given = settings if isinstance(settings, Mapping) else fields_of(settings)
+    if given is None:
+        raise TypeError(
+            f"settings is a {type(settings).__name__}; give a dict, a dataclass or a namespace"
+        )
+    recorded = {str(name): as_recorded(name, value) for name, value in given.items()}
     return {name: value for name, value in recorded.items() if not is_the_runs_own(name, value)}
 
 
@@ -365,11 +423,12 @@ def _earlier_log(file: Path) -> list[Any]:
         raise _native.BadFile(f"{error}; mend it, or delete it to go on without it") from None
 
 
-def _refuse_other_work(folder: Path, plan: Plan) -> None:
+def _refuse_other_work(folder: Path, plan: Plan) -> Plan | None:
+    """Returns the plan of the same run, if that has kept some work here."""
     if files.has_result(folder):
         raise FileExistsError(f"{folder} holds a finished run; choose another folder")
     if not files.has_work(folder):
-        return
+        return None
     if (there := files.read_plan(folder)) is None:
         raise FileExistsError(f"{folder} is not empty; choose another folder")
     if difference := plan.difference_from(there):
@@ -378,3 +437,4 @@ def _refuse_other_work(folder: Path, plan: Plan) -> None:
                 *difference, folder=folder
             )
         )
+    return there

@@ -3,13 +3,13 @@
 import math
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TypeAlias
 
 from gridcade.files import InUse, replacing
-from gridcade.runs.folder import LOG, OUR_FILES
+from gridcade.runs.folder import BOTS, LOG, OUR_FILES
 from gridcade.runs.journal import CLOCK, Journal
 from gridcade.runs.stopping import STOP
 
@@ -27,8 +27,11 @@ class Paused(BaseException):
 
 
 class Saver:
-    def __init__(self, folder: Path, journal: Journal, pause_after: float) -> None:
+    def __init__(
+        self, folder: Path, journal: Journal, pause_after: float, bots: Iterable[str]
+    ) -> None:
         self._folder, self._journal = folder, journal
+        self._taken = {*OUR_FILES, *(BOTS[name] for name in bots)}
         self._pause, self._deadline = time.perf_counter() + pause_after, math.inf
         #: By a file's name, when it is next to be written.
         self._due: dict[str, float] = {}
@@ -41,7 +44,7 @@ class Saver:
 
     def save(self, name: str, write: Write, now: bool) -> None:
         if is_new := name == LOG or name not in self._due:
-            if name in OUR_FILES or Path(name).name != name:
+            if name in self._taken or Path(name).name != name:
                 raise ValueError(
                     f"can't save as {name!r}: give a file name that the run doesn't use"
                 )

@@ -1,13 +1,18 @@
 """Scores a run's policy under the protocol: briefly as the run goes, and in full at its end."""
 
+import dataclasses
 import statistics
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from gridcade import _native
+from gridcade.aliases import Array, Policy
 from gridcade.evaluation import Evaluation, evaluate
+from gridcade.functions import as_policy, options_of
 from gridcade.minatar.names import FAMILY
 from gridcade.runs.log import EVALUATION, GREEDY, HELD_OUT, Row, points_of
+from gridcade.runs.opponents import with_copies
 from gridcade.runs.plan import FINAL_EPISODES, Plan
 
 #: These are the first of the final ones. Every evaluation plays so many at once, so that a policy
@@ -17,10 +22,22 @@ CURVE_EPISODES = 20
 CURVE_SHARES = (0, 1 / 160, 1 / 80, 1 / 40, *(twentieths / 20 for twentieths in range(1, 20)))
 
 
+@dataclasses.dataclass(frozen=True)
+class _Bare:
+    """Hides a policy's options. The run has taken its spaces from them, and keeps its own rules."""
+
+    policy: Policy
+
+    def __call__(self, obs: Array, episode_start: Array) -> Any:
+        return self.policy(obs, episode_start)
+
+
 class Scorer:
-    def __init__(self, plan: Plan, options: dict[str, str], threads: int | None) -> None:
+    def __init__(
+        self, plan: Plan, options: dict[str, str], threads: int | None, folder: Path
+    ) -> None:
         """``options`` are the plan's, with the observation that the policy needs."""
-        self._plan, self._threads = plan, threads
+        self._plan, self._threads, self._folder = plan, threads, folder
         #: The game and the options of each curve, by its column in the log.
         self._tasks = {EVALUATION + end: (game, options) for game, end in plan.suffixes.items()}
         if levels := plan.levels_to_score(plan.options):
@@ -52,14 +69,16 @@ class Scorer:
     def _play(self, column: str, agent: Any, episodes: int) -> Evaluation:
         game, options = self._tasks[column]
         slots = None if isinstance(agent, str) else CURVE_EPISODES
-        given: dict[str, Any] = {**options, "num_threads": self._threads}
-        return evaluate(game, agent, episodes, num_envs=slots, **given)
+        given = with_copies(options, self._plan.options, self._folder)
+        if not isinstance(agent, str) and options_of(agent) is not None:
+            agent = _Bare(as_policy(agent))
+        return evaluate(game, agent, episodes, num_envs=slots, num_threads=self._threads, **given)
 
     def _scores(self, column: str, policy: Callable[..., Any]) -> dict[str, Any]:
         own = self._play(column, policy, FINAL_EPISODES)
         has_expert = is_measured_against_expert(own.game)
         match = {
-            "opponent": own.options.get("opponent"),
+            "opponent": self._tasks[column][1].get("opponent", own.options.get("opponent")),
             "wins": float((own.scores > 0).mean()),
             "draws": float((own.scores == 0).mean()),
         }

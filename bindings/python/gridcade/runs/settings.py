@@ -1,59 +1,69 @@
 """The settings of a user's learner: reading them by their types, and recording them."""
 
+import argparse
 import ast
+import dataclasses
 import enum
 import inspect
-import math
 import os
-import re
 import types
 import typing
-import zlib
 from collections.abc import Mapping
 from contextlib import suppress
+from math import isfinite
 from typing import Any
 
 import numpy as np
 
-_DEEPEST = 5
+_DEEPEST = 20  # A container may hold itself.
+_CLASS = "__class__"
 _FLAGS = {"true": True, "false": False}
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", type(None): "none"}
 
 
-def as_recorded(value: Any, depth: int = 0) -> Any:
-    """As JSON holds it, and the same in every process. Values that differ still do."""
+def as_recorded(name: str, value: Any, depth: int = 0) -> Any:
+    """A setting as JSON holds it, and the same in every process. Values that differ still do."""
 
     def inner(item: Any) -> Any:
-        return as_recorded(item, depth + 1) if depth < _DEEPEST else "..."
+        return as_recorded(name, item, depth + 1)
 
     value = value.tolist() if hasattr(value, "tolist") and not isinstance(value, type) else value
     if isinstance(value, enum.Enum):
         return value.name
-    if isinstance(value, float) and not math.isfinite(value):
+    if isinstance(value, os.PathLike | range) or (isinstance(value, float) and not isfinite(value)):
         return str(value)
     if value is None or isinstance(value, bool | int | float | str):
         return value
-    if isinstance(value, list | tuple):
-        return [inner(item) for item in value]
-    if isinstance(value, set | frozenset):
-        return sorted(map(inner, value), key=str)
-    if isinstance(value, Mapping):
-        return {str(key): inner(item) for key, item in value.items()}
-    if isinstance(value, os.PathLike):
-        return str(value)
-    if inspect.isfunction(value) and "<" in value.__qualname__:  # Its name says nothing.
-        code, cells = value.__code__, [cell.cell_contents for cell in value.__closure__ or ()]
-        parts = [
-            code.co_code,
-            code.co_names,
-            *map(inner, (code.co_consts, value.__defaults__, cells)),
-        ]
-        return f"{value.__name__} #{zlib.crc32(repr(parts).encode()):08x}"
-    if isinstance(value, types.CodeType):
-        return inner([value.co_code, value.co_consts])
-    if repr(value) == object.__repr__(value) and hasattr(value, "__dict__"):
-        return {"type": type(value).__name__, **{k: inner(v) for k, v in vars(value).items()}}
-    return getattr(value, "__qualname__", None) or re.sub(r" at 0x\w+", "", repr(value))
+    if depth < _DEEPEST:
+        if isinstance(value, Mapping):
+            return {str(inner(key)): inner(item) for key, item in value.items()}
+        if (fields := fields_of(value)) is not None:
+            return {_CLASS: type(value).__name__, **inner(fields)}
+        if isinstance(value, list | tuple):
+            return [inner(item) for item in value]
+        if isinstance(value, set | frozenset):
+            return sorted(map(inner, value), key=str)
+    raise TypeError(
+        f"the setting {name} holds a {type(value).__name__}, which can't be recorded; give the "
+        "numbers or the name that it is made from, such as learning_rate=1e-3 or optimiser='adam'"
+    )
+
+
+def fields_of(value: Any) -> dict[str, Any] | None:
+    """None unless it is a dataclass, a named tuple or a namespace."""
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    if isinstance(value, tuple) and hasattr(value, "_fields"):
+        return dict(zip(value._fields, value, strict=True))
+    return vars(value) if isinstance(value, argparse.Namespace | types.SimpleNamespace) else None
+
+
+def is_same_setting(new: Any, stored: Any) -> bool:
+    """Release 0.3 recorded a dataclass as its text, and a named tuple as a list."""
+    if isinstance(new, dict) and _CLASS in new and not isinstance(stored, dict):
+        fields = {name: value for name, value in new.items() if name != _CLASS}
+        return stored == [*fields.values()] or str(stored).startswith(f"{new[_CLASS]}(")
+    return bool(new == stored)
 
 
 def read_setting(name: str, value: Any, annotation: Any, default: Any) -> Any:
@@ -77,7 +87,7 @@ def _read_as(kind: Any, given: Any) -> Any:
     is_number = isinstance(value, int | float) and not isinstance(value, bool) and value == value
     if base is typing.Literal or (isinstance(base, type) and issubclass(base, enum.Enum)):
         for choice in typing.get_args(kind) or kind:
-            if given is choice or as_recorded(choice) in (given, value):
+            if given is choice or as_recorded("", choice) in (given, value):
                 return choice
     elif base is Any or not isinstance(base, type):
         return value
@@ -107,5 +117,7 @@ def _value_of(text: str) -> Any:
 def _in_words(kind: Any) -> str:
     is_enum = isinstance(kind, type) and issubclass(kind, enum.Enum)
     if is_enum or typing.get_origin(kind) is typing.Literal:
-        return "one of: " + ", ".join(str(as_recorded(c)) for c in typing.get_args(kind) or kind)
+        return "one of: " + ", ".join(
+            str(as_recorded("", c)) for c in typing.get_args(kind) or kind
+        )
     return _KINDS.get(kind) or f"of type {(typing.get_origin(kind) or kind).__name__}"

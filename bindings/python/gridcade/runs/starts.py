@@ -2,15 +2,13 @@
 
 import dataclasses
 import functools
-import hashlib
-import json
 from pathlib import Path
 from typing import Any
 
 from gridcade import _native
 from gridcade.aliases import PathLike
 from gridcade.runs.folder import find_runs, has_result, has_run
-from gridcade.runs.plan import Plan, history_in_words
+from gridcade.runs.plan import Plan, history_in_words, short_hash
 from gridcade.runs.results import by_game, plan_of, read_result
 
 
@@ -46,10 +44,11 @@ class Starts:
         result = read_result(folder)
         plan = plan_of(result)
         before = plan.init_from or {"setting": None, "steps": 0, "trained_on": []}
-        facts = [plan.env_id, plan.options, plan.settings, plan.learner_name, plan.source]
+        facts = [plan.env_id, plan.options, plan.settings, plan.learner_name, plan.code]
         facts.append(plan.game_source)
         setting = short_hash([*facts, history_in_words(plan), before["setting"]])
         means = [scores["mean"] for scores in by_game(result).values()]
+        lengths = [before["steps"], result["steps"]]
         played = [{"game": name, "options": plan.options} for name in plan.suffixes]
         return {
             "name": self.path.resolve().name,
@@ -57,14 +56,10 @@ class Starts:
             "setting": setting,
             "run": short_hash([setting, plan.seed, result["steps"], means]),
             "is_shared": has_result(self.path),
-            "steps": before["steps"] + result["steps"],
+            "steps": None if None in lengths else sum(lengths),
             "trained_on": before["trained_on"] + played,
         }
 
     @functools.cached_property
     def _plans(self) -> dict[Path, Plan]:
         return {folder: plan_of(read_result(folder)) for folder in find_runs([self.path])[0]}
-
-
-def short_hash(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:8]

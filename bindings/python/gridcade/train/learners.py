@@ -5,6 +5,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Any, TypeAlias
 
 from gridcade import _native
+from gridcade.bots import as_options
 from gridcade.extras import require
 from gridcade.options import as_text
 from gridcade.runs.plan import BUILT_IN_LEARNERS, Plan
@@ -47,9 +48,10 @@ def trainer_for(plan: Plan, resources: Resources, own: OwnLearner | None) -> Ite
         yield own.train
         return
     settings = Settings(**plan.settings)
-    options = {**plan.options, "num_threads": resources.threads}
     learner: _native.Learner | TorchLearner
     with ExitStack() as stack:
+        bots = stack.enter_context(as_options(resources.bots))
+        options = {**plan.options, **bots, "num_threads": resources.threads}
         try:
             if plan.learner_name == "native":
                 check_can_learn(settings)
@@ -69,4 +71,9 @@ def trainer_for(plan: Plan, resources: Resources, own: OwnLearner | None) -> Ite
             ) from None
         if resources.start:
             take_weights(learner, resources.start, plan.game, plan.options)
-        yield lambda run: run.finish(learn(run, learner, settings))
+
+        def train(run: Run) -> dict[str, Any]:
+            run.env_options()  # No other environment of this process is then taken for its own.
+            return run.finish(learn(run, learner, settings))
+
+        yield train

@@ -7,6 +7,7 @@ from gridcade import _native
 from gridcade.aliases import Array, Policy
 from gridcade.options import SPACE_OPTIONS
 from gridcade.runs.folder import CHECKPOINTS, has_checkpoint
+from gridcade.runs.plan import CODE_FIELDS
 from gridcade.runs.run import Run
 from gridcade.train.checkpoint import Checkpoint, NativePolicy, have_same_rules
 from gridcade.train.settings import Settings
@@ -36,8 +37,8 @@ def learn(run: Run, learner: _native.Learner | TorchLearner, settings: Settings)
     steps, seconds = 0, 0.0
 
     def checkpoint() -> Checkpoint:
-        fields = run.plan.fields()
-        fields.update(options=run.options, settings=settings.given)
+        fields = {k: v for k, v in run.plan.fields().items() if k not in CODE_FIELDS}
+        fields.update(options=run.recorded_options, settings=settings.given)
         made = Checkpoint(**fields, learner=learner.state(), steps=steps, seconds=seconds)
         if not isinstance(learner, _native.Learner):
             obs = learner.observations()[:_PROBED_OBSERVATIONS]

@@ -1,20 +1,30 @@
 """A user's learner: a function of a `Run`, whose other parameters are its settings."""
 
 import dataclasses
+import functools
 import importlib
 import inspect
 import itertools
+import sys
 import traceback
+import types
 import typing
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from gridcade.runs.plan import Plan
+from gridcade.functions import signature_of
+from gridcade.runs.code import Code
 from gridcade.runs.run import Run
 from gridcade.runs.settings import as_recorded, read_setting
-from gridcade.train.sources import PREFIX, import_afresh, name_and_hash, refuse_while_importing
+from gridcade.train.sources import (
+    PREFIX,
+    import_afresh,
+    name_and_code,
+    pinned,
+    refuse_while_importing,
+)
 
 _T = typing.TypeVar("_T")
 _NONE = inspect.Parameter.empty
@@ -22,11 +32,21 @@ _OUR_FRAMES = (str(Path(__file__).parents[1]), str(Path(importlib.__file__).pare
 
 
 @dataclasses.dataclass(frozen=True)
+class _Setting:
+    """A parameter of a learner, or a ``field`` of one whose ``whole`` value is a dataclass."""
+
+    parameter: str
+    annotation: Any = _NONE
+    default: Any = _NONE
+    field: str | None = None
+    whole: Any = None
+
+
+@dataclasses.dataclass(frozen=True)
 class OwnLearner:
     #: ``python:module.function``.
     name: str
-    #: A hash of its source file.
-    source: str
+    code: Code
     function: Callable[..., Any]
 
     @classmethod
@@ -34,26 +54,29 @@ class OwnLearner:
         """From a function or its name. Anything else is left as it is, for a built-in learner."""
         refuse_while_importing()
         if inspect.isfunction(learner):
-            return cls(*name_and_hash(learner), learner)
+            return cls(*name_and_code(learner), learner)
         if isinstance(learner, str) and learner.startswith(PREFIX):
-            function, source = _in_users_code(lambda: import_afresh(learner))
-            return cls(learner, source, function)
+            function, code = _in_users_code(lambda: import_afresh(learner))
+            return cls(learner, code, function)
         return typing.cast(str | None, learner)
 
     def settings_from(self, given: Mapping[str, Any]) -> dict[str, Any]:
-        """Every setting, as a plan records it."""
-        arguments = self._arguments(given)
-        settings = {name: as_recorded(value) for name, value in arguments.items()}
-        for name, value in self._arguments({name: settings[name] for name in given}).items():
-            if name in given and value != arguments[name]:
+        """Every setting, as a plan records it. A default that can't be recorded is in the code."""
+        values, settings = self._values(given), {}
+        for name, value in values.items():
+            with suppress(*[TypeError] * (name not in given)):
+                settings[name] = as_recorded(name, value)
+        for name, value in self._values({name: settings[name] for name in given}).items():
+            if name in given and value != values[name]:
                 raise ValueError(f"{name} is {given[name]!r}; it must be plain text or numbers")
+        self._arguments(given)  # A dataclass may check its fields.
         return settings
 
     def train(self, run: Run) -> dict[str, Any]:
         """Returns the result."""
-        plan: Plan = run.plan
-        given = {name: plan.settings[name] for name in plan.given or ()}
-        arguments = {name: value for name, value in self._arguments(given).items() if name in given}
+        arguments = self._arguments(
+            {name: run.plan.settings[name] for name in run.plan.given or ()}
+        )
 
         def to_the_end() -> dict[str, Any]:
             try:
@@ -64,38 +87,83 @@ class OwnLearner:
                 raise ValueError(f"{self.name} returned {policy!r}; it must return its policy")
             return run.result or run.finish(policy)
 
-        return _in_users_code(to_the_end)
+        with pinned(self.code.files):
+            return _in_users_code(to_the_end)
+
+    def _values(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        known, takes_any = self._settings
+        for name in () if takes_any else given.keys() - known.keys():
+            others = f"its settings are: {', '.join(known)}" if known else "it has none"
+            raise ValueError(f"{self.name} has no setting {name!r}; {others}")
+        values = {name: setting.default for name, setting in known.items()}
+        for name, value in given.items():
+            setting = known.get(name, _Setting(name))
+            values[name] = read_setting(name, value, setting.annotation, setting.default)
+        for name in (name for name, value in values.items() if value is _NONE):
+            raise ValueError(f"{self.name} needs a value for {name}: give --param {name}=VALUE")
+        return values
 
     def _arguments(self, given: Mapping[str, Any]) -> dict[str, Any]:
-        parameters = list(inspect.signature(self.function).parameters.values())
-        if not parameters or parameters[0].kind > inspect.Parameter.VAR_POSITIONAL:
-            raise ValueError(f"{self.name} must take the run as its first parameter")
-        others = parameters[1:]
-        named = {p.name: p for p in others if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)}
-        takes_any = any(p.kind == p.VAR_KEYWORD for p in others)
-        for name in () if takes_any else given.keys() - named.keys():
-            known = f"its settings are: {', '.join(named)}" if named else "it has none"
-            if any(dataclasses.is_dataclass(p.default) for p in others):
-                known += ". To set a dataclass's fields, take **settings and make it from those"
-            raise ValueError(f"{self.name} has no setting {name!r}; {known}")
-        arguments = {name: parameter.default for name, parameter in named.items()}
-        for name, value in given.items():
-            default = arguments.get(name, _NONE)
-            arguments[name] = read_setting(name, value, self._annotation(name), default)
-        for name in (name for name, value in arguments.items() if value is _NONE):
-            raise ValueError(f"{self.name} needs a value for {name}: give --param {name}=VALUE")
+        """The function keeps its own default for whatever is left out."""
+        values, (known, _) = self._values(given), self._settings
+        arguments: dict[str, Any] = {}
+        groups: dict[str, tuple[Any, dict[str, Any]]] = {}
+        for name in values:
+            setting = known.get(name, _Setting(name))
+            if setting.field is None:
+                arguments |= {name: values[name]} if name in given else {}
+            elif name in given or isinstance(setting.whole, type):
+                _, fields = groups.setdefault(setting.parameter, (setting.whole, {}))
+                fields |= {setting.field: values[name]} if name in given else {}
+        for name, (whole, fields) in groups.items():
+            is_class = isinstance(whole, type)
+            arguments[name] = whole(**fields) if is_class else dataclasses.replace(whole, **fields)
         return arguments
 
-    def _annotation(self, name: str) -> Any:
-        """One at a time, since another may name what only a type checker imports."""
-        function = inspect.unwrap(self.function)
+    @functools.cached_property
+    def _settings(self) -> tuple[dict[str, _Setting], bool]:
+        """Its settings by name, and whether it takes any others."""
+        parameters = list(signature_of(self.function).parameters.values())
+        if not parameters or parameters.pop(0).kind > inspect.Parameter.VAR_POSITIONAL:
+            raise ValueError(f"{self.name} must take the run as its first parameter")
+        home = inspect.unwrap(self.function).__globals__
+        found: list[_Setting] = []
+        for one in (p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)):
+            annotation = _resolved(one.annotation, home)
+            whole = annotation if one.default is _NONE else one.default
+            if dataclasses.is_dataclass(whole) and isinstance(whole, type) == (
+                one.default is _NONE
+            ):
+                found += _fields_as_settings(one.name, whole)
+            else:
+                found.append(_Setting(one.name, annotation, one.default))
+        names = [setting.field or setting.parameter for setting in found]
+        known = {
+            f"{one.parameter}.{name}" if one.field and names.count(name) > 1 else name: one
+            for name, one in zip(names, found, strict=True)
+        }
+        return known, any(p.kind == p.VAR_KEYWORD for p in parameters)
 
-        def alone() -> None: ...
 
-        with suppress(KeyError, NameError):
-            alone.__annotations__ = {name: function.__annotations__[name]}
-            return typing.get_type_hints(alone, function.__globals__)[name]
-        return _NONE
+def _fields_as_settings(parameter: str, whole: Any) -> Iterator[_Setting]:
+    """``whole`` is a dataclass, or an instance of one."""
+    home = getattr(sys.modules.get(whole.__module__), "__dict__", {})
+    for field in (field for field in dataclasses.fields(whole) if field.init):
+        if not isinstance(whole, type):
+            default = getattr(whole, field.name)
+        elif field.default_factory is not dataclasses.MISSING:
+            default = field.default_factory()
+        else:
+            default = _NONE if field.default is dataclasses.MISSING else field.default
+        yield _Setting(parameter, _resolved(field.type, home), default, field.name, whole)
+
+
+def _resolved(annotation: Any, home: dict[str, Any]) -> Any:
+    """Each is resolved alone, since another may name what only a type checker imports."""
+    with suppress(NameError):
+        holder = types.SimpleNamespace(__annotations__={"it": annotation})
+        return typing.get_type_hints(holder, home)["it"]
+    return _NONE
 
 
 def _in_users_code(call: Callable[[], _T]) -> _T:

@@ -11,15 +11,17 @@ from gridcade.aliases import Levels
 from gridcade.loading import source_of
 from gridcade.options import SPACE_OPTIONS, as_text, first_difference, require_slot_for_each
 from gridcade.runs.arguments import canonical_held_out, new_plan
-from gridcade.runs.folder import LOG, has_checkpoint, has_result, read_plan
+from gridcade.runs.folder import LOG, has_checkpoint, has_result, has_work, read_plan
 from gridcade.runs.log import read_log
+from gridcade.runs.opponents import read_bots
 from gridcade.runs.plan import (
     BUILT_IN_LEARNERS,
     Length,
     Plan,
     in_words,
 )
-from gridcade.runs.results import plans_kept_in, read_result
+from gridcade.runs.results import plans_kept_in, read_result, steps_or_plan
+from gridcade.runs.settings import is_same_setting
 from gridcade.runs.starts import Starts
 from gridcade.train.checkpoint import Checkpoint
 from gridcade.train.learners import built_in_learner
@@ -44,6 +46,7 @@ class Request:
     #: The name of a built-in learner, or None to choose one.
     learner: OwnLearner | str | None
     device: str
+    allow_changed_code: bool = False
 
     @property
     def own(self) -> OwnLearner | None:
@@ -55,6 +58,7 @@ class Request:
             raise ValueError(f"{name} is a setting of the learner; give it as Settings({name}=...)")
 
     def new_plan(self) -> Plan:
+        """It has no `game_source` yet."""
         plan = new_plan(
             self.game,
             self.options,
@@ -66,7 +70,8 @@ class Request:
         )
         plan.given = sorted(self.settings)
         if self.own:
-            plan.learner_name, plan.source = self.own.name, self.own.source
+            plan.learner_name = self.own.name
+            plan.take(self.own.code)
             plan.settings = self.own.settings_from(self.settings)
             return plan
         options, sizes = {"obs": "sparse"}, {}
@@ -91,7 +96,7 @@ class Request:
         """What is given must be what the run has, but for a longer length."""
         if (plan := unfinished_plan(folder)) is None:
             raise _native.BadFile(f"there is no checkpoint or run to resume in {folder}")
-        self._require_same(plan)
+        self._require_same(plan, folder)
         checkpoint = Checkpoint.load(folder) if not self.own and has_checkpoint(folder) else None
         if not self.own:
             plan.learner_name = built_in_learner(self.learner, plan, self.device)
@@ -100,6 +105,7 @@ class Request:
         length, is_finished = self.length or plan.length, has_result(folder)
         if is_finished:
             reached = read_result(folder)
+            reached["steps"] = steps_or_plan(reached)
         elif checkpoint:
             reached = {"steps": checkpoint.steps}
         else:
@@ -113,10 +119,10 @@ class Request:
         plan.length = length
         return plan
 
-    def _require_same(self, plan: Plan) -> None:
+    def _require_same(self, plan: Plan, folder: Path) -> None:
         if _native.game_name(self.game) != plan.game:
             raise ValueError(f"the run to resume was trained on {plan.game}, not {self.game}")
-        if plan.game_source not in (None, source_of(plan.game, plan.options)):
+        if plan.game_source not in (None, source_of(plan.game, read_bots(plan.options, folder))):
             whose = (
                 f"{plan.game}'s opponent or teammate" if "opponent" in plan.options else plan.game
             )
@@ -128,17 +134,13 @@ class Request:
         is_built_in = plan.learner_name in BUILT_IN_LEARNERS
         if (self.own and self.own.name) != (None if is_built_in else plan.learner_name):
             raise ValueError(f"the run to resume needs --learner {plan.learner_name}")
-        if self.own and self.own.source != plan.source:
-            raise ValueError(
-                f"the file of {plan.learner_name} has changed since the run began; start a new run"
-            )
         if self.own:
-            earlier = {name: plan.settings[name] for name in plan.given or ()}
-            settings = self.own.settings_from({**earlier, **self.settings})
+            settings = self._take_code(self.own, plan, has_work(folder))
         else:
             settings = Settings(**self.settings).given
         its_settings = plan.settings if self.own else {"algorithm": PPO, **plan.settings}
         pairs = [(name, value, its_settings.get(name)) for name, value in settings.items()]
+        pairs = [pair for pair in pairs if not is_same_setting(*pair[1:])]
         if self.seed is not None:
             pairs.append(("seed", operator.index(self.seed), plan.seed))
         if self.held_out is not None:
@@ -154,6 +156,21 @@ class Request:
         for name, value, its_own in pairs:
             if value != its_own:
                 raise ValueError(f"{name} is {value}, but the run to resume has {name} {its_own}")
+
+    def _take_code(self, own: OwnLearner, plan: Plan, has_work: bool) -> dict[str, Any]:
+        """Gives the plan the learner as it is now. Returns the settings that must be the plan's."""
+        changed = plan.change_in(own.code)
+        if changed and has_work and not self.allow_changed_code:
+            raise ValueError(
+                f"{changed} has changed since the run began; start a new run, or go on with "
+                "--allow-changed-code"
+            )
+        plan.take(own.code, has_work)
+        earlier = {name: plan.settings[name] for name in plan.given or ()}
+        if changed:  # Its defaults are a part of its code.
+            plan.settings = own.settings_from(earlier)
+        settings = own.settings_from({**earlier, **self.settings})
+        return {k: v for k, v in settings.items() if k in plan.settings or k in self.settings}
 
 
 def unfinished_plan(folder: Path) -> Plan | None:

@@ -1,50 +1,79 @@
-"""The source of a user's learner: importing it afresh, hashing it, and copying it for a sweep."""
+"""Imports a user's learner afresh, and holds its code still while it trains."""
 
-import dataclasses
-import hashlib
 import importlib
+import importlib.util
 import inspect
+import linecache
 import os
 import sys
-import weakref
+import time
 from collections.abc import Callable, Iterator
-from importlib.machinery import SourceFileLoader
+from contextlib import contextmanager
+from importlib.machinery import ModuleSpec
 from pathlib import Path
-from types import CodeType, ModuleType
 from typing import Any
 
 from gridcade.functions import find_function
+from gridcade.runs.code import (
+    PINNED,
+    Code,
+    File,
+    Files,
+    Namespace,
+    PinnedLoader,
+    file_of,
+    has_been_seen,
+    users_file,
+    users_modules_beyond,
+)
 
 PREFIX = "python:"
-#: The hash of each function's file, as that was when the function was first seen.
-_hashes: weakref.WeakKeyDictionary[Callable[..., Any], str] = weakref.WeakKeyDictionary()
+#: By a learner's name, the user's modules that have come with it when it was imported.
+_came_with: dict[str, list[str]] = {}
 _importing: list[str] = []
+_STARTED = time.time()
 
 
-def import_afresh(name: str) -> tuple[Callable[..., Any], str]:
-    """The function and its hash. Python would keep a module as it first was, also on disk."""
+def import_afresh(name: str) -> tuple[Callable[..., Any], Code]:
+    """Python would keep a module as it first was, also on disk."""
     parts = name.removeprefix(PREFIX).split(".")
     if len(parts) < 2 or parts[-1] == "py" or not all(map(str.isidentifier, parts)):
         raise ValueError(
             f"{name} names no function; for train in algos/dqn.py, write python:algos.dqn.train"
         )
+    unseen = {one for one, module in list(sys.modules.items()) if not has_been_seen(module)}
+    function, code = _imported(name)
+    old = {one: file for one, file in code.files.items() if one in sys.modules}
+    if not PINNED and any(_may_be_stale(file, one in unseen) for one, file in old.items()):
+        for module in old.keys() - {"__main__"}:
+            del sys.modules[module]
+            package, _, last = module.rpartition(".")
+            getattr(sys.modules.get(package), "__dict__", {}).pop(last, None)
+        function, code = _imported(name)
+    return function, code
+
+
+def _may_be_stale(file: File, is_unseen: bool) -> bool:
+    """If its user imported it first, an edit of a constant shows only in the file's time."""
+    if file.is_stale or not file.is_as_on_disk():
+        return True
+    return is_unseen and file.path.stat().st_mtime > _STARTED
+
+
+def _imported(name: str) -> tuple[Callable[..., Any], Code]:
     before, writes_none = set(sys.modules), sys.dont_write_bytecode
     sys.dont_write_bytecode = True
     _importing.append(name)
     try:
         function = find_function(name)
-        if not inspect.isfunction(inspect.unwrap(function)):
-            raise ValueError(f"{name} is a {type(function).__name__}; a learner is a function")
-        if _hashes.get(function) != _hash_of(name, function):
-            for module in _modules_of(name, function):
-                if module.__name__ in before - {"__main__"}:
-                    importlib.reload(module)
-            function = find_function(name)
     finally:
         _importing.pop()
         sys.dont_write_bytecode = writes_none
-    _hashes[function] = _hash_of(name, function)
-    return function, _hashes[function]
+    if not inspect.isfunction(inspect.unwrap(function)):
+        raise ValueError(f"{name} is a {type(function).__name__}; a learner is a function")
+    if new := users_modules_beyond(before):
+        _came_with[name] = new
+    return function, _code_of(name, function)
 
 
 def refuse_while_importing() -> None:
@@ -54,93 +83,71 @@ def refuse_while_importing() -> None:
         )
 
 
-def name_and_hash(function: Callable[..., Any]) -> tuple[str, str]:
-    """Of a function that its user has imported."""
-    module, home = function.__module__, sys.modules.get(function.__module__)
-    if module == "__main__" and (file := _file_of(home)):
-        module = file.stem
-    name = f"{PREFIX}{module}.{function.__qualname__}"
-    if function not in _hashes:
-        if home and _has_changed(home):
-            raise ValueError(f"{home.__file__} has changed since it was imported; reload it")
-        _hashes[function] = _hash_of(name, function)
-    return name, _hashes[function]
+def name_and_code(function: Callable[..., Any]) -> tuple[str, Code]:
+    """Takes a function that its user has imported."""
+    name = f"{PREFIX}{_name_of(function.__module__)}.{function.__qualname__}"
+    code = _code_of(name, function)
+    for file in (file for file in code.files.values() if file.is_stale):
+        raise ValueError(f"{file.path} has changed since it was imported; reload it")
+    return name, code
 
 
-def _has_changed(module: ModuleType) -> bool:
-    """Whether its functions differ from its file's. An import hook may have rewritten them."""
-    file = _file_of(module)
-    if file is None or type(module.__loader__) is not SourceFileLoader:
-        return False
-    written = set(_codes_in(compile(file.read_bytes(), file, "exec", dont_inherit=True)))
-    values = list(vars(module).values())
-    values += [member for one in values if inspect.isclass(one) for member in vars(one).values()]
-    codes = [one.__code__ for one in values if inspect.isfunction(one)]
-    return any(code.co_filename == str(file) and code not in written for code in codes)
+def _name_of(module: str) -> str:
+    """Another process imports a script by the name of its file."""
+    file = file_of(vars(sys.modules[module])) if module == "__main__" else None
+    return file.path.stem if file else str(module)
 
 
-def _codes_in(code: CodeType) -> Iterator[CodeType]:
-    for inner in code.co_consts:
-        if isinstance(inner, CodeType):
-            yield inner
-            yield from _codes_in(inner)
-
-
-def _modules_of(name: str, function: Callable[..., Any]) -> list[ModuleType]:
-    """That of its code, and last the one that it is named in. A decorator may set them apart."""
-    parts = name.removeprefix(PREFIX).split(".")
+def _code_of(name: str, function: Callable[..., Any]) -> Code:
+    """A decorator may set the module of its code apart from the one that it is named in."""
+    inner, parts = inspect.unwrap(function), name.removeprefix(PREFIX).split(".")
+    homes: dict[str, Namespace] = {_name_of(inner.__module__): inner.__globals__}
     prefixes = [".".join(parts[:length]) for length in range(1, len(parts))]
-    named = [prefix for prefix in prefixes if prefix in sys.modules][-1:]
-    names = dict.fromkeys([inspect.unwrap(function).__module__, *named])
-    return [sys.modules[one] for one in names if _file_of(sys.modules.get(one))]
+    for named in [prefix for prefix in prefixes if prefix in sys.modules][-1:]:
+        homes.setdefault(named, vars(sys.modules[named]))
+    return Code.of(homes, inner, _came_with.get(name, ()))
 
 
-def _file_of(module: ModuleType | None) -> Path | None:
-    file = Path(getattr(module, "__file__", None) or "")
-    return file if file.is_file() else None
+class _Finder:
+    @staticmethod
+    def find_spec(name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        if (file := PINNED.get(name)) is None:
+            return None
+        if not file.is_as_on_disk():  # A traceback must show the lines that ran.
+            lines = file.content.decode(errors="replace").splitlines(keepends=True)
+            linecache.cache[str(file.path)] = len(file.content), None, lines, str(file.path)
+        loader = PinnedLoader(name, file)
+        return importlib.util.spec_from_file_location(name, file.path, loader=loader)
 
 
-def _hash_of(name: str, function: Callable[..., Any]) -> str:
-    """In a notebook there is no file, and its own lines stand in. Line endings don't count."""
-    files = dict.fromkeys(Path(str(one.__file__)).resolve() for one in _modules_of(name, function))
+@contextmanager
+def pinned(files: Files) -> Iterator[None]:
+    """Within it, an import of one of these modules gets this content, however late it comes."""
+    added = files.keys() - PINNED.keys()
+    PINNED.update({name: files[name] for name in added})
+    sys.meta_path.insert(0, _Finder)
     try:
-        source = b"".join(map(Path.read_bytes, files)) or inspect.getsource(function).encode()
-    except OSError:
-        raise ValueError(f"the learner {function.__qualname__} must be in a file") from None
-    return hashlib.sha256(source.replace(b"\r\n", b"\n")).hexdigest()[:8]
+        yield
+    finally:
+        sys.meta_path.remove(_Finder)
+        for name in added:
+            del PINNED[name]
 
 
-@dataclasses.dataclass(frozen=True)
-class Sources:
-    """A learner's module and the imported ones beside it. There are none if it is installed."""
-
-    #: The folder in which Python finds them.
-    root: Path
-    files: dict[str, bytes]
-
-    @classmethod
-    def of(cls, name: str, function: Callable[..., Any]) -> "Sources":
-        if "<" in name or not (modules := _modules_of(name, function)):
-            raise ValueError(
-                f"a sweep's processes can't import {name}; put it in a file, at the top level"
-            )
-        file = Path(str(modules[-1].__file__)).resolve()
-        root = file.parents[modules[-1].__name__.count(".") + (file.stem == "__init__")]
-        if root.name in ("site-packages", "dist-packages"):
-            return cls(root, {})
-        paths = [file.relative_to(root).as_posix()]
-        for module in [module for module in sys.modules if module.partition(".")[0] != "gridcade"]:
-            paths += [module.replace(".", "/") + end for end in (".py", "/__init__.py")]
-        return cls(
-            root, {one: (root / one).read_bytes() for one in paths if (root / one).is_file()}
+def files_to_send(name: str, code: Code) -> Files:
+    """A sweep's processes get these. They have their own copy of a learner that is installed."""
+    if "<" in name or not any(name.startswith(f"{PREFIX}{module}.") for module in code.files):
+        raise ValueError(
+            f"a sweep's processes can't import {name}; put it in a file, at the top level"
         )
+    return {k: file for k, file in code.files.items() if k not in sys.modules or users_file(k)}
 
-    def are_as_on_disk(self) -> bool:
-        files = {self.root / path: content for path, content in self.files.items()}
-        return all(file.is_file() and file.read_bytes() == files[file] for file in files)
 
-    def import_from_copy(self, folder: Path) -> None:
-        for path, content in self.files.items():
-            (folder / path).parent.mkdir(parents=True, exist_ok=True)
-            (folder / path).write_bytes(content)
-        sys.path[:0] = [str(folder), os.getcwd()]
+def put_copy_on_path(files: Files, folder: Path) -> None:
+    """The processes that a learner starts have only the disk to import from."""
+    for name, file in files.items():
+        ending = "/__init__.py" if file.path.stem == "__init__" else ".py"
+        copy = folder / (name.replace(".", "/") + ending)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        copy.write_bytes(file.content)
+    sys.path[:0] = [str(folder), os.getcwd()]

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, SupportsIndex
 
 from gridcade.aliases import Games, Levels, PathLike
+from gridcade.loading import source_of
 from gridcade.options import joined
 from gridcade.runs.arguments import length_of, threads_in
 from gridcade.runs.folder import (
@@ -17,7 +18,8 @@ from gridcade.runs.folder import (
     keep_finished_run,
     sole_use_of,
 )
-from gridcade.runs.results import read_result
+from gridcade.runs.opponents import read_bots
+from gridcade.runs.results import read_result, steps_or_plan
 from gridcade.runs.run import Resources, Run
 from gridcade.runs.starts import Starts
 from gridcade.train.learners import trainer_for
@@ -40,6 +42,7 @@ def train(
     held_out: Levels | None = None,
     label: str | None = None,
     init_from: PathLike | None = None,
+    allow_changed_code: bool = False,
     **options: Any,
 ) -> dict[str, Any]:
     """Trains for ``minutes`` (3 by default) or, reproducibly, for ``steps``.
@@ -50,7 +53,8 @@ def train(
     name, ``"python:module.function"``. By default it is the native one, unless the device or the
     observation needs PyTorch. The levels in ``held_out`` are evaluated on as the run goes, and
     never learned from. ``init_from`` is a finished run whose weights it starts with. A list of
-    games trains one network on them all.
+    games trains one network on them all. ``allow_changed_code`` lets a run resume though its
+    learner has been edited, and its result then records the old code and the new.
     """
     game, options = joined(game, options)
     request = Request(
@@ -64,6 +68,7 @@ def train(
         starts=Starts.at(init_from),
         learner=OwnLearner.named(learner),
         device=str(device),
+        allow_changed_code=allow_changed_code,
     )
     folder = Path(folder)
     with ExitStack() as stack:
@@ -78,14 +83,17 @@ def train(
         else:
             plan = request.new_plan()
         start = request.starts.folder_for(plan.game, plan.seed) if request.starts else None
-        resources = Resources(request.device, threads_in(game, options), start)
+        bots = read_bots(plan.options, folder if resume else None)
+        if not resume:
+            plan.game_source = source_of(plan.game, bots)
+        resources = Resources(request.device, threads_in(game, options), start, bots=bots)
         trainer = stack.enter_context(trainer_for(plan, resources, request.own))
         if not resume:
             _require_empty(folder)  # Before the lock, which would leave its file there.
             stack.enter_context(sole_use_of(folder))
             _require_empty(folder)
         elif has_result(folder):
-            keep_finished_run(folder, read_result(folder)["steps"])
+            keep_finished_run(folder, steps_or_plan(read_result(folder)))
         try:
             with Run.of(plan, folder, resources) as run:
                 return trainer(run)

@@ -1,0 +1,114 @@
+"""Works out the observation and the actions that a run's policy has learnt with."""
+
+import gc
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from gridcade import _native
+from gridcade.options import brief
+from gridcade.policy_options import options_for
+from gridcade.runs.plan import Plan
+from gridcade.usage import ALIVE, Usage
+
+# These blank a part of an observation, and leave its shape and its meaning as they are.
+_BLANKING = ("hide", "flicker")
+_ADVICE = "make the policy's environments with run.make_vec(...) or **run.env_options(...)"
+
+
+class Spaces:
+    """The run's own environments or its policy decide. Otherwise the learner's environments do."""
+
+    def __init__(self, plan: Plan, made: list[Usage]) -> None:
+        self._plan, self._made = plan, made
+        self._table = _native.option_table(plan.game)
+        #: The options of the observation that the learner has chosen, beyond the plan's.
+        self.chosen: dict[str, str] = {}
+        self._asked: dict[str, str] | None = None
+        self._named: set[str] = set()
+        self._has_own_environment = self._is_settled = False
+
+    def ask(self, options: Mapping[str, str], named: Iterable[str], is_own: bool) -> None:
+        """Takes canonical options. Only an environment that is the run's own can't add to them."""
+        asked = self._beyond_plan(options)
+        if self._asked not in (None, asked):
+            raise ValueError(
+                f"the run's policies get the observation {self._asked}, not {asked}; make "
+                "an environment with another one through gridcade.make_vec"
+            )
+        if is_own or self._asked is None:
+            self.chosen, self._is_settled = asked, is_own
+        self._asked, self._named = asked, self._named | {*named}
+        self._has_own_environment |= is_own
+
+    def take_from_policy(self, own: Mapping[str, Any]) -> None:
+        """What a policy leaves out of its options has its default."""
+        own = {name: value for name, value in own.items() if self._is_observation(name)}
+        known = self._plan.options | (self._asked or {})
+        chosen = self._beyond_plan(options_for(self._plan.game, own, known))
+        if self._has_own_environment and self._spaces_in(chosen) != self._spaces_in(self.chosen):
+            raise ValueError(
+                f"the policy has {_in_words(chosen)}, but its learner's environments have "
+                f"{_in_words(self.chosen)}"
+            )
+        self.chosen, self._is_settled = chosen, True
+
+    def settle(self, steps: float) -> None:
+        """Looks at the learner's environments. The run is about ``steps`` long, if that isn't 0."""
+        if self._is_settled:
+            return
+        made, ours = self._of_this_game(self._made), self._spaces_in(self._plan.options)
+        if self._asked is not None:  # An environment without what was asked for has another use.
+            asked = ours | self._spaces_in(self._asked)
+            names = asked.keys() | self._spaces_in(dict.fromkeys(self._named, "")).keys()
+            made = [one for one in made if all(one.options.get(k) == asked.get(k) for k in names)]
+        elif not made:
+            self._refuse_earlier_environments()
+        # One that has taken half of the run's steps is the one that the learner trains in.
+        made = [one for one in made if 0 < steps <= 2 * one.steps] or made
+        found = [self._beyond_plan(one.options) for one in made]
+        if found and self._asked not in found:
+            for theirs in (self._spaces_in(one.options) for one in made):
+                if not ours.items() <= theirs.items():
+                    raise ValueError(
+                        f"the run has {_in_words(ours)}, but its learner's environment has "
+                        f"{_in_words(theirs)}; {_ADVICE}"
+                    )
+            if len(kinds := sorted(set(map(_in_words, found)))) > 1:
+                raise ValueError(
+                    f"the learner has environments with {' and with '.join(kinds)}; {_ADVICE}"
+                )
+            self.chosen = (self._asked or {}) | found[0]
+        self._is_settled = bool(found)
+
+    def _refuse_earlier_environments(self) -> None:
+        """A script may have made its environments before the run, or for something else."""
+
+        def others() -> list[dict[str, str]]:
+            found = [self._spaces_in(one.options) for one in self._of_this_game(list(ALIVE))]
+            return [one for one in found if one != self._spaces_in(self._plan.options)]
+
+        if others():
+            gc.collect()
+        for spaces in others():
+            raise ValueError(
+                f"an environment with {_in_words(spaces)} was made before the run; tell the run "
+                "which options its policy needs, if any, by calling run.env_options(...)"
+            )
+
+    def _of_this_game(self, usages: Iterable[Usage]) -> list[Usage]:
+        games = set(map(_native.game_of_task, self._plan.suffixes))
+        return [one for one in usages if games & set(map(_native.game_of_task, one.games))]
+
+    def _spaces_in(self, options: Mapping[str, str]) -> dict[str, str]:
+        return {k: v for k, v in options.items() if self._is_observation(k) and k not in _BLANKING}
+
+    def _beyond_plan(self, options: Mapping[str, str]) -> dict[str, str]:
+        given = self._plan.options
+        return {k: v for k, v in options.items() if self._is_observation(k) and k not in given}
+
+    def _is_observation(self, name: str) -> bool:
+        return name in self._table and self._table[name]["scope"] == "observation"
+
+
+def _in_words(options: Mapping[str, str]) -> str:
+    return " ".join(f"{k}={brief(v)}" for k, v in options.items()) or "the default spaces"
