@@ -51,9 +51,11 @@ class Search {
   static constexpr int kLongestHold = 8;
   static constexpr int kClones = 4;
   static constexpr int kDepth = 16;
-  // These two are in the units of the value, in which returns have a spread of about 1.
+  // These are in the units of the value, in which returns have a spread of about 1.
   static constexpr double kLifeCost = 3;
   static constexpr double kLogitWorth = 0.005;
+  // A future in which the other players' moves are only guessed says much less.
+  static constexpr double kLogitWorthInMatch = 0.3;
 
   struct Outcome {
     double worth = 0;
@@ -70,7 +72,8 @@ class Search {
 
   // The policy's own preference decides between plans that are worth about the same.
   Outcome Try(Action action, int hold) const {
-    Outcome mean{.worth = kLogitWorth * first_output_.logits()[action]};
+    const double logit_worth = game_.match.step ? kLogitWorthInMatch : kLogitWorth;
+    Outcome mean{.worth = logit_worth * first_output_.logits()[action]};
     for (int clone = 0; clone < kClones; ++clone) {
       const Outcome outcome = Follow(action, hold, DeriveSeed(seed_, clone));
       mean.worth += outcome.worth / kClones;

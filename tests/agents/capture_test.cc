@@ -92,6 +92,10 @@ TEST(Capture, AnAgentThatLooksAheadTakesAWinThatIsOneStepAway) {
   }
 }
 
+TEST(Capture, TheSearchBeatsGreedyAsItsPolicyDoes) {
+  EXPECT_GE(OutcomesOf(Meet("search", "greedy", 4))[0].matches, 6);
+}
+
 TEST(Capture, ThePotentialThatASearchAddsIsThatOfTheShapedReward) {
   testing::Rig rig("capture", 4, {{"reward", "shaped"}});
   const Engine& engine = rig.engine;
