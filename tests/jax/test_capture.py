@@ -1,3 +1,7 @@
+import pickle
+import shutil
+from pathlib import Path
+
 import jax
 import numpy as np
 import pytest
@@ -41,3 +45,22 @@ def test_a_match_restarts_whole_and_has_snapshots(tmp_path):
     env.record(jax.tree.map(lambda leaf: leaf[None], state), tmp_path / "a.gif")
     with pytest.raises(ValueError, match="give 4, one a player"):
         env.step(key, state, 1, params)
+
+
+def test_an_environment_and_its_pickle_keep_the_opponent_that_they_began_with(tmp_path):
+    def play(env):
+        key = jax.random.key(0)
+        state = env.reset(key, env.default_params)[1]
+        for _ in range(20):
+            state = env.step(key, state, np.zeros(2, int), env.default_params)[1]
+        return env.to_snapshot(state)
+
+    policy = Path(__file__).parents[2] / "agents/learn/policies/capture-v0.safetensors"
+    path = shutil.copy(policy, tmp_path / "rival.safetensors")
+    env, _ = gridcade.jax.make("capture", opponent=path)
+    path.write_bytes(b"Another checkpoint.")
+    twin = pickle.loads(pickle.dumps(env))
+    assert twin.options == env.options
+    assert play(twin) == play(env)
+    with pytest.raises(ValueError, match="rival.safetensors is damaged"):
+        gridcade.jax.make("capture", opponent=path)

@@ -1,6 +1,5 @@
 """One game, as a gymnax environment."""
 
-from functools import partial
 from typing import Any
 
 import jax
@@ -11,6 +10,7 @@ from gymnax.environments import environment, spaces
 import gridcade
 from gridcade import _native
 from gridcade.aliases import Image, PathLike
+from gridcade.bots import KeptBots, as_options
 from gridcade.jax.calls import shared_caller
 from gridcade.jax.params import Params, as_int32, as_scalar, default_params, row_of, step_limit
 from gridcade.jax.results import Info, Operation, State
@@ -46,15 +46,16 @@ class Env(environment.Environment):  # type: ignore[misc]
         options = with_channels_last(options)
         self._id = _native.game_id(game)
         self._name = name or self._id
-        # It checks the options, describes the game and draws it. So it needs no real bots.
-        seats = bot_options_of(game)
-        bots = {name: options.pop(name) for name in seats if name in options}
-        options |= dict.fromkeys(seats, "noop")
-        self._single = single = gridcade.make(game, render_mode="rgb_array", **options)
-        self.options = _native.canonical_options(game, without_bots(single.options) | as_text(bots))
+        bots = {name: options.pop(name) for name in bot_options_of(game) if name in options}
+        bots = _native.canonical_options(game, as_text(bots)) if bots else {}
+        # It checks the options, describes the game and draws it.
+        self._single = single = gridcade.make(game, render_mode="rgb_array", **options, **bots)
+        self.options: dict[str, str] = without_bots(single.options) | bots
         native_defaults = {"channels_last": False, "max_episode_steps": None}
         self._options = {**native_defaults, **self.options, **threads}
-        self._game = _native.pure_game(self._id, self.options | threads)
+        # Native games are shared by their options, and a path may come to hold another opponent.
+        with as_options(single._bots) as copies:
+            self._game = _native.pure_game(self._id, self.options | copies | threads)
         self.rows = self._game.rows()
         self._option_names = self._game.option_names()
         self._default_params = default_params(
@@ -73,7 +74,15 @@ class Env(environment.Environment):  # type: ignore[misc]
         self.obs_width, self.num_features = single.obs_width, single.num_features
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return partial(type(self), self._id, self._name, **self._options), ()
+        return self._unpickled, (self._id, self._name, self._options, self._single._bots)
+
+    @classmethod
+    def _unpickled(cls, game: str, name: str, options: dict[str, Any], bots: KeptBots) -> "Env":
+        with as_options(bots) as copies:
+            env = cls(game, name, **options | copies)
+        for own in (env.options, env._options):
+            own.update({option: options[option] for option in copies})
+        return env
 
     @property
     def name(self) -> str:
