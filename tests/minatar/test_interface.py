@@ -13,6 +13,7 @@ from gymnasium.utils.env_checker import check_env
 
 import gridcade
 from gridcade import minatar
+from gridcade.experiments import Run
 from gridcade.minatar.names import titles
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(out of date|`seed` function)")
@@ -157,3 +158,12 @@ def test_the_batchs_slots_have_attributes_and_methods():
     assert envs.get_attr("difficulty_ramping") == (0, 1) and len(envs.call("render")) == 2
     with pytest.raises(AttributeError, match="sticky_action_prob is fixed"):
         envs.set_attr("sticky_action_prob", 0)
+
+
+@pytest.mark.parametrize("game", ["minatar_freeway", "MinAtar/Freeway-v1"])
+@pytest.mark.parametrize("make", [gym.make, gym.make_vec])
+def test_a_run_scores_a_policy_with_the_minimal_actions_that_it_trained_with(game, make, tmp_path):
+    minatar.register_envs()
+    with Run(tmp_path / "run", game, steps=1) as run:
+        make("MinAtar/Freeway-v1").reset()
+        assert run.finish(lambda obs: np.ones(len(obs), int))["mean"] > 15  # Action 1 is up.

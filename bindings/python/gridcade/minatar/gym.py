@@ -42,6 +42,8 @@ class BaseEnv(gymnasium.Env[Array, Any]):
         self.render_mode, self.display_time = render_mode, display_time
         every_action = list(range(self.game.num_actions()))
         self.action_set = self.game.minimal_action_set() if use_minimal_action_set else every_action
+        if use_minimal_action_set:  # A training run learns its policy's actions from this note.
+            self.game._env._usage.options["minimal_actions"] = "true"
         self.action_space = gymnasium.spaces.Discrete(len(self.action_set))
         self.observation_space = _bool_box(self.game.state_shape())
 
