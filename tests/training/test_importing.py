@@ -145,6 +145,11 @@ def test_a_seeds_name_does_not_set_the_decimal_mark(read):
     assert read('a,pacman,"1,5",1000,12.345').rows[0]["score"] == 12.345
 
 
+def test_the_mark_before_an_exponent_is_a_decimal_mark(read):
+    row = read("a;pacman;0;5.000E+03;1.250", header="label;game;seed;steps;score").rows[0]
+    assert (row["steps"], row["score"]) == (5000, 1.25)
+
+
 def test_a_file_has_one_decimal_mark(read):
     lines = ["a;pacman;0;2.500;8,2", "a;pacman;0;5.000;1.250"]
     row = read(*lines, header="label;game;seed;steps;score").rows[0]

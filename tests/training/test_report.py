@@ -231,6 +231,38 @@ def test_a_tasks_own_option_is_no_difference(tmp_path):
     assert "Not comparable" not in said and "flicker=" not in said
 
 
+def test_a_run_of_unknown_length_is_shown_as_such_and_pooled_with_no_other(tmp_path):
+    write_run(tmp_path, "pacman", 0, 0.5, label="Mine", steps=None, curve=[])
+    made = report(tmp_path, reference=True)
+    assert made.rows[0]["steps"] is None and re.search(r"Mine +1 +unknown +60.0", str(made))
+    assert "Not comparable in pacman: the length of some runs is unknown." in made.notes
+    assert {"reference, 1M steps", "reference, 100M steps"} <= made.settings.keys()
+    assert "steps & unknown" in made.as_latex()
+    assert "Mine (final score; unknown length)" in lines_in(made.figures()["curves"])
+    assert report(tmp_path).figures("seconds", "loss")
+    write_run(tmp_path, "pacman", 1, 0.5, label="Mine")
+    assert {*report(tmp_path).settings} == {
+        "Mine, length=unknown, planned as 2,000,000 steps",
+        "Mine, length=2,000,000 steps",
+    }
+
+
+def test_runs_of_different_code_are_never_pooled_whatever_their_label(tmp_path):
+    codes = [{"source": "aa"}, {"source": "aa"}, {"source": "bb"}, {"source": None}]
+    codes.append({"source": "bb", "earlier_code": ["aa"]})
+    for seed, code in enumerate(codes):
+        write_run(tmp_path, "pacman", seed, 0.5, label="Mine", learner=None, **code)
+    made = report(tmp_path)
+    assert {label: len(games["pacman"]) for label, games in made.settings.items()} == {
+        "Mine, source=aa": 2,
+        "Mine, source=bb": 1,
+        "Mine, source=aa then bb": 1,
+        "Mine": 1,
+    }
+    assert "Mine, source=aa then bb: its code changed when it was resumed." in made.notes
+    assert "Mine: its runs don't record their script's code" in str(made)
+
+
 def test_what_else_spoils_a_comparison_is_said(tmp_path):
     for seed, threads in enumerate((1, 2)):
         write_run(tmp_path, "pacman", seed, 0.5, length={"seconds": 60}, threads=threads)
@@ -305,7 +337,7 @@ def test_settings_are_chosen_renamed_and_compared(two, tmp_path, cli):
     order = ["discount=0.9", "discount=0.5"]
     assert list(report(tmp_path, only=order).settings) == order
     assert report(tmp_path).improvement(*order[::-1])[0] == pytest.approx(1 / 9)
-    frame = pd.DataFrame(report(tmp_path).records())
+    frame = pd.DataFrame(report(tmp_path).records()).astype({"options": float})  # No run has any.
     pd.testing.assert_frame_equal(
         frame, pd.read_csv(io.StringIO(report(tmp_path).as_csv())), check_dtype=False
     )
@@ -388,12 +420,10 @@ def test_the_tables_are_written_in_any_locale_and_though_matplotlib_fails(tmp_pa
     write_run(tmp_path / "λ", "pacman", 0, 0.5, label="PPO(λ)")
     write_run(tmp_path / "λ", "pacman", 0, 0.5, label="PPO(λ)")
     odd = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0", "MPLBACKEND": "none!"}
-    script = "from gridcade.experiments import report; report('.').save('.')"
-    done = subprocess.run(
-        [sys.executable, "-c", script], cwd=tmp_path, env=os.environ | odd, capture_output=True
-    )
+    command = [sys.executable, "-m", "gridcade", "report", ".", "--rename", "PPO(λ)=Q(λ)"]
+    done = subprocess.run(command, cwd=tmp_path, env=os.environ | odd, capture_output=True)
     assert b"none!" in done.stderr
-    assert "PPO(λ)" in (tmp_path / "report.csv").read_text("utf-8")
+    assert "Q(λ)" in (tmp_path / "report.csv").read_text("utf-8")
     assert "λ/run-1 is left out" in (tmp_path / "report.tex").read_text("utf-8")
 
 

@@ -16,9 +16,12 @@ _DELIMITERS = ",;\t"
 _MOST_TITLE_LINES = 20
 # Spaces and apostrophes only ever group digits.
 _PLAIN_NUMBER = str.maketrans("\u2212", "-", " '\u00a0\u202f\u2019")
-# By its decimal mark, a number whose digits the other mark may group.
+# By its decimal mark, a number. The other mark may group its digits, unless it has an exponent.
 _NUMBER = {
-    mark: re.compile(rf"[+-]?(\d*|[1-9]\d{{0,2}}([{other}]\d\d\d?)*[{other}]\d{{3}})([{mark}]\d*)?")
+    mark: re.compile(
+        rf"[+-]?(nan|inf|\d*([{mark}]\d*)?(e[+-]?\d+)?"
+        rf"|[1-9]\d{{0,2}}([{other}]\d\d\d?)*[{other}]\d{{3}}([{mark}]\d*)?)"
+    )
     for mark, other in (".,", ",.")
 }
 # Nearly every number in a large file has this form, which is quick to read.
@@ -164,7 +167,7 @@ def readings_of(text: str) -> dict[str, float]:
     """Its value by each decimal mark with which it is a number."""
     text, readings = text.translate(_PLAIN_NUMBER).lower(), {}
     for mark, other in (".,", ",."):
-        if text.lstrip("+-") in ("nan", "inf") or _NUMBER[mark].fullmatch(text.partition("e")[0]):
+        if _NUMBER[mark].fullmatch(text):
             with suppress(ValueError):
                 readings[mark] = float(text.replace(other, "").replace(mark, "."))
     return readings

@@ -94,6 +94,10 @@ def _caveats_of(games: Setting) -> Iterator[str]:
     if earlier := [score.plan.init_from["steps"] for score in scores if score.plan.init_from]:
         how_long = "an unknown number of" if None in earlier else f"up to {max(earlier):,}"
         yield f"it starts from weights that were already trained for {how_long} steps"
+    if any(score.plan.earlier_code for score in scores):
+        yield "its code changed when it was resumed"
+    if any(not (s.is_imported or s.plan.learner_name or s.plan.code) for s in scores):
+        yield "its runs don't record their script's code, so they may differ in that"
     if any(score.steps is None for score in scores):
         yield "its length is unknown, since its learner logged no step, so it has no curve"
     done = [

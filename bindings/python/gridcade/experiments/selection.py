@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TypeAlias
 
-from gridcade.experiments.comparison import IMPORTED
+from gridcade.experiments.comparison import IMPORTED, as_unicode
 
 #: By label; or ``LABEL=VALUE`` for each, as on the command line.
 ByLabel: TypeAlias = Mapping[str, str] | Iterable[str]
@@ -17,6 +17,7 @@ _LINES = ("-", "--", "-.")
 
 
 def find_label(given: str, labels: Collection[str]) -> str:
+    given = as_unicode(given)
     for label in (given, given.strip(), given.strip() + IMPORTED):
         if label in labels:
             return label
@@ -28,7 +29,8 @@ def find_label(given: str, labels: Collection[str]) -> str:
 def by_label(given: ByLabel, labels: Collection[str]) -> dict[str, str]:
     if isinstance(given, Mapping):
         return {find_label(label, labels): value for label, value in given.items()}
-    return dict(_split(pair, labels) for pair in ([given] if isinstance(given, str) else given))
+    pairs = [given] if isinstance(given, str) else given
+    return dict(_split(as_unicode(pair), labels) for pair in pairs)
 
 
 def _split(pair: str, labels: Collection[str]) -> tuple[str, str]:
