@@ -75,6 +75,16 @@ def test_an_environment_from_before_the_run_is_not_guessed_at(tmp_path):
         assert run.finish(second_action)["mean"] == UP
 
 
+def test_an_earlier_runs_environment_counts_only_if_it_is_stepped(tmp_path):
+    with open_run(tmp_path / "first") as run:
+        (env := run.make(minimal_actions=True)).reset()
+    with open_run(tmp_path / "idle") as run:
+        assert run.finish(second_action)["observation"] == {}
+    with open_run(tmp_path / "stepped") as run:
+        env.step(0)
+        assert run.finish(second_action)["mean"] == UP
+
+
 def test_a_policys_options_give_its_spaces_but_not_the_runs_rules(tmp_path):
     def policy(obs):
         return second_action(obs)

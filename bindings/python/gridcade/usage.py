@@ -12,6 +12,7 @@ class Usage:
     options: dict[str, str]
     #: The steps of all its slots together.
     steps: int = 0
+    is_made_by_a_run: bool = False
 
 
 #: Each environment holds its own entry, so the entry lives as long as the environment.

@@ -210,13 +210,13 @@ class Run:
         """A batch with `env_options`."""
         options = {"num_threads": self.threads} | self._ask(own, is_own=True)
         envs = make_vec(self.game, num_envs, **options)
-        self._usages.append(envs._usage)
+        self._count(envs._usage)
         return envs
 
     def make(self, **own: Any) -> Env:
         """One environment with `env_options`."""
         env = make(self.game, **self._ask(own, is_own=True))
-        self._usages.append(env._usage)
+        self._count(env._usage)
         return env
 
     def log(self, step: SupportsIndex, /, **numbers: Any) -> None:
@@ -351,6 +351,10 @@ class Run:
             self._saver.keep_log()
         if STOP.asked:
             self._saver.stop_if_kept_waiting()
+
+    def _count(self, usage: Usage) -> None:
+        usage.is_made_by_a_run = True
+        self._usages.append(usage)
 
     def _counted_steps(self) -> int:
         return sum(usage.steps for usage in self._usages)

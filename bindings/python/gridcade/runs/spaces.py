@@ -1,6 +1,7 @@
 """Works out the observation and the actions that a run's policy has learnt with."""
 
 import gc
+import weakref
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -20,6 +21,7 @@ class Spaces:
 
     def __init__(self, plan: Plan, made: list[Usage]) -> None:
         self._plan, self._made = plan, made
+        self._earlier = weakref.WeakKeyDictionary({one: one.steps for one in ALIVE})
         self._table = _native.option_table(plan.game)
         #: The options of the observation that the learner has chosen, beyond the plan's.
         self.chosen: dict[str, str] = {}
@@ -56,7 +58,8 @@ class Spaces:
         """Looks at the learner's environments. The run is about ``steps`` long, if that isn't 0."""
         if self._is_settled:
             return
-        made, ours = self._of_this_game(self._made), self._spaces_in(self._plan.options)
+        reused = [one for one, before in self._earlier.items() if one.steps > before]
+        made, ours = self._of_this_game(self._made + reused), self._spaces_in(self._plan.options)
         if self._asked is not None:  # An environment without what was asked for has another use.
             asked = ours | self._spaces_in(self._asked)
             names = asked.keys() | self._spaces_in(dict.fromkeys(self._named, "")).keys()
@@ -84,7 +87,8 @@ class Spaces:
         """A script may have made its environments before the run, or for something else."""
 
         def others() -> list[dict[str, str]]:
-            found = [self._spaces_in(one.options) for one in self._of_this_game(list(ALIVE))]
+            earlier = self._of_this_game(one for one in self._earlier if not one.is_made_by_a_run)
+            found = [self._spaces_in(one.options) for one in earlier]
             return [one for one in found if one != self._spaces_in(self._plan.options)]
 
         if others():
