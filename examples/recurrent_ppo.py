@@ -1,6 +1,6 @@
 """PPO with a GRU, as a learner. Needs ``gridcade[torch]``.
 
-    gridcade sweep breakout --set hide=course --learner python:recurrent_ppo.train -o runs/gru
+    gridcade sweep breakout_no_course --learner python:recurrent_ppo.train --steps 1e7 -o runs/gru
 
 Run it in this file's folder. To try a memory of your own, replace the GRU in `Network`.
 """
