@@ -240,10 +240,7 @@ class Exploring final : public Player {
 
 }  // namespace
 
-bool OfferBots() {
-  SetBotMakers({MakeBot, DefaultAgent});
-  return true;
-}
+void OfferBots() { SetBotMakers({MakeBot, DefaultAgent}); }
 
 bool NamesAgent(std::string_view spec) {
   const std::string_view name = spec.substr(0, spec.find(':'));

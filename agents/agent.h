@@ -68,8 +68,8 @@ PlayerFactory AgentNamed(std::string spec);
 // Gives any player an epsilon, which is written as SplitEpsilon gives it.
 PlayerFactory WithEpsilon(PlayerFactory make_player, const std::string& epsilon);
 
-// For the options opponent and teammate. They take one of kAgents, or a checkpoint's path.
-bool OfferBots();
-inline const bool kOffersBots = OfferBots();
+// Lets the options opponent and teammate take one of kAgents, or a checkpoint's path. A program
+// calls it before it starts any thread.
+void OfferBots();
 
 }  // namespace gridcade

@@ -36,6 +36,7 @@ struct Schedule {
   int64_t first_episode = 0;        // Lets several machines share one evaluation.
   std::optional<int64_t> num_envs;  // Episodes in play at once.
   PainterFactory make_painter = nullptr;
+  bool plays_every_seat = false;  // If so, there are no bots, whatever the options say.
 };
 
 // Gets the number of episodes that have ended, at least once a step. It stops the run by throwing.

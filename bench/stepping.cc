@@ -103,6 +103,7 @@ void RegisterCases(const GameTable& entry) {
 }  // namespace gridcade
 
 int main(int argc, char** argv) {
+  gridcade::OfferBots();
   for (const gridcade::GameTable& game : gridcade::AllGames()) gridcade::RegisterCases(game);
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;

@@ -85,10 +85,11 @@ uint64_t FreshEntropy() {
 }
 
 Engine::Engine(std::string_view game, int64_t num_envs, const Options& options,
-               PainterFactory make_painter)
+               PainterFactory make_painter, std::optional<int> rows)
     : games_(game) {
-  const std::vector<EnvSettings> settings =
-      games_.Read(num_envs == 1 ? ForOneSeat(entry(), options) : options);
+  const bool has_one_seat = num_envs == 1 && !rows;
+  auto settings = games_.Read(has_one_seat ? ForOneSeat(entry(), options) : options);
+  if (rows) settings.front().rows = *rows;
   settings_ = settings.front();
   spaces_ = settings_.obs.SpacesOf(this->game());
   for (int i = 0; !settings_.obs.has_own_actions() && i < games_.size(); ++i) {
@@ -249,11 +250,7 @@ void Engine::Load(std::span<const std::string_view> snapshots, std::span<const i
     stepper().Seat(as_first.get(), 0, as_first.get());
     agreement.Add(slots[i], SaveSlot(entry(), as_first.get()));
   }
-  loads_.resize(num_envs_);
-  for (size_t i = 0; i < slots.size(); ++i) {
-    slots_->Write(slots[i], loaded[i].get());
-    ++loads_[slots[i]];
-  }
+  for (size_t i = 0; i < slots.size(); ++i) slots_->Write(slots[i], loaded[i].get());
   Settle(slots, seeds);
   started_ = true;
 }
@@ -271,9 +268,7 @@ void Engine::Copy(std::span<const int> sources, std::span<const int> targets, co
   Agreement<int> agreement("matches", rows_);
   for (size_t i = 0; rows_ > 1 && i < sources.size(); ++i)
     agreement.Add(targets[i], sources[i] / rows_);
-  loads_.resize(num_envs_);
   slots_->Copy(sources, targets);
-  for (size_t i = 0; i < targets.size(); ++i) loads_[targets[i]] += sources[i] != targets[i];
   Settle(targets, seeds);
 }
 
@@ -331,9 +326,10 @@ void Engine::Settle(std::span<const int> slots, const Seeds& seeds) {
   for (size_t i = 0; i < seeds.size(); ++i) {
     if (seeds[i]) ReseedSlot((*slots_)[slots[i]], *seeds[i]);
   }
-  for (size_t i = 0; game().num_players() > 1 && i < slots.size(); ++i) {
-    slots_->Spread(slots[i]);
-    for (int seat = 0; seat < rows_; ++seat) ++loads_[slots[i] - slots[i] % rows_ + seat];
+  loads_.resize(num_envs_);
+  for (const int slot : slots) {
+    if (entry().match.step) slots_->Spread(slot);
+    ++loads_[slot / rows_];
   }
 }
 

@@ -59,8 +59,9 @@ class Engine {
   // `game` may be several, as in "pacman+shooter", which the slots then take in turn. obs=rgb needs
   // `make_painter`, which the renderer provides. In a game of several players, each is a slot, as
   // Seating says. An engine of one slot has the options ForOneSeat.
+  // With `rows`, a match has so many slots and needs no bots, in an engine that is never stepped.
   Engine(std::string_view game, int64_t num_envs, const Options& options = {},
-         PainterFactory make_painter = nullptr);
+         PainterFactory make_painter = nullptr, std::optional<int> rows = std::nullopt);
 
   const GameMix& games() const { return games_; }
   const GameTable& entry(int slot = 0) const { return games_[slot]; }
@@ -113,8 +114,8 @@ class Engine {
   const void* slot_bytes(int slot) const { return slots_->bytes(slot); }  // As Stepper has them.
   const Status& status(int slot) const { return (*slots_)[slot].status; }
   bool ended(int slot) const { return HasEnded(settings_, (*slots_)[slot]); }
-  // How often the slot has been given a state from a snapshot, or from another slot.
-  uint32_t loads(int slot) const { return loads_.empty() ? 0 : loads_[slot]; }
+  // How often the slot's match has been given a state from a snapshot, or from another slot.
+  uint32_t loads(int slot) const { return loads_.empty() ? 0 : loads_[slot / rows_]; }
   Sight sight(int slot) const { return stepper(slot).SightOf(slot_bytes(slot)); }
   // As Observer::Append, for every slot.
   Feature* AppendFeatures(Feature* out, int* sizes) const {
@@ -175,7 +176,7 @@ class Engine {
   std::unique_ptr<Slots> slots_;
   std::vector<ActionMap> maps_;  // By game, unless the actions are the game's own.
   std::vector<Action> own_actions_;
-  std::vector<uint32_t> loads_;  // By slot, after the first.
+  std::vector<uint32_t> loads_;  // By match, after the first load.
   int num_envs_ = 0;
   int rows_ = 1;
   int64_t step_nanoseconds_ = 0;

@@ -140,6 +140,7 @@ int Run(const std::vector<std::string_view>& arguments) {
 
 int main(int argc, char** argv) {
   try {
+    gridcade::OfferBots();
     return gridcade::Run({argv + 1, argv + argc});
   } catch (const std::exception& error) {
     std::cout << error.what() << '\n';

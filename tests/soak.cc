@@ -192,6 +192,7 @@ void Run(int64_t steps, int threads) {
 
 int main(int argc, char** argv) {
   using namespace gridcade;
+  OfferBots();
   try {
     const int64_t steps = argc > 1 ? ParseInt("STEPS", argv[1], 1, INT64_MAX) : 1'000'000'000;
     const int64_t threads =

@@ -42,7 +42,8 @@ bool SeesWhatIsHidden(std::string_view agent, std::string_view game, const Optio
   // A game's scripted teams use only what a player could see of the others.
   const bool is_scripted = agent.starts_with("expert") || agent.starts_with("greedy");
   return WhatAgentSees(agent) == "state" &&
-         (LimitsSight(options) || (!is_scripted && FindGame(game).description.num_players() > 1));
+         (!SightOptions(options).empty() ||
+          (!is_scripted && FindGame(game).description.num_players() > 1));
 }
 
 std::string_view DefaultAgent(const GameTable& game) {

@@ -40,15 +40,17 @@ Schedule Resolve(Schedule schedule) {
   RequireCount("episodes", schedule.episodes, kMaxEpisodes);
   RequireCount("num_envs", schedule.num_envs.value_or(1), kMaxEnvs);
   const GameTable& game = FindGame(schedule.game);
-  schedule.options = WithFixedOptions(game, schedule.options);  // A task may have its own limit.
-  schedule.options.try_emplace("max_episode_steps", Concat(kEvaluationStepLimit));
-  const Options options = ForWholeEpisodes(WithOpponent(game, schedule.options));
+  const Options defaults =
+      WithOpponent(game, {{"max_episode_steps", Concat(kEvaluationStepLimit)}});
+  Options options = ForWholeEpisodes(WithFixedOptions(game, schedule.options));
+  options.insert(defaults.begin(), defaults.end());
+  if (schedule.plays_every_seat) options = WithoutBots(options);
   const Engine trial(game.name, RowsOfMatch(game, options), options, schedule.make_painter);
   schedule.game = game.name;
   schedule.options = trial.settings().options;
   schedule.options.erase("autoreset_mode");
-  schedule.options.try_emplace("max_episode_steps", "none");
-  if (game.description.teams > 1) schedule.options.try_emplace("opponent", "none");
+  // Canonical options leave out what is none, and resolving them again must not fill that in.
+  for (const auto& option : defaults) schedule.options.try_emplace(option.first, "none");
   return schedule;
 }
 

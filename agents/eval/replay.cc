@@ -108,17 +108,12 @@ struct Played {
 Engine EngineToReplay(std::string_view name, const Options& options) {
   const GameTable& game = TableOf(FindGame(name).description);
   Options played = ForWholeEpisodes(Packed(PlayOptions(options)));
-  for (const Option& option : OptionsOf(game)) {
-    const auto given = options.find(std::string(option.name));
-    if (option.limits_sight && given != options.end() && WithoutBots(options) != options) {
-      played.insert(*given);
-    }
-  }
+  if (WithoutBots(options) != options) played.merge(SightOptions(options));
   return {game.name, RowsOfMatch(game, played), played};
 }
 
-// Calls `after_step()` each time.
-void PlayThrough(Playthrough& episode, std::span<const Action> actions, const auto& after_step) {
+// In a game of several players, returns the actions of all, with those of any bots.
+std::vector<Action> PlayThrough(Playthrough& episode, std::span<const Action> actions) {
   const Engine& engine = episode.engine();
   const size_t rows = engine.rows();
   if (actions.size() % rows != 0) {
@@ -127,6 +122,7 @@ void PlayThrough(Playthrough& episode, std::span<const Action> actions, const au
   if (actions.size() / rows > kMaxReplaySteps) {
     throw std::invalid_argument(Concat("a replay holds up to ", kMaxReplaySteps, " steps"));
   }
+  std::vector<Action> all;
   for (size_t at = 0; at < actions.size(); ++at) {
     if (engine.ended(0)) {
       throw std::invalid_argument(
@@ -137,31 +133,22 @@ void PlayThrough(Playthrough& episode, std::span<const Action> actions, const au
     }
     if ((at + 1) % rows != 0) continue;
     episode.Step(actions.subspan(at + 1 - rows, rows));
-    after_step();
+    if (const auto last_actions = engine.entry().match.last_actions) {
+      std::ranges::copy(last_actions(engine.state(0)), std::back_inserter(all));
+    }
   }
+  return all;
 }
 
 Played Play(std::string_view game, const Options& options, uint64_t seed,
             std::vector<Action> actions) {
   Playthrough episode(game, options, seed);
-  PlayThrough(episode, actions, [] {});
+  PlayThrough(episode, actions);
   const Engine& engine = episode.engine();
   Replay replay{engine.entry().name, PlayOptions(engine.settings().options), seed,
                 std::move(actions), engine.status(0).score};
   replay.hash = WithInputs(episode.hash(), replay, replay.options);
   return {std::move(replay), episode.hash()};
-}
-
-// So a replay doesn't depend on an agent, which a later release may change.
-std::vector<Action> WithActionsOfBots(std::string_view game, const Options& options, uint64_t seed,
-                                      std::span<const Action> actions) {
-  Playthrough episode(game, options, seed);
-  const Engine& engine = episode.engine();
-  std::vector<Action> all;
-  PlayThrough(episode, actions, [&] {
-    std::ranges::copy(engine.entry().match.last_actions(engine.state(0)), std::back_inserter(all));
-  });
-  return all;
 }
 
 struct ActionLog final : Sink {
@@ -209,8 +196,9 @@ Replay MakeReplay(std::string_view game, const Options& options, uint64_t seed,
     }
   }
   if (WithoutBots(options) != options && table.match.step) {
-    return Play(game, WithoutBots(options), seed, WithActionsOfBots(game, options, seed, actions))
-        .replay;
+    // A replay must not depend on an agent, which a later release may change.
+    Playthrough with_bots(game, options, seed);
+    return Play(game, WithoutBots(options), seed, PlayThrough(with_bots, actions)).replay;
   }
   return Play(game, options, seed, std::move(actions)).replay;
 }

@@ -3,9 +3,10 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <stdexcept>
 
-#include "agents/agent.h"
+#include "agents/scripted/expert.h"
 
 namespace gridcade {
 namespace {
@@ -15,12 +16,6 @@ Eigen::ArrayXd Column(std::span<const Episode> episodes, int64_t Episode::* memb
   return Eigen::ArrayXd::NullaryExpr(std::ssize(episodes), [&](Eigen::Index i) {
     return static_cast<double>(episodes[i].*member);
   });
-}
-
-double InterquartileMean(Eigen::ArrayXd scores) {
-  std::sort(scores.begin(), scores.end());
-  const Eigen::Index quarter = scores.size() / 4;
-  return scores.segment(quarter, scores.size() - 2 * quarter).mean();
 }
 
 std::optional<std::array<double, 2>> IntervalOfMean(const Eigen::ArrayXd& scores) {
@@ -44,6 +39,21 @@ double StudentT95(int64_t degrees_of_freedom) {
   return 1.959964 + x * (2.372271 + x * (2.822499 + x * (2.555850 + x * 1.589534)));
 }
 
+double InterquartileMean(std::vector<double> scores) {
+  std::ranges::sort(scores);
+  const auto middle =
+      std::span(scores).subspan(scores.size() / 4, scores.size() - scores.size() / 4 * 2);
+  return std::accumulate(middle.begin(), middle.end(), 0.0) / static_cast<double>(middle.size());
+}
+
+std::array<double, 2> WilsonInterval(double share, double trials) {
+  constexpr double kZ = 1.959964;
+  const double pull = kZ * kZ / trials;
+  const double middle = (share + pull / 2) / (1 + pull);
+  const double reach = std::sqrt(pull * share * (1 - share) + pull * pull / 4) / (1 + pull);
+  return {std::max(middle - reach, 0.0), std::min(middle + reach, 1.0)};
+}
+
 double MeanScore(std::span<const Episode> episodes) {
   return Column(episodes, &Episode::score).mean();
 }
@@ -52,7 +62,7 @@ Summary Summarise(std::span<const Episode> episodes) {
   if (episodes.empty()) throw std::invalid_argument("there are no episodes to summarise");
   const Eigen::ArrayXd scores = Column(episodes, &Episode::score);
   return {.mean = scores.mean(),
-          .iqm = InterquartileMean(scores),
+          .iqm = InterquartileMean({scores.begin(), scores.end()}),
           .ci95 = IntervalOfMean(scores),
           .mean_length = Column(episodes, &Episode::length).mean(),
           .mean_stages_cleared = Column(episodes, &Episode::stages_cleared).mean(),

@@ -13,7 +13,7 @@ namespace gridcade {
 
 struct Summary {
   double mean = 0;
-  double iqm = 0;  // The mean without the lowest and highest quarters, each rounded down.
+  double iqm = 0;
   // Student's t interval of the mean. One episode says nothing of the spread, and has none.
   std::optional<std::array<double, 2>> ci95;
   double mean_length = 0;
@@ -26,6 +26,12 @@ Summary Summarise(std::span<const Episode> episodes);
 
 // How many standard errors a 95% interval reaches to each side.
 double StudentT95(int64_t degrees_of_freedom);
+
+// The mean without the lowest and highest quarters, each rounded down. No score may be NaN.
+double InterquartileMean(std::vector<double> scores);
+
+// The 95% interval of a share among independent trials.
+std::array<double, 2> WilsonInterval(double share, double trials);
 
 double MeanScore(std::span<const Episode> episodes);
 

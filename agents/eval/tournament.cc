@@ -4,7 +4,8 @@
 #include <cmath>
 #include <memory>
 #include <numeric>
-#include <stdexcept>
+
+#include "agents/eval/statistics.h"
 
 namespace gridcade {
 namespace {
@@ -17,7 +18,7 @@ class Side {
       : entrant_(entrant),
         first_seat_(team * whole.game().team_size),
         engine_(whole.entry().name, whole.num_envs() / 2, OptionsOf(entrants[entrant], whole),
-                make_painter),
+                make_painter, whole.game().team_size),
         player_(entrants[entrant].make_player(engine_)),
         actions_(engine_.num_envs()) {
   } catch (const std::exception& error) {
@@ -47,7 +48,6 @@ class Side {
     Options own = WithoutBots(entrant.options);
     for (const auto& option : PlayOptions(own)) own.erase(option.first);
     own.merge(PlayOptions(whole.settings().options));
-    own["opponent"] = "noop";  // This leaves one team's rows.
     return own;
   }
 
@@ -80,20 +80,12 @@ class BothSides final : public Player {
   std::array<Side, 2> sides_;
 };
 
-std::array<double, 2> WilsonInterval(double share, double trials) {
-  constexpr double kZ = 1.959964;
-  const double pull = kZ * kZ / trials;
-  const double middle = (share + pull / 2) / (1 + pull);
-  const double reach = std::sqrt(pull * share * (1 - share) + pull * pull / 4) / (1 + pull);
-  return {std::max(middle - reach, 0.0), std::min(middle + reach, 1.0)};
-}
-
 }  // namespace
 
 Pairing PlayPairing(Schedule schedule, std::span<const Entrant> entrants, int first, int second,
                     const Progress& progress) {
-  schedule.options = WithoutBots(PlayOptions(schedule.options));
-  schedule.options["opponent"] = "none";
+  schedule.options = PlayOptions(schedule.options);
+  schedule.plays_every_seat = true;
   Pairing pairing = {first, second};
   for (const int side : {0, 1}) {
     const PlayerFactory make_player = [&](Engine& engine) {

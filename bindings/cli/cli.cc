@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <system_error>
 
+#include "agents/agent.h"
 #include "bindings/cli/command.h"
 #include "bindings/cli/table.h"
 #include "envs/base/platform_system.h"
@@ -65,6 +66,7 @@ int Fail(const std::exception& error, int status) {
 }  // namespace
 
 int Run(const std::vector<std::string>& words, const Python* python) {
+  OfferBots();
   PrepareTerminal();
   if (words.empty()) {
     PrintHelp(std::cerr);

@@ -165,11 +165,6 @@ std::optional<Replay> Arguments::GivenReplay() const {
   return replay;
 }
 
-bool HaveSameRules(std::string_view one, std::string_view other) {
-  return one == other ||
-         (one.find('+') == one.npos && &FindGame(one).description == &FindGame(other).description);
-}
-
 const GameTable& RequireGame(const std::optional<std::string>& game) {
   if (!game) throw std::invalid_argument("name a game; `gridcade list` shows them");
   return FindGame(*game);

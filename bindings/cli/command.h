@@ -58,9 +58,6 @@ struct Arguments {
   std::optional<Replay> GivenReplay() const;
 };
 
-// A task and its game have the same checkpoints and replays.
-bool HaveSameRules(std::string_view one, std::string_view other);
-
 const GameTable& RequireGame(const std::optional<std::string>& game);
 
 struct Command {

@@ -37,6 +37,7 @@ struct EpisodeToWatch {
   ChosenAgent agent;
   uint64_t seed = 0;
   int64_t max_steps = INT64_MAX;
+  bool plays_every_seat = false;
 };
 
 EpisodeToWatch EpisodeFor(const Arguments& arguments) {
@@ -46,8 +47,7 @@ EpisodeToWatch EpisodeFor(const Arguments& arguments) {
     };
     for (const auto& [name, value] : arguments.GameOptions()) replay->options[name] = value;
     replay->options.try_emplace("max_episode_steps", "none");
-    if (FindGame(replay->game).description.teams > 1) replay->options["opponent"] = "none";
-    return {{replay->game, replay->options, make_player}, replay->seed, replay->steps()};
+    return {{replay->game, replay->options, make_player}, replay->seed, replay->steps(), true};
   }
   const std::optional<std::string> game = arguments.Game();
   std::optional<std::string> agent = arguments.One("agent");
@@ -65,7 +65,8 @@ class Playback {
                  .options = episode.agent.options,
                  .episodes = 1,
                  .seed = episode.seed,
-                 .make_painter = kPainterIfBuilt},
+                 .make_painter = kPainterIfBuilt,
+                 .plays_every_seat = episode.plays_every_seat},
                 episode.agent.make_player, keeps_nothing_, Seeding::kAsGiven) {}
 
   bool finished() const { return runner_.done() || status().steps >= max_steps_; }

@@ -17,8 +17,8 @@ namespace gridcade::python {
 
 // What closing frees.
 struct Parts {
-  Parts(const std::string& game, int64_t num_envs, const Options& options)
-      : engine(game, num_envs, options, kPainterIfBuilt) {}
+  Parts(const std::string& game, int64_t num_envs, const Options& options, std::optional<int> rows)
+      : engine(game, num_envs, options, kPainterIfBuilt, rows) {}
 
   Engine engine;
   ObsArrays obs{engine};
@@ -51,8 +51,9 @@ class Environment {
     Environment& environment_;
   };
 
-  Environment(const std::string& game, int64_t num_envs, const Options& options)
-      : parts_(std::make_unique<Parts>(game, num_envs, options)) {}
+  Environment(const std::string& game, int64_t num_envs, const Options& options,
+              std::optional<int> rows)
+      : parts_(std::make_unique<Parts>(game, num_envs, options, rows)) {}
 
   void Close() {
     if (!parts_) return;

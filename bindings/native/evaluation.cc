@@ -206,6 +206,8 @@ void BindEvaluation(py::module_& module) {
   module.attr("MAX_KEPT_ACTIONS") = kMaxKeptActions;
   module.def("review", ReviewEpisodes);
   module.def("summarise", SummariseTable);
+  module.def("interquartile_mean", InterquartileMean);
+  module.def("wilson_interval", WilsonInterval);
   module.def("student_t95", StudentT95);
   module.def("what_agent_sees", WhatAgentSees);
   module.def("sees_what_is_hidden", SeesWhatIsHidden);

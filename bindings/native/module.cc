@@ -3,7 +3,7 @@
 
 #include <cstring>
 
-#include "agents/scripted/expert.h"
+#include "agents/agent.h"
 #include "bindings/native/environment.h"
 #include "bindings/native/inputs.h"
 #include "envs/base/platform_system.h"
@@ -133,6 +133,7 @@ void TranslateErrors(std::exception_ptr thrown) {
 }  // namespace
 
 PYBIND11_MODULE(_native, module) {
+  OfferBots();
   module.def("available_cpus", AvailableCpus);
   module.attr("VERSION") = GRIDCADE_VERSION;
   module.attr("BadFile") = py::exception<BadFile>(module, "BadFile", PyExc_ValueError);
@@ -155,7 +156,7 @@ PYBIND11_MODULE(_native, module) {
     return RowsOfMatch(GameMix(game)[0], options);
   });
   module.def("has_shaped_reward",
-             [](const std::string& game) { return GameMix(game)[0].match.has_potential; });
+             [](const std::string& game) { return GameMix(game)[0].match.potential != nullptr; });
   module.def("game_name", [](const std::string& game) { return GameMix(game).name(); });
   module.def("game_id", [](const std::string& game) { return GameMix(game).id(); });
   module.def("option_table", OptionTable);
@@ -167,6 +168,9 @@ PYBIND11_MODULE(_native, module) {
   });
   module.def("level_texts", LevelTexts);
   module.def("single_options", SingleOptions);
+  module.def("sight_options", SightOptions);
+  module.def("play_options", PlayOptions);
+  module.def("have_same_rules", HaveSameRules);
   module.def("overridden_options", [](const Options& base, const Options& given) {
     py::dict result;  // Bytes, since a path need not be UTF-8.
     for (const auto& [name, value] : Overridden(base, given))
@@ -188,9 +192,12 @@ PYBIND11_MODULE(_native, module) {
 
   EnvironmentClass environment(module, "Environment");
   environment
-      .def(py::init([](const std::string& game, py::handle num_envs, const Options& options) {
-        return std::make_unique<Environment>(game, ReadInt(num_envs, "num_envs"), options);
-      }))
+      .def(py::init([](const std::string& game, py::handle num_envs, const Options& options,
+                       std::optional<int> rows) {
+             return std::make_unique<Environment>(game, ReadInt(num_envs, "num_envs"), options,
+                                                  rows);
+           }),
+           py::arg(), py::arg(), py::arg(), "rows"_a = py::none())
       .def("describe", Describe)
       .def("rules", RulesOf)
       .def("text", Text)

@@ -158,6 +158,7 @@ extern "C" const char* GridcadeCall(const char* request) {
   static std::string text;
   Json reply;
   try {
+    gridcade::OfferBots();
     reply = {{"value", gridcade::web::Answer(Json::parse(request))}};
   } catch (const std::exception& error) {
     reply = {{"error", error.what()}};

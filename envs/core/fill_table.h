@@ -109,8 +109,7 @@ MatchTable MatchOf() {
         StepMatch(options, *static_cast<Slot<G>*>(slot), actions, rewards);
       },
       [](void* state, int seat) { TakeSeat(*static_cast<typename G::State*>(state), seat); },
-      [](const void* state) { return std::span<const Action>(StateAt<G>(state).seats.actions); },
-      GameWithPotential<G>};
+      [](const void* state) { return std::span<const Action>(StateAt<G>(state).seats.actions); }};
   if constexpr (GameWithPotential<G>) {
     match.potential = [](const void* given) {
       const typename G::State& state = StateAt<G>(given);

@@ -76,7 +76,6 @@ struct MatchTable {
                float* rewards) = nullptr;
   void (*take_seat)(void* state, int seat) = nullptr;
   std::span<const Action> (*last_actions)(const void* state) = nullptr;
-  bool has_potential = false;
   int (*potential)(const void* state) = nullptr;  // For the state's own seat, if it has one.
 };
 

@@ -125,7 +125,7 @@ std::vector<Row> CoreTable(const Description& game = {}) {
 std::vector<Row> TableOf(const GameTable& game) {
   std::vector<Row> table = CoreTable(game.description);
   for (Row& row : table) {
-    if (row.option.name != "reward" || !game.match.has_potential) continue;
+    if (row.option.name != "reward" || !game.match.potential) continue;
     row.option.choices.emplace_back("shaped");
     row.option.meaning = "the points scored in the step, their sign, or shaped for learning";
   }
@@ -308,6 +308,8 @@ EnvSettings ReadSettings(const GameTable& game, const Options& typed) {
     throw std::invalid_argument(
         "a lone player, with its teammate played by an agent, needs an opponent too");
   }
+  const int team = game.description.team_size;
+  settings.rows = settings.teammate ? 1 : settings.opponent ? team : game.description.num_players();
   if (settings.layout_text) {
     settings.options.erase("layout");
     settings.options["layout_text"] = *settings.layout_text;
@@ -326,14 +328,16 @@ ObsOptions SpacesIn(const Options& options) {
   return {.common = IsOn(options, "common"), .minimal_actions = IsOn(options, "minimal_actions")};
 }
 
-bool LimitsSight(const Options& options) {
-  return Without(options, [](const Option& option) { return option.limits_sight; }) != options;
-}
-
 bool HasChoices(std::string_view text) { return text.find_first_of(":,") != text.npos; }
 
 Options PlayOptions(Options options) {
   return Without(std::move(options), [](const Option& option) { return option.scope != kPlay; });
+}
+
+Options SightOptions(Options options) {
+  const auto limits_sight = [](const Option& option) { return option.limits_sight; };
+  for (const auto& other : Without(options, limits_sight)) options.erase(other.first);
+  return options;
 }
 
 Options SingleOptions(Options options) {

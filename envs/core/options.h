@@ -27,6 +27,7 @@ struct EnvSettings : StepOptions, EpisodeDraws {
   std::optional<std::string> layout_text;
   std::optional<std::string> opponent;
   std::optional<std::string> teammate;
+  int rows = 1;         // The first seats of a match, which no bot has.
   int num_threads = 0;  // 0 leaves it to the engine.
   Autoreset autoreset = Autoreset::kNextStep;
   bool events = false;
@@ -93,14 +94,14 @@ bool IsOn(const Options& options, const std::string& flag);
 // Only what decides the spaces' actions and channels, unchecked.
 ObsOptions SpacesIn(const Options& options);
 
-// Whether canonical options keep anything from the agent.
-bool LimitsSight(const Options& options);
-
 // Whether canonical text is a range or a list.
 bool HasChoices(std::string_view text);
 
 // Only the options that decide how an episode goes, as opposed to how it is shown or stepped.
 Options PlayOptions(Options options);
+
+// Only those that keep something from the agent.
+Options SightOptions(Options options);
 
 // Without those that only say how a batch is stepped, and so change no episode.
 Options SingleOptions(Options options);

@@ -94,6 +94,11 @@ const GameTable& FindGame(std::string_view name) {
       Concat("there is no game '", name, "'; the games are: ", ListOf(known), ". ", kHowToLoad));
 }
 
+bool HaveSameRules(std::string_view one, std::string_view other) {
+  if (one.find('+') != one.npos || other.find('+') != other.npos) return one == other;
+  return &FindGame(one).description == &FindGame(other).description;
+}
+
 std::vector<std::string> GamesOfFamily(std::string_view family) {
   std::vector<std::string> names;
   for (const GameTable* game : GamesAndTasks()) {

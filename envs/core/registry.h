@@ -87,6 +87,9 @@ inline constexpr std::string_view kHowToLoad =
 // std::invalid_argument, which lists the games.
 const GameTable& FindGame(std::string_view name);
 
+// A task and its game have the same checkpoints and replays. Either name may join several games.
+bool HaveSameRules(std::string_view one, std::string_view other);
+
 // The newest version of each game of a family, such as "minatar". For an empty name, of each game
 // that has no family. Empty if there is no such family.
 std::vector<std::string> GamesOfFamily(std::string_view family);

@@ -14,13 +14,9 @@ BotMakers bot_makers{};
 
 const BotMakers& Makers() {
   if (!bot_makers.make) {
-    throw std::invalid_argument("an opponent or a teammate needs agents/agent.h to be included");
+    throw std::invalid_argument("an opponent or a teammate needs a call of OfferBots first");
   }
   return bot_makers;
-}
-
-int RowsFor(const Description& game, const EnvSettings& settings) {
-  return settings.teammate ? 1 : settings.opponent ? game.team_size : game.num_players();
 }
 
 Bot BotFor(const char* option, const std::optional<std::string>& agent, const GameTable& game,
@@ -59,12 +55,12 @@ Options WithoutBots(Options options) {
 
 int RowsOfMatch(const GameTable& game, const Options& options) {
   if (game.description.num_players() == 1) return 1;
-  return RowsFor(game.description, ReadSettings(game, options));
+  return ReadSettings(game, options).rows;
 }
 
 Seating::Seating(const GameTable& game, const EnvSettings& settings)
     : game_(game),
-      rows_(RowsFor(game.description, settings)),
+      rows_(settings.rows),
       obs_(settings.obs),
       teammate_(BotFor("teammate", settings.teammate, game, settings)),
       opponent_(BotFor("opponent", settings.opponent, game, settings)) {}

@@ -16,7 +16,7 @@ namespace gridcade {
 using Bot =
     std::function<Action(const void* state, const Status& status, const Sight& sight, Rng& rng)>;
 
-// How the agents, on which an engine does not depend, plug in. Including agents/agent.h sets them.
+// How the agents, on which an engine does not depend, plug in. OfferBots sets them.
 struct BotMakers {
   // Throws std::invalid_argument if there is no such agent.
   Bot (*make)(const std::string& agent, const GameTable& game, Probability sticky_actions);

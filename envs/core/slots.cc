@@ -42,7 +42,7 @@ void Slots::Set(const EnvSettings& settings, std::span<const int> slots) {
 }
 
 void Slots::Reset(int slot, std::optional<uint64_t> seed, const Picks& picks) {
-  if (JoinMatch(stepper(slot), slot)) return;
+  if (stepper(slot).JoinMatch(bytes(slot), slot, stride_)) return;
   if (seed) (*this)[slot].header.stream = Rng(*seed);
   stepper(slot).Start(bytes(slot), draws_[slot]->settings, draws_[slot]->levels, picks);
 }
@@ -114,19 +114,13 @@ void Slots::Copy(std::span<const int> sources, std::span<const int> targets) {
 void Slots::Spread(int slot) {
   const Stepper& game = stepper(slot);
   const int first = slot - slot % game.rows();
-  for (int seat = 0; game.game().match.step && seat < game.rows(); ++seat) {
+  for (int seat = 0; seat < game.rows(); ++seat) {
     game.Seat(bytes(slot), seat, bytes(first + seat));
   }
 }
 
-bool Slots::JoinMatch(const Stepper& game, int slot) {
-  const int seat = game.rows() == 1 ? 0 : slot % game.rows();
-  if (seat > 0) game.Seat(bytes(slot - seat), seat, bytes(slot));
-  return seat > 0;
-}
-
 void Slots::StartNext(const Stepper& game, const StepOptions& options, int slot) {
-  if (JoinMatch(game, slot)) return;
+  if (game.JoinMatch(bytes(slot), slot, stride_)) return;
   game.Autoreset(options, bytes(slot), draws_[slot]->settings, draws_[slot]->levels);
 }
 

@@ -65,8 +65,6 @@ class Slots {
   };
 
   void ForEachGroup(int begin, int end, const auto& visit) const;
-  // Starts a row other than a match's first, and returns whether the slot is one.
-  bool JoinMatch(const Stepper& game, int slot);
   void StartNext(const Stepper& game, const StepOptions& options, int slot);
   void WriteReport(const Stepper& game, int first, int count, uint8_t* obs, InfoOutputs info) const;
 

@@ -44,6 +44,14 @@ class Stepper {
   // In a game of several players, as Seating::Seat. Only a match's first row is started.
   void Seat(const void* from, int seat, void* slot) const;
 
+  // Starts a row other than a match's first, and returns whether the slot is one. `index` is its
+  // place among slots that lie `stride` bytes apart.
+  bool JoinMatch(std::byte* slot, int index, size_t stride) const {
+    const int seat = rows() == 1 ? 0 : index % rows();
+    if (seat > 0) Seat(slot - seat * stride, seat, slot);
+    return seat > 0;
+  }
+
   // As StepRange. `events` may be null.
   uint64_t Step(const StepOptions& options, const SlotRange& slots, EventCounts* events) const {
     return events || has_extras_ ? StepWithExtras(options, slots, events) : step_(options, slots);

@@ -68,12 +68,7 @@ struct GroupRunner {
     game.Observe(bytes(first), stride, count, out + first * game.observer().bytes());
   }
 
-  // Starts a row other than a match's first, and returns whether this is one.
-  bool JoinMatch(int at) const {
-    const int seat = game.rows() == 1 ? 0 : at % game.rows();
-    if (seat > 0) game.Seat(bytes(at - seat), seat, bytes(at));
-    return seat > 0;
-  }
+  bool JoinMatch(int at) const { return game.JoinMatch(bytes(at), at, stride); }
 
   // The environments have the same step limit.
   void Advance(int first, int count) const {

@@ -11,6 +11,8 @@
 namespace gridcade::capture {
 namespace {
 
+[[maybe_unused]] const bool kHasBots = (OfferBots(), true);
+
 TEST(Capture, PassesTheChecksThatUsersRun) {
   for (const auto& [claim, fault] : CheckConformance(FindGame("capture"))) {
     EXPECT_EQ(fault, "") << claim;

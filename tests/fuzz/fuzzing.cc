@@ -23,6 +23,7 @@ constexpr int kStepsPerCheck = 8;
 constexpr int kStepsPerNewAction = 4;
 
 std::vector<Arena> FindArenas() {
+  OfferBots();
   const std::string page = ReadFile(GRIDCADE_DOCS "/level-files.md", 1 << 20);
   std::vector<Arena> arenas;
   for (const GameTable& game : AllGames()) {

@@ -5,12 +5,12 @@ import pytest
 from rliable import metrics
 from scipy import stats
 
+from gridcade._native import wilson_interval
 from gridcade.experiments.statistics import (
     improvement,
     improvement_interval,
     iqm,
     iqm_interval,
-    share_interval,
 )
 
 TRIALS = 2000
@@ -107,4 +107,4 @@ def test_the_interval_of_an_improvement_holds_too(leads, runs):
 
 def test_a_profiles_band_is_wilsons():
     wilsons = stats.binomtest(2, 5).proportion_ci(method="wilson")
-    assert share_interval(0.4, 5) == pytest.approx(wilsons, rel=1e-4)
+    assert wilson_interval(0.4, 5) == pytest.approx(list(wilsons), rel=1e-4)

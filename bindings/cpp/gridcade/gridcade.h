@@ -11,3 +11,8 @@
 #ifdef GRIDCADE_HAS_RENDERER
 #include "render/renderer.h"
 #endif
+
+namespace gridcade {
+// This header stands for a whole program's setup, so its users need not make the call.
+inline const bool kOffersBots = (OfferBots(), true);
+}  // namespace gridcade

@@ -10,7 +10,7 @@ from gridcade import _native
 from gridcade.aliases import Array, PathLike
 from gridcade.bots import split_epsilon
 from gridcade.env import Env
-from gridcade.options import BOT_OPTIONS, SPACE_OPTIONS, as_text
+from gridcade.options import SPACE_OPTIONS, as_text
 from gridcade.players import names_checkpoint
 from gridcade.policy_options import without_task
 from gridcade.vector_env import VectorEnv
@@ -122,7 +122,6 @@ def _checkpoint_player(
         raise ValueError(f"the environment has view={given}, but this checkpoint needs {sees}")
     hidden = [one["hide"] for one in (options, about["options"]) if "hide" in one]
     options |= {"hide": "+".join(hidden), "flicker": about["options"].get("flicker", "0")}
-    options |= {name: "noop" for name in BOT_OPTIONS if name in about["options"]}  # The same rows.
-    own = _native.Environment(game, about["num_envs"], as_text(options))
+    own = _native.Environment(game, about["num_envs"], as_text(options), rows=about["rows"])
     explorer = _native.Agent(os.fsencode(f"noop{epsilon}"), played, seed)
     return _PackedPlayer(checkpoint.policy(), played, own, explorer)

@@ -13,12 +13,8 @@ from gridcade.aliases import Games
 
 #: The flags that give an agent other actions than the game's own.
 SPACE_OPTIONS = ("common", "minimal_actions")
-#: The options that keep something from an agent.
-SIGHT_OPTIONS = ("view", "hide", "flicker")
 #: The options that say only how an observation is written.
 FORMAT_OPTIONS = ("obs", "channels_last", "dtype")
-#: Without these, an observation is all of the game's own planes.
-PLANES_OPTIONS = (*FORMAT_OPTIONS, *SPACE_OPTIONS, *SIGHT_OPTIONS)
 #: The options that give seats of a game of several players to other agents.
 BOT_OPTIONS = ("opponent", "teammate")
 _LONGEST_VALUE = 40

@@ -11,11 +11,12 @@ import matplotlib.style
 import numpy as np
 from matplotlib.figure import Figure
 
+from gridcade import _native
 from gridcade.experiments.comparison import Setting, strata_of, with_scale
 from gridcade.experiments.curves import Curve, at_the_end, curve_of
 from gridcade.experiments.rows import OVERALL
 from gridcade.experiments.scores import LIKE_STEPS, Score
-from gridcade.experiments.statistics import iqm, pooled, share_interval
+from gridcade.experiments.statistics import iqm, pooled
 from gridcade.runs.curve import label_axes
 
 #: By label, the keywords of its line.
@@ -146,7 +147,7 @@ def performance_profiles(settings: Mapping[str, Setting], styles: Styles, title:
     thresholds = np.linspace(everything.min(), 1.02 * everything.max(), _THRESHOLDS)
     for label, own in strata.items():
         shares, runs = (pooled(own) > thresholds[:, None]).mean(axis=1), sum(map(len, own))
-        intervals = np.array([share_interval(share, runs) for share in shares])
+        intervals = np.array([_native.wilson_interval(share, runs) for share in shares])
         intervals[(shares == 0) | (shares == 1)] = np.nan  # Or all bands would cover each other.
         curve = Curve(thresholds, shares, intervals if min(map(len, own)) > 1 else None)
         _plot(axes, curve, {**styles[label], "marker": ""})

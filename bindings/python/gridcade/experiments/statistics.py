@@ -27,8 +27,7 @@ def pooled(strata: Strata) -> Array:
 
 def iqm(strata: Strata) -> float:
     """The mean without the lowest and highest quarters, rounded down."""
-    scores = np.sort(pooled(strata))
-    return float(scores[len(scores) // 4 : len(scores) - len(scores) // 4].mean())
+    return _native.interquartile_mean(pooled(strata).tolist())
 
 
 def iqm_interval(strata: Strata) -> Interval | None:
@@ -58,15 +57,6 @@ def iqm_interval(strata: Strata) -> Interval | None:
     freedom = 1 / ((variances / variance) ** 2 / freedoms).sum()
     margin = _native.student_t95(max(1, math.floor(freedom + 1e-9))) * math.sqrt(variance)
     return min(centres) - margin, max(centres) + margin
-
-
-def share_interval(share: float, runs: int) -> Interval:
-    """Wilson's, of a share among independent runs."""
-    weight = _Z95**2 / runs
-    margin = math.sqrt(weight * share * (1 - share) + weight**2 / 4)
-    return (share + weight / 2 - margin) / (1 + weight), (share + weight / 2 + margin) / (
-        1 + weight
-    )
 
 
 def improvement(games: Sequence[tuple[Array, Array]]) -> float:

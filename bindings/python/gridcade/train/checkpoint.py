@@ -16,7 +16,7 @@ from gridcade.extras import require
 from gridcade.files import replacing
 from gridcade.loading import source_of
 from gridcade.options import without_bots
-from gridcade.policy_options import options_for, without_task
+from gridcade.policy_options import options_for
 from gridcade.runs.folder import CHECKPOINTS, read_plan
 from gridcade.runs.log import EPISODES, HELD_OUT, MEAN_SCORE, Row
 from gridcade.runs.old_settings import ADDED_SETTINGS
@@ -163,7 +163,7 @@ class Checkpoint(Plan):
         """None if the built-in network, with these weights, is not the one that was trained."""
         try:
             policy = self._built_in_policy()
-            vars(policy)["options"] = self._options_in("observation", self.options)
+            vars(policy)["options"] = self._observation()
             return (
                 policy if not self.probe or self.fits(policy.outputs(self.probe["obs"])) else None
             )
@@ -204,9 +204,9 @@ class Checkpoint(Plan):
                 )
         kept = dict(self.options)
         if game != self.game:  # The protocol belongs to the id that is played.
-            for name in self._options_in("play", _native.canonical_options(self.game, {})):
+            for name in _native.play_options(_native.canonical_options(self.game, {})):
                 del kept[name]
-        if not have_same_rules(game, self.game):
+        if not _native.have_same_rules(game, self.game):
             if "common" not in kept:
                 raise ValueError(f"the checkpoint was trained on {self.game}, not {game}")
             names = set(_native.option_table(game))
@@ -223,9 +223,10 @@ class Checkpoint(Plan):
             )
         return options
 
-    def _options_in(self, scope: str, options: Mapping[str, str]) -> dict[str, str]:
+    def _observation(self) -> dict[str, str]:
         table = _native.option_table(self.game).items()
-        return {k: options[k] for k, option in table if k in options and option["scope"] == scope}
+        names = [name for name, option in table if option["scope"] == "observation"]
+        return {name: self.options[name] for name in names if name in self.options}
 
     @staticmethod
     def _field(game: str, options: Mapping[str, str]) -> str | None:
@@ -234,11 +235,6 @@ class Checkpoint(Plan):
             return None
         about = _native.Environment(game, 1, without_bots(options)).describe()
         return f"{about['width']} x {about['shape'][1]} cells"
-
-
-def have_same_rules(one: str, other: str) -> bool:
-    """A task and its game have the same checkpoints."""
-    return without_task(one) == without_task(other)
 
 
 def safetensors_of(arrays: Mapping[str, Array], run: Any, form: str, version: int) -> bytes:

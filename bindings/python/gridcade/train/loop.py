@@ -9,7 +9,7 @@ from gridcade.options import SPACE_OPTIONS
 from gridcade.runs.folder import CHECKPOINTS, has_checkpoint
 from gridcade.runs.plan import CODE_FIELDS
 from gridcade.runs.run import Run
-from gridcade.train.checkpoint import Checkpoint, NativePolicy, have_same_rules
+from gridcade.train.checkpoint import Checkpoint, NativePolicy
 from gridcade.train.settings import Settings
 
 _PROBED_OBSERVATIONS = 32
@@ -93,7 +93,7 @@ def take_weights(
 ) -> None:
     """The optimiser and the environments stay new."""
     source, state = Checkpoint.load(start), learner.state()
-    if not have_same_rules(game, source.game) and "common" not in source.options:
+    if not _native.have_same_rules(game, source.game) and "common" not in source.options:
         raise ValueError(
             f"can't start from {start}: it was trained on {source.game} alone; to move between "
             "games, train it with --set common=true"

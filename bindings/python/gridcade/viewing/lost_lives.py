@@ -4,6 +4,7 @@ import collections
 import itertools
 import math
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from PIL import Image as Pillow
@@ -12,7 +13,7 @@ from PIL import ImageDraw, ImageFont
 from gridcade import _native
 from gridcade.aliases import Array, Image, PathLike
 from gridcade.files import replacing
-from gridcade.options import PLANES_OPTIONS, without_bots
+from gridcade.options import without_bots
 from gridcade.registry import make
 from gridcade.review import Episodes, LostLife
 from gridcade.viewing.frames import ReplayFrames
@@ -33,10 +34,8 @@ _STEPS = {"exit_up": (0, -1), "exit_left": (-1, 0), "exit_down": (0, 1), "exit_r
 
 def draw(episodes: Episodes, level_ids: Sequence[int]) -> Pillow.Image:
     """A pie in each cell where lives were lost, on a panel for each maze."""
-    options = {
-        k: v for k, v in without_bots(episodes.schedule.options).items() if k not in PLANES_OPTIONS
-    }
-    env = make(_native.game_of_task(episodes.schedule.game), **_native.single_options(options))
+    options: dict[str, Any] = without_bots(_native.play_options(episodes.schedule.options))
+    env = make(_native.game_of_task(episodes.schedule.game), **options)
     is_maze = _STEPS.keys() <= set(env.channels)
     by_maze: dict[int, list[LostLife]] = collections.defaultdict(list)
     for lost in episodes.lost_lives:

@@ -5,12 +5,13 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any, SupportsIndex
 
+from gridcade import _native
 from gridcade.aliases import AgentLike, Image, PathLike
 from gridcade.bots import split_epsilon
 from gridcade.env import Env
 from gridcade.extras import require
 from gridcade.files import refuse_overwriting, replacing, writable
-from gridcade.options import SIGHT_OPTIONS, as_count
+from gridcade.options import as_count
 from gridcade.players import names_checkpoint, plan
 from gridcade.replay import Replay, record_replay
 from gridcade.viewing.animation import GIF_STEPS, Animation
@@ -127,8 +128,7 @@ def _play(
 ) -> tuple[Replay, dict[str, Any]]:
     """The episode, and the limits on its agent's sight, which a checkpoint brings itself."""
     schedule, player = plan(game, agent, options, seed=seed)
-    sight = {name: value for name, value in schedule.options.items() if name in SIGHT_OPTIONS}
-    return record_replay(schedule, player, steps), sight
+    return record_replay(schedule, player, steps), _native.sight_options(schedule.options)
 
 
 def _policy_in(agent: AgentLike | None) -> PathLike:
@@ -138,7 +138,7 @@ def _policy_in(agent: AgentLike | None) -> PathLike:
 
 
 def _sight_in(options: dict[str, Any]) -> dict[str, Any]:
-    if others := options.keys() - SIGHT_OPTIONS:
+    if others := options.keys() - _native.sight_options(dict.fromkeys(options, "")):
         raise ValueError(f"a replay has its own options, so {', '.join(others)} can't be set")
     return options
 
