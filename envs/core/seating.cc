@@ -33,10 +33,6 @@ Bot BotFor(const char* option, const std::optional<std::string>& agent, const Ga
 
 void SetBotMakers(const BotMakers& makers) { bot_makers = makers; }
 
-Sight SightOf(const ObsOptions& obs, const SlotRef& slot) {
-  return {obs.view, obs.hidden, Flickers(obs.flicker, slot)};
-}
-
 Options WithOpponent(const GameTable& game, Options options) {
   if (game.description.teams > 1) options.try_emplace("opponent", Makers().default_agent(game));
   return options;

@@ -25,7 +25,9 @@ struct BotMakers {
 void SetBotMakers(const BotMakers& makers);
 
 // What the options let be seen of the slot's present step.
-Sight SightOf(const ObsOptions& obs, const SlotRef& slot);
+inline Sight SightOf(const ObsOptions& obs, const SlotRef& slot) {
+  return {obs.view, obs.hidden, obs.flicker.PartsOf(1) > 0 && Flickers(obs.flicker, slot)};
+}
 
 // With the game's default agent as the opponent, and also as the teammate, unless they are given.
 Options WithOpponent(const GameTable& game, Options options);
