@@ -1,5 +1,5 @@
 gridcade_sources(sources *.cc)
-list(REMOVE_ITEM sources learn/kernels.cc)
+list(REMOVE_ITEM sources network/kernels.cc)
 gridcade_library(gridcade_agents ${sources})
 gridcade_add_tables(gridcade_agents expert ExpertTable agents/scripted/expert.h)
 target_link_libraries(gridcade_agents PUBLIC gridcade_envs
@@ -19,7 +19,7 @@ add_custom_command(OUTPUT ${shipped} DEPENDS ${embed} ${policies} VERBATIM
                    COMMAND ${CMAKE_COMMAND} -DOUTPUT=${shipped} "-DFILES=${policies}" -P ${embed})
 target_sources(gridcade_agents PRIVATE ${shipped})
 
-# learn/kernels.cc says why each variant has its own namespace for Eigen and is optimised in every
+# network/kernels.cc says why each variant has its own namespace for Eigen and is optimised in every
 # type of build.
 set(variants Portable)
 if(GRIDCADE_WITH_AVX)
@@ -27,7 +27,7 @@ if(GRIDCADE_WITH_AVX)
 endif()
 foreach(variant ${variants})
   set(target gridcade_kernels_${variant})
-  gridcade_kernels(gridcade_agents ${target} learn/kernels.cc ${variant} Kernels)
+  gridcade_kernels(gridcade_agents ${target} network/kernels.cc ${variant} Kernels)
   target_link_libraries(${target} PRIVATE Eigen3::Eigen)
   target_compile_definitions(${target} PRIVATE Eigen=GridcadeEigen${variant} EIGEN_NO_DEBUG
                              EIGEN_DONT_PARALLELIZE)

@@ -38,7 +38,7 @@ struct Agent::Choice {
     return *random;
   }
 
-  bool remembers() const { return guide && guide->policy.network().shape.remembers(); }
+  bool remembers() const { return guide && guide->policy.remembers(); }
 
   std::function<Action(const Turn& turn)> choose;  // Several threads call it at once.
   int64_t nanoseconds;                             // Its rough cost.
@@ -280,7 +280,7 @@ learn::PolicyOutput Agent::OutputFor(int slot) {
 
 bool Agent::has_q_network() const {
   const learn::SharedPolicy& guide = choices_.front()->guide;
-  return guide && guide->policy.network().shape.is_q_network;
+  return guide && !guide->policy.has_probabilities();
 }
 
 void Agent::Explore(std::span<Action> actions) {

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "agents/follower.h"
-#include "agents/learn/policy.h"
+#include "agents/network/policy.h"
 #include "agents/player.h"
 #include "agents/scripted/expert.h"
 

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "agents/learn/memory.h"
+#include "agents/network/memory.h"
 #include "envs/base/memory.h"
 #include "envs/engine.h"
 

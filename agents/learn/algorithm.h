@@ -8,14 +8,17 @@
 #include <span>
 #include <string_view>
 
-#include "agents/learn/network.h"
 #include "agents/learn/rollout.h"
+#include "agents/network/network.h"
 #include "envs/base/rng.h"
 
 namespace gridcade::learn {
 
 // The numbers that an algorithm reports, in the order of its names for them.
 using Losses = std::array<double, 4>;
+
+// The network has an output for each action, and a last one.
+inline int NumActions(const Pass& pass) { return pass.outputs().columns - 1; }
 
 // Several threads call the const functions at once. `progress` runs from 0 to 1. None may throw. An
 // algorithm keeps nothing from one update to the next, so a checkpoint has nothing of it.
@@ -26,7 +29,7 @@ class Algorithm {
   virtual std::span<const std::string_view> loss_names() const = 0;
   virtual bool needs_expert(double /*progress*/) const { return false; }
 
-  // Of a sample's observation.
+  // What the network expects a sample's observation to be worth.
   virtual float Value(const Pass& pass, int sample) const = 0;
   // Writes the actions of the pass's samples, which are the rollout's from `first` on.
   virtual void Act(const Pass& pass, double progress, Rng& rng, int first,

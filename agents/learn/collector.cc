@@ -15,7 +15,7 @@ Collector::Collector(std::string_view game, const Options& options, const Settin
       settings_(settings),
       shape_(shape),
       groups_(MakeGroups(game, options, settings.num_envs, seed)),
-      memories_(shape.remembers() ? settings.num_envs : 0),
+      memories_(settings.num_envs),
       rollout_(settings) {
   for (const auto& group : groups_) {
     const size_t observations =
@@ -63,8 +63,8 @@ void Collector::Play(const Actor& actor, EnvGroup& group, Harvest& harvest) {
     const Pass& pass = Look(actor, group, first, harvest);
     actor.algorithm.Act(pass, actor.progress, rng, first, rollout_);
     for (int slot = 0; shape_.remembers() && slot < group.size(); ++slot) {
-      memories_[group.first + slot].Keep(shape_, rollout_.features[first + slot], pass.state(slot),
-                                         rollout_.actions[first + slot]);
+      memories_[group.first + slot].Keep(shape_, rollout_.features[first + slot],
+                                         pass.states().row(slot), rollout_.actions[first + slot]);
     }
     if (rollout_.has_expert_actions) group.WriteExpertActions(&rollout_.expert_actions[first]);
     group.engine.Step(std::span(rollout_.actions).subspan(first, group.size()), group.out());
@@ -78,52 +78,45 @@ void Collector::ListFeatures(const EnvGroup& group, int first, Harvest& harvest)
   std::array<int, kEnvsInGroup> sizes;
   Feature* const begin = harvest.end;
   Feature* from = harvest.end = group.engine.AppendFeatures(begin, sizes.data());
-  for (int slot = 0; shape_.stack > 1 && slot < group.size(); ++slot) {
-    harvest.end += memories_[group.first + slot].earlier.size();
-  }
-  // From the last one back, so that each list can move up to make room for its earlier rows.
+  const std::span memories = std::span(memories_).subspan(group.first, group.size());
+  for (const Memory& memory : memories) harvest.end += memory.earlier.size();
+  // It goes from the last one back, so that each list can move up to make room for its earlier
+  // rows.
   Feature* to = harvest.end;
   for (int slot = group.size() - 1; slot >= 0; --slot) {
-    const Feature* const end = to;
+    const std::vector<Feature>& earlier = memories[slot].earlier;
+    const int size = sizes[slot] + static_cast<int>(earlier.size());
     from -= sizes[slot];
-    to -= sizes[slot];
-    if (shape_.stack > 1) {
-      const std::vector<Feature>& earlier = memories_[group.first + slot].earlier;
-      std::memmove(to -= earlier.size(), from, sizes[slot] * sizeof(Feature));
-      std::ranges::copy(earlier, to + sizes[slot]);
-    }
-    rollout_.features[first + slot] = {to, static_cast<int>(end - to)};
+    to -= size;
+    if (to != from) std::memmove(to, from, sizes[slot] * sizeof(Feature));
+    std::ranges::copy(earlier, to + sizes[slot]);
+    rollout_.features[first + slot] = {to, size};
+    rollout_.last_actions[first + slot] = memories[slot].last_action;
   }
 }
 
-// The same, with their values. It leaves the memories as they are.
+// Keeps the group's observations and their values. It leaves the memories as they are.
 const Pass& Collector::Look(const Actor& actor, const EnvGroup& group, int first,
                             Harvest& harvest) {
   ListFeatures(group, first, harvest);
-  std::array<const Memory*, kEnvsInGroup> starts;
-  for (int slot = 0; shape_.memory > 0 && slot < group.size(); ++slot) {
-    starts[slot] = &memories_[group.first + slot];
-    rollout_.last_actions[first + slot] = starts[slot]->last_action;
-  }
   Pass& pass = Pass::OfThisThread();
-  actor.network.Forward(std::span(rollout_.features).subspan(first, group.size()), pass,
-                        {std::span(starts).first(group.size()), &rollout_.last_actions[first]});
+  actor.network.Forward({std::span(rollout_.features).subspan(first, group.size()),
+                         {group.size(), &memories_[group.first]}},
+                        pass);
   for (int slot = 0; slot < group.size(); ++slot) {
     rollout_.values[first + slot] = actor.algorithm.Value(pass, slot);
   }
   return pass;
 }
 
-// Of the observation with which the slot's episode has just ended.
+// The value of the observation with which the slot's episode has just ended.
 float Collector::FinalValue(const Actor& actor, const EnvGroup& group, int slot) const {
-  const Memory memory = shape_.remembers() ? memories_[group.first + slot] : Memory();
+  const Memory& memory = memories_[group.first + slot];
   const std::span seen = WithoutPadding(reinterpret_cast<const Feature*>(group.out().final_obs) +
                                         slot * kSparseLength);
-  std::array<Feature, kMaxStack * kSparseLength> rows;
-  const auto end = std::ranges::copy(memory.earlier, std::ranges::copy(seen, rows.begin()).out).out;
+  std::vector<Feature> room;
   Pass& pass = Pass::OfThisThread();
-  actor.network.Forward(std::array{AsList({rows.begin(), end})}, pass,
-                        {std::array{&memory}, &memory.last_action});
+  actor.network.Forward({std::array{memory.Stacked(seen, room)}, {1, &memory}}, pass);
   return actor.algorithm.Value(pass, 0);
 }
 
@@ -151,7 +144,7 @@ void Collector::Record(const Actor& actor, const EnvGroup& group, int first,
     rollout_.ended[at] = episode_ended || nothing_follows;
     const bool is_cut_off = out.truncated[slot] && !nothing_follows;
     rollout_.end_values[at] = is_cut_off ? FinalValue(actor, group, slot) : 0;
-    if (episode_ended && shape_.remembers() && group.engine.status(slot).steps == 0) {
+    if (episode_ended && group.engine.status(slot).steps == 0) {
       memories_[group.first + slot].Clear();
     }
   }

@@ -8,7 +8,7 @@
 
 #include "agents/learn/algorithm.h"
 #include "agents/learn/env_groups.h"
-#include "agents/learn/workers.h"
+#include "agents/network/workers.h"
 
 namespace gridcade::learn {
 
@@ -60,7 +60,7 @@ class Collector {
   Settings settings_;
   NetworkShape shape_;
   EnvGroups groups_;
-  std::vector<Memory> memories_;  // By environment, if the network remembers.
+  std::vector<Memory> memories_;  // By environment.
   std::vector<Harvest> harvests_;
   Rollout rollout_;
 };

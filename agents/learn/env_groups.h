@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "agents/learn/arrays.h"
+#include "agents/network/arrays.h"
 #include "envs/buffers.h"
 #include "envs/obs/sparse.h"
 

@@ -16,15 +16,15 @@ void Gradient::Compute(const Network& network, std::span<const FeatureList> samp
                        const Loss& loss, Workers& workers) {
   const int size = static_cast<int>(samples.size());
   const int passes = PiecesOf(size, pass_size);
-  const int dense_size = network.shape.dense_size();
-  MakeRoom(network.shape, size, passes, workers.threads());
+  const auto dense_size = static_cast<int>(network.architecture().dense_size());
+  MakeRoom(network.architecture(), size, passes, workers.threads());
 
   workers.ForEach(passes, [&](size_t index) {
     const int first = static_cast<int>(index) * pass_size;
     Pass& pass = Pass::OfThisThread();
     loss(first, std::min(pass_size, size - first), pass);
-    network.Backward(pass, &dense_[index * dense_size],
-                     &sums_[index * pass_size * network.shape.width]);
+    const Matrix sums = network.Backward(pass, &dense_[index * dense_size]);
+    std::copy(sums.values, sums.row(sums.rows), &sums_[index * pass_size * sums.stride()]);
   });
 
   // Each task sums a slice, and its share of the dense block's pieces.
@@ -45,18 +45,19 @@ void Gradient::Compute(const Network& network, std::span<const FeatureList> samp
   norm_ = std::sqrt(squares);
 }
 
-void Gradient::MakeRoom(const NetworkShape& shape, int samples, int passes, int threads) {
-  Grow(dense_, static_cast<size_t>(passes) * shape.dense_size());
-  Grow(sums_, static_cast<size_t>(samples) * shape.width);
+void Gradient::MakeRoom(const Architecture& architecture, int samples, int passes, int threads) {
+  const int row_width = architecture.shape().widths.front();
+  Grow(dense_, passes * architecture.dense_size());
+  Grow(sums_, static_cast<size_t>(samples) * row_width);
   if (!slices_.empty()) return;
-  dense_squares_.resize(PiecesOf(shape.dense_size(), kDensePiece));
-  const size_t count = shape.num_rows();
-  strips_.assign(PiecesOf(shape.width, kStripWidth), {std::vector<float>(count)});
+  dense_squares_.resize(PiecesOf(static_cast<int>(architecture.dense_size()), kDensePiece));
+  const size_t count = architecture.shape().num_rows();
+  strips_.assign(PiecesOf(row_width, kStripWidth), {std::vector<float>(count)});
   // Two strips are faster together, unless that leaves a thread without work.
   const int slice_width = std::ssize(strips_) >= 2 * threads ? 2 * kStripWidth : kStripWidth;
   std::vector<Slice> slices;
-  for (int column = 0; column < shape.width; column += slice_width) {
-    const int width = std::min(slice_width, shape.width - column);
+  for (int column = 0; column < row_width; column += slice_width) {
+    const int width = std::min(slice_width, row_width - column);
     slices.push_back({column, width, Floats(count * width), std::vector<uint8_t>(count),
                       std::vector<Feature>(count)});
   }
@@ -68,14 +69,14 @@ void Gradient::SumSlice(const Network& network, std::span<const FeatureList> sam
   const Kernels& kernels = *network.kernels;
   kernels.clear_rows(slice.listed(), slice.width, slice.rows.data());
   std::ranges::fill(slice.is_listed, 0);
-  kernels.add_to_rows(&sums_[slice.first_column], network.shape.width, samples.data(),
+  kernels.add_to_rows(&sums_[slice.first_column], network.shape().widths.front(), samples.data(),
                       static_cast<int>(samples.size()), slice.width, slice.rows.data(),
                       slice.is_listed.data());
 
   const uint8_t* const is_listed = slice.is_listed.data();
   Feature* const features = slice.features.data();
   int count = 0;
-  for (Feature feature = 0, end = network.shape.num_rows(); feature < end; ++feature) {
+  for (Feature feature = 0, end = network.shape().num_rows(); feature < end; ++feature) {
     features[count] = feature;
     count += is_listed[feature];
   }

@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
-#include "agents/learn/network.h"
-#include "agents/learn/workers.h"
+#include "agents/network/network.h"
+#include "agents/network/workers.h"
 
 namespace gridcade::learn {
 
@@ -36,14 +36,14 @@ class Gradient {
 
   const std::vector<Slice>& slices() const { return slices_; }
   FeatureList features() const { return slices_.front().listed(); }
-  // Of the row of one of those features, by its place in the list.
+  // Takes the place of a feature in that list.
   float SumOfSquares(int place) const {
     float sum = 0;
     for (const Strip& strip : strips_) sum += strip.squares[place];
     return sum;
   }
 
-  // Laid out as Network::dense is.
+  // It is laid out as the network's dense weights are.
   const float* dense() const { return dense_.data(); }
 
   double norm() const { return norm_; }
@@ -51,11 +51,11 @@ class Gradient {
  private:
   // Squares are summed in strips of columns, which are the same for any number of threads.
   struct Strip {
-    std::vector<float> squares;  // Of each listed row.
+    std::vector<float> squares;  // By listed row.
     double total = 0;
   };
 
-  void MakeRoom(const NetworkShape& shape, int samples, int passes, int threads);
+  void MakeRoom(const Architecture& architecture, int samples, int passes, int threads);
   void SumSlice(const Network& network, std::span<const FeatureList> samples, Slice& slice);
 
   double norm_ = 0;

@@ -18,13 +18,12 @@ constexpr double kBytesForEnv = 8200;
 constexpr double kBytesForSample = 64;
 
 NetworkShape ShapeFor(const Description& game, const Settings& settings) {
-  return {SparseWriter(game).num_features(),
-          settings.width,
-          settings.hidden_width,
-          game.num_actions(),
-          settings.algorithm == AlgorithmName::kPqn,
-          settings.memory,
-          settings.stack};
+  return {.num_features = SparseWriter(game).num_features(),
+          .widths = {settings.width, settings.hidden_width},
+          .num_outputs = game.num_actions() + 1,
+          .is_normalised = settings.algorithm == AlgorithmName::kPqn,
+          .memory = settings.memory,
+          .stack = settings.stack};
 }
 
 Settings Checked(const Settings& settings, const Engine& model) {
@@ -41,7 +40,7 @@ Settings Checked(const Settings& settings, const Engine& model) {
   }
   const double samples = settings.num_envs * (settings.rollout_steps + 1.0);
   const double minibatch = std::min<double>(samples, settings.minibatch_size);
-  const double dense_size = ShapeFor(model.spaces(), settings).dense_size();
+  const double dense_size = Architecture(ShapeFor(model.spaces(), settings)).dense_size();
   const double list = settings.stack * kSparseLength * sizeof(Feature);
   const double remembered = 4 * (list - kSparseLength * sizeof(Feature)) + 16.0 * settings.memory;
   // With memory, each thread works through a few whole sequences at once.
@@ -67,22 +66,16 @@ void AddTo(Losses& sums, const Losses& more, double weight) {
 
 // Multiplies the weights by `scale`, after copying them. They are megabytes, which one thread would
 // go through while the others wait.
-void KeepAndShrink(float scale, Network& network, Network& kept, Workers& workers) {
-  const auto work = [scale](float* weights, int count, float* copy) {
-    std::copy_n(weights, count, copy);
-    for (int at = 0; scale != 1 && at < count; ++at) weights[at] *= scale;
-  };
+void KeepAndShrink(float scale, Floats& weights, Floats& kept, Workers& workers) {
   constexpr int kPiece = 1 << 12;
-  const int size = static_cast<int>(network.rows.size());
-  workers.ForEach(
-      PiecesOf(size, kPiece),
-      [&](int piece) {
-        const int at = piece * kPiece;
-        work(&network.rows[at], std::min(kPiece, size - at), &kept.rows[at]);
-      },
-      8);
-  work(network.dense.data(), network.shape.dense_size(), kept.dense.data());
-  network.Refresh();
+  const int size = static_cast<int>(weights.size());
+  const auto work = [&, scale](int piece) {
+    float* const own = &weights[piece * kPiece];
+    const int count = std::min(kPiece, size - piece * kPiece);
+    std::copy_n(own, count, &kept[piece * kPiece]);
+    for (int at = 0; scale != 1 && at < count; ++at) own[at] *= scale;
+  };
+  workers.ForEach(PiecesOf(size, kPiece), work, 8);
 }
 
 }  // namespace
@@ -95,11 +88,11 @@ Learner::Learner(std::string_view game, const Options& options, const Settings& 
       seed_(static_cast<int64_t>(seed)),
       algorithm_(settings.algorithm == AlgorithmName::kPqn ? MakePqn(settings) : MakePpo(settings)),
       network_(ShapeFor(model_.spaces(), settings), DeriveSeed(SeedFor(kWeights), 0)),
-      collector_(game, this->options(), settings, network_.shape, seed),
+      collector_(game, this->options(), settings, network_.shape(), seed),
       sampler_(settings),
-      optimiser_(network_.shape),
+      optimiser_(network_.architecture()),
       reward_scale_{std::vector<double>(settings.num_envs)},
-      last_good_network_(network_) {}
+      last_good_weights_(network_.weights.size()) {}
 
 std::vector<Finish> Learner::Collect() {
   collected_ = true;
@@ -116,16 +109,15 @@ Losses Learner::Learn(double progress, const Poll& poll) {
   const double kept =
       std::pow(1 - settings_.weight_decay * settings_.learning_rate * (1 - progress),
                1.0 * settings_.epochs * sampler_.num_minibatches());
-  KeepAndShrink(static_cast<float>(std::clamp(kept, -1e30, 1e30)), network_, last_good_network_,
-                workers_);
+  KeepAndShrink(static_cast<float>(std::clamp(kept, -1e30, 1e30)), network_.weights,
+                last_good_weights_, workers_);
   const Optimiser last_good_optimiser = optimiser_;
   const RewardScale last_good_scale = reward_scale_;
   Losses mean{};
   try {
     mean = Update(progress, poll);
   } catch (...) {
-    std::swap(network_, last_good_network_);
-    network_.Refresh();
+    std::swap(network_.weights, last_good_weights_);
     optimiser_ = last_good_optimiser;
     reward_scale_ = last_good_scale;
     throw;
@@ -184,11 +176,14 @@ Losses Learner::OptimiserStep(std::span<const int32_t> minibatch,
   std::vector<Losses> sums(PiecesOf(size, pass_size));
   const auto loss = [&](int first, int count, Pass& pass) {
     const std::span samples = minibatch.subspan(first, count);
-    Forward(samples, features.subspan(first, count), pass);
+    Forward(samples, features.subspan(first, count), sampler_.steps(), pass);
     sums[first / pass_size] =
         algorithm_->Differentiate(rollout(), samples, 1.0F / size, progress, pass);
     for (int i = 0; settings_.sample_share < 1 && i < count; ++i) {
-      pass.ScaleGradient(i, sampler_.weight(samples[i]));
+      const float weight = sampler_.weight(samples[i]);
+      for (float& slope : std::span(pass.gradient().row(i), pass.gradient().stride())) {
+        slope *= weight;
+      }
     }
   };
   gradient_.Compute(network_, features, pass_size, loss, workers_);
@@ -202,16 +197,12 @@ Losses Learner::OptimiserStep(std::span<const int32_t> minibatch,
   return mean;
 }
 
-// Of samples in the order of the sampler's passes, or all of the rollout's first step.
+// The samples are whole sequences of so many steps, in the order of the sampler's passes.
 void Learner::Forward(std::span<const int32_t> samples, std::span<const FeatureList> features,
-                      Pass& pass) const {
-  std::vector<const Memory*> starts;
-  std::vector<int8_t> last_actions;
-  for (size_t i = 0; settings_.memory > 0 && i < samples.size(); ++i) {
-    if (samples[i] < settings_.num_envs) starts.push_back(&rollout().starts[samples[i]]);
-    last_actions.push_back(rollout().last_actions[samples[i]]);
-  }
-  network_.Forward(features, pass, {starts, last_actions.data()});
+                      int steps, Pass& pass) const {
+  const Sequences sequences = {static_cast<int>(samples.size()) / steps, rollout().starts.data(),
+                               rollout().last_actions.data(), samples.data()};
+  network_.Forward({features, sequences}, pass);
 }
 
 // No loss has yet been computed with the last step's weights.
@@ -219,8 +210,9 @@ bool Learner::AnswersAreFinite() const {
   std::vector<int32_t> samples(std::min(settings_.num_envs, kMaxPassSize));
   std::iota(samples.begin(), samples.end(), 0);
   Pass& pass = Pass::OfThisThread();
-  Forward(samples, std::span(rollout().features).first(samples.size()), pass);
-  return pass.finite();
+  Forward(samples, std::span(rollout().features).first(samples.size()), 1, pass);
+  return std::all_of(pass.outputs().values, pass.outputs().row(pass.size()),
+                     [](float output) { return std::isfinite(output); });
 }
 
 // Every update has seeds of its own, so the state needs no random generator.

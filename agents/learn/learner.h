@@ -17,6 +17,7 @@
 #include "agents/learn/collector.h"
 #include "agents/learn/optimiser.h"
 #include "agents/learn/sampler.h"
+#include "agents/network/policy.h"
 #include "envs/base/poll.h"
 
 namespace gridcade::learn {
@@ -47,6 +48,7 @@ class Learner {
   const Options& options() const { return model_.settings().options; }
   const Algorithm& algorithm() const { return *algorithm_; }
   const Network& network() const { return network_; }
+  Policy policy() const { return {network_, HeadOf(settings_.algorithm)}; }
   const Rollout& rollout() const { return collector_.rollout(); }
   int num_samples() const { return rollout().size; }
   int num_threads() const { return workers_.threads(); }
@@ -69,7 +71,7 @@ class Learner {
   Losses Update(double progress, const Poll& poll);
   Losses OptimiserStep(std::span<const int32_t> minibatch, std::span<const FeatureList> features,
                        double progress);
-  void Forward(std::span<const int32_t> samples, std::span<const FeatureList> features,
+  void Forward(std::span<const int32_t> samples, std::span<const FeatureList> features, int steps,
                Pass& pass) const;
   bool AnswersAreFinite() const;
   uint64_t SeedFor(Purpose purpose) const;
@@ -91,7 +93,7 @@ class Learner {
 
   bool collected_ = false;
   Gradient gradient_;
-  Network last_good_network_;
+  Floats last_good_weights_;
 };
 
 }  // namespace gridcade::learn

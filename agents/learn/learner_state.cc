@@ -4,8 +4,8 @@
 namespace gridcade::learn {
 
 void Learner::Visit(auto& self, const auto& visit) {
-  Network::Visit(self.network_, "network.", visit);
-  Optimiser::Visit(self.optimiser_, "optimiser.", visit);
+  self.network_.Visit("network.", self.network_.weights, visit);
+  Optimiser::Visit(self.optimiser_, self.network_, "optimiser.", visit);
   visit("reward.returns", {self.settings_.num_envs}, self.reward_scale_.returns.data());
   visit("reward.moments", {3}, self.reward_scale_.moments.data());
   visit("seed", {}, &self.seed_);
@@ -25,7 +25,6 @@ void Learner::Load(const Arrays& state) {
   Visit(*this, CheckIn{state});
   collector_.Load(state);
   Visit(*this, LoadFrom{state});
-  network_.Refresh();
   collected_ = false;
 }
 

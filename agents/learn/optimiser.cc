@@ -15,13 +15,13 @@ constexpr int kRowsInPiece = 256;
 
 }  // namespace
 
-Optimiser::Optimiser(const NetworkShape& shape)
-    : shape_(shape),
-      means_(shape.dense_size()),
-      squares_(shape.dense_size()),
-      row_squares_(shape.num_rows()),
-      row_totals_(shape.num_rows()),
-      row_steps_(shape.num_rows()) {}
+Optimiser::Optimiser(const Architecture& architecture)
+    : row_width_(architecture.shape().widths.front()),
+      means_(architecture.dense_size()),
+      squares_(means_),
+      row_squares_(architecture.shape().num_rows()),
+      row_totals_(row_squares_),
+      row_steps_(row_squares_) {}
 
 void Optimiser::Step(const Gradient& gradient, double max_norm, double dense_rate, double row_rate,
                      Network& network, Workers& workers) {
@@ -37,7 +37,9 @@ void Optimiser::Step(const Gradient& gradient, double max_norm, double dense_rat
       .epsilon = kEpsilon,
       .rate = static_cast<float>(dense_rate / (1 - std::pow(kMeanDecay, steps_))),
   };
-  const int dense_pieces = PiecesOf(shape_.dense_size(), kWeightsInPiece);
+  float* const dense = &network.weights[network.architecture().table_size()];
+  const auto dense_size = static_cast<int>(means_.size());
+  const int dense_pieces = PiecesOf(dense_size, kWeightsInPiece);
   const FeatureList features = gradient.features();
   workers.ForEach(dense_pieces + PiecesOf(features.size, kRowsInPiece), [&](int piece) {
     if (piece >= dense_pieces) {
@@ -46,15 +48,14 @@ void Optimiser::Step(const Gradient& gradient, double max_norm, double dense_rat
                             static_cast<float>(row_rate));
     }
     const int at = piece * kWeightsInPiece;
-    kernels.adam(step, gradient.dense() + at, std::min(kWeightsInPiece, shape_.dense_size() - at),
-                 &means_[at], &squares_[at], &network.dense[at]);
+    kernels.adam(step, gradient.dense() + at, std::min(kWeightsInPiece, dense_size - at),
+                 &means_[at], &squares_[at], dense + at);
   });
 
   workers.ForEach(static_cast<int>(gradient.slices().size()), [&](int index) {
     const Gradient::Slice& slice = gradient.slices()[index];
     kernels.add_scaled_rows(slice.rows.data(), slice.width, slice.listed(), row_steps_.data(),
-                            &network.rows[slice.first_column], shape_.width);
-    if (index == 0) network.Refresh();
+                            &network.weights[slice.first_column], row_width_);
   });
 }
 
@@ -63,7 +64,7 @@ void Optimiser::ChooseRowSteps(const Gradient& gradient, int begin, int end, flo
   constexpr auto kDecay = static_cast<float>(kSquareDecay);
   constexpr auto kShare = static_cast<float>(1 - kSquareDecay);
   const Feature* const features = gradient.features().features;
-  const float to_mean_square = scale * scale / static_cast<float>(shape_.width);
+  const float to_mean_square = scale * scale / static_cast<float>(row_width_);
   for (int row = begin; row < end; ++row) {
     float& square = row_squares_[features[row]];
     float& total = row_totals_[features[row]];

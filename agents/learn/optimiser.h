@@ -12,26 +12,27 @@ namespace gridcade::learn {
 
 class Optimiser {
  public:
-  explicit Optimiser(const NetworkShape& shape);
+  explicit Optimiser(const Architecture& architecture);
 
   // A gradient longer than `max_norm` is scaled down to it.
   void Step(const Gradient& gradient, double max_norm, double dense_rate, double row_rate,
             Network& network, Workers& workers);
 
-  static void Visit(auto& self, const std::string& prefix, const auto& visit) {
-    const Dimensions by_feature = {self.shape_.num_rows()};
+  static void Visit(auto& self, const Network& network, const std::string& prefix,
+                    const auto& visit) {
+    const Dimensions by_feature = {network.shape().num_rows()};
     visit(prefix + "steps", {}, &self.steps_, Sign::kNotNegative);
-    self.shape_.VisitDense(prefix + "means.", self.means_.data(), visit);
-    self.shape_.VisitDense(prefix + "squares.", self.squares_.data(), visit, Sign::kNotNegative);
+    network.Visit(prefix + "means.", self.means_, visit);
+    network.Visit(prefix + "squares.", self.squares_, visit, Sign::kNotNegative);
     visit(prefix + "row_squares", by_feature, self.row_squares_.data(), Sign::kNotNegative);
     visit(prefix + "row_totals", by_feature, self.row_totals_.data(), Sign::kNotNegative);
   }
 
  private:
-  // For some of the gradient's features.
+  // Takes the places of some features in the gradient's list.
   void ChooseRowSteps(const Gradient& gradient, int begin, int end, float scale, float rate);
 
-  NetworkShape shape_;
+  int row_width_;
   int64_t steps_ = 0;
   Floats means_;
   Floats squares_;

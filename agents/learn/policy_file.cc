@@ -46,15 +46,13 @@ std::vector<float> ScaledRows(const TensorFile& file) {
 
 Network NetworkIn(const TensorFile& file) {
   Arrays weights;
-  for (const std::string name :
-       {"rows.weight", "bias", "hidden.weight", "hidden.bias", "head.weight", "head.bias",
-        "norm.weight", "norm.bias", "hidden_norm.weight", "hidden_norm.bias", "memory.weight_ih",
-        "memory.weight_hh", "memory.bias_ih", "memory.bias_hh", "last_action.weight",
-        "recall.weight"}) {
-    if (!file.tensors.contains("network." + name)) continue;
-    const bool scaled = name == "rows.weight" && file.tensors.contains("network.rows.scale");
-    weights[name] = {file.tensors.at("network." + name).shape,
-                     scaled ? ScaledRows(file) : ValuesOf<float>(file, "network." + name, "F32")};
+  constexpr std::string_view kPrefix = "network.";
+  for (const auto& [name, tensor] : file.tensors) {
+    if (!name.starts_with(kPrefix) || name == "network.rows.scale") continue;
+    const bool scaled =
+        name == "network.rows.weight" && file.tensors.contains("network.rows.scale");
+    weights[name.substr(kPrefix.size())] = {
+        tensor.shape, scaled ? ScaledRows(file) : ValuesOf<float>(file, name, "F32")};
   }
   return Network(weights);
 }
@@ -106,7 +104,7 @@ bool GivesProbedOutputs(const Policy& policy, const TensorFile& file) {
   const auto obs = ValuesOf<Feature>(file, "probe.obs", "I32");
   const auto wanted = ValuesOf<float>(file, "probe.outputs", "F32");
   const size_t count = obs.size() / kSparseLength;
-  const size_t actions = policy.network().shape.num_actions;
+  const size_t actions = policy.num_actions();
   if (obs.size() % kSparseLength != 0 || wanted.size() != count * (actions + 1)) return false;
   std::vector<float> logits(count * actions);
   std::vector<float> values(count);
@@ -122,10 +120,10 @@ bool GivesProbedOutputs(const Policy& policy, const TensorFile& file) {
   return true;
 }
 
-Policy PolicyIn(const TensorFile& file, const std::string& name) {
-  if (!file.tensors.contains("probe.obs")) return Policy(NetworkIn(file));
+Policy PolicyIn(const TensorFile& file, Head head, const std::string& name) {
+  if (!file.tensors.contains("probe.obs")) return {NetworkIn(file), head};
   try {
-    Policy policy(NetworkIn(file));
+    Policy policy(NetworkIn(file), head);
     Require(GivesProbedOutputs(policy, file), "the network is the built-in one");
     return policy;
   } catch (const std::exception&) {  // The checksum is right, so its layers are others.
@@ -145,28 +143,29 @@ SharedPolicy Parse(std::string_view bytes, const std::string& name, const Descri
   const Description spaces = obs.SpacesOf(game);
   Require(spaces.num_actions() > 0, "the game has those actions");
 
-  std::map<std::string, std::string> settings;
+  std::map<std::string, std::string> given;
   for (const auto& setting : run.at("settings").items()) {
     Require(setting.value().is_primitive(), "a setting is one value");
     const auto& value = setting.value();
-    settings[setting.key()] = value.is_string() ? value.get<std::string>() : value.dump();
+    given[setting.key()] = value.is_string() ? value.get<std::string>() : value.dump();
   }
   const auto moments = ValuesOf<double>(file, "reward.moments", "F64");
+  const Settings settings = SettingsFor(game.name, given);
   auto trained = std::make_shared<const TrainedPolicy>(TrainedPolicy{
       .game = TableOf(game),
       .common = obs.common,
       .actions = obs.has_own_actions() ? std::nullopt : std::optional(MapOf(game, spaces)),
       .sight = SightIn(options, game),
       .writer = SparseWriter(spaces),
-      .policy = PolicyIn(file, name),
+      .policy = PolicyIn(file, HeadOf(settings.algorithm), name),
       .options = options,
-      .settings = SettingsFor(game.name, settings),
+      .settings = settings,
       .sign_reward = options.contains("reward") && options.at("reward") == "sign",
       .reward_scale = RewardScaleOf({moments.at(0), moments.at(1), moments.at(2)})});
-  const NetworkShape& shape = trained->policy.network().shape;
+  const NetworkShape& shape = trained->policy.network().shape();
   Require(shape.num_features == trained->writer.num_features() &&
-              shape.num_actions == spaces.num_actions() &&
-              shape.is_q_network == (trained->settings.algorithm == AlgorithmName::kPqn),
+              shape.num_actions() == spaces.num_actions() &&
+              shape.is_normalised == (settings.algorithm == AlgorithmName::kPqn),
           "the network fits the game");
   return trained;
 }
@@ -190,7 +189,7 @@ PolicyOutput TrainedPolicy::Forward(const void* state, const Sight& given, Memor
 }
 
 void TrainedPolicy::Took(Action action, Memory& memory) const {
-  if (!policy.network().shape.remembers()) return;
+  if (!policy.remembers()) return;
   if (actions && actions->own[memory.last_action] == action) return;
   memory.last_action = static_cast<int8_t>(actions ? actions->offered[action] : action);
 }
@@ -202,6 +201,8 @@ SharedPolicy ParsePolicy(std::string_view bytes, const std::string& name, const 
     throw;
   } catch (const BadFile&) {
     throw;
+  } catch (const UnknownArray& error) {
+    throw BadFile(Concat(name, ": ", error.what()));
   } catch (const std::exception&) {
     throw BadFile(name + " is damaged, or is not a Gridcade checkpoint");
   }

@@ -7,8 +7,8 @@
 #include <string>
 #include <string_view>
 
-#include "agents/learn/policy.h"
 #include "agents/learn/settings.h"
+#include "agents/network/policy.h"
 #include "envs/core/options.h"
 #include "envs/core/registry.h"
 #include "envs/obs/roles.h"

@@ -14,6 +14,36 @@
 namespace gridcade::learn {
 namespace {
 
+// The policy's probabilities for a pass's samples. The arrays have a column for each sample, since
+// a row of them would be too short for vectors.
+class Probabilities {
+ public:
+  // The result lasts until this thread's next call.
+  static const Probabilities& Of(const Pass& pass) {
+    thread_local Probabilities own;
+    const Kernels& kernels = FastestKernels();
+    const Matrix& outputs = pass.outputs();
+    const int size = own.size_ = outputs.rows;
+    for (Floats* array : {&own.logits_, &own.log_probs_, &own.probs_}) {
+      Grow(*array, size_t{1} * size * outputs.stride());
+    }
+    kernels.transpose(outputs.values, size, outputs.stride(), outputs.stride(), own.logits_.data(),
+                      size);
+    kernels.softmax(own.logits_.data(), NumActions(pass), size, own.log_probs_.data(),
+                    own.probs_.data());
+    return own;
+  }
+
+  float prob(int sample, int action) const { return probs_[action * size_ + sample]; }
+  float log_prob(int sample, int action) const { return log_probs_[action * size_ + sample]; }
+
+ private:
+  int size_ = 0;
+  Floats logits_;
+  Floats log_probs_;
+  Floats probs_;
+};
+
 class Ppo final : public Algorithm {
  public:
   explicit Ppo(const Settings& settings) : settings_(settings) {}
@@ -21,18 +51,22 @@ class Ppo final : public Algorithm {
   std::span<const std::string_view> loss_names() const override { return kNames; }
   bool needs_expert(double progress) const override { return ImitationWeight(progress) > 0; }
 
-  float Value(const Pass& pass, int sample) const override { return pass.last_output(sample); }
+  float Value(const Pass& pass, int sample) const override {
+    return pass.outputs().row(sample)[NumActions(pass)];
+  }
 
   void Act(const Pass& pass, double /*progress*/, Rng& rng, int first,
            Rollout& rollout) const override {
+    const Probabilities& policy = Probabilities::Of(pass);
+    const int num_actions = NumActions(pass);
     for (int i = 0; i < pass.size(); ++i) {
       float left = static_cast<float>(rng.Next() >> 40) * 0x1p-24F;
       int action = 0;
-      for (int passed = 0; passed < pass.num_actions() - 1; ++passed) {
-        left -= pass.prob(i, passed);
+      for (int passed = 0; passed < num_actions - 1; ++passed) {
+        left -= policy.prob(i, passed);
         action += left >= 0;
       }
-      rollout.taken[first + i] = pass.log_prob(i, action);
+      rollout.taken[first + i] = policy.log_prob(i, action);
       rollout.actions[first + i] = static_cast<Action>(action);
     }
   }
@@ -59,7 +93,9 @@ class Ppo final : public Algorithm {
 
   Losses Differentiate(const Rollout& rollout, std::span<const int32_t> samples, float weight,
                        double progress, Pass& pass) const override {
-    const int num_actions = pass.num_actions();
+    const Probabilities& policy = Probabilities::Of(pass);
+    const Matrix gradients = pass.NewGradient();
+    const int num_actions = NumActions(pass);
     const auto clip_range = static_cast<float>(settings_.clip_range);
     const auto value_weight = static_cast<float>(settings_.value_weight);
     const auto entropy_weight = static_cast<float>(settings_.entropy_weight);
@@ -70,33 +106,33 @@ class Ppo final : public Algorithm {
     for (int i = 0; i < pass.size(); ++i) {
       const int at = samples[i];
       const Action taken = rollout.actions[at];
-      const float ratio = std::exp(pass.log_prob(i, taken) - rollout.taken[at]);
+      const float ratio = std::exp(policy.log_prob(i, taken) - rollout.taken[at]);
       const float gain = ratio * advantages_[at];
       const float clipped_gain =
           std::clamp(ratio, 1 - clip_range, 1 + clip_range) * advantages_[at];
-      const float error = pass.last_output(i) - returns_[at];
+      const float error = Value(pass, i) - returns_[at];
       float entropy = 0;
       for (int action = 0; action < num_actions; ++action) {
-        entropy -= pass.prob(i, action) * pass.log_prob(i, action);
+        entropy -= policy.prob(i, action) * policy.log_prob(i, action);
       }
       sums[kPolicy] -= std::min(gain, clipped_gain);
       sums[kValue] += error * error;
       sums[kEntropy] += entropy;
 
       // A log probability's gradient is 1 for its own logit, less the probability for every logit.
+      float* const gradient = gradients.row(i);
       const float push = gain <= clipped_gain ? gain : 0;
       const float pushes = push + barrier_weight + imitation_weight;
       for (int action = 0; action < num_actions; ++action) {
-        const float spread = entropy_weight * (pass.log_prob(i, action) + entropy);
-        pass.gradient(i, action) =
-            weight * (pass.prob(i, action) * (pushes + spread) - barrier_share);
+        const float spread = entropy_weight * (policy.log_prob(i, action) + entropy);
+        gradient[action] = weight * (policy.prob(i, action) * (pushes + spread) - barrier_share);
       }
-      pass.gradient(i, taken) -= weight * push;
+      gradient[taken] -= weight * push;
       if (imitation_weight > 0) {
-        sums[kImitation] -= pass.log_prob(i, rollout.expert_actions[at]);
-        pass.gradient(i, rollout.expert_actions[at]) -= weight * imitation_weight;
+        sums[kImitation] -= policy.log_prob(i, rollout.expert_actions[at]);
+        gradient[rollout.expert_actions[at]] -= weight * imitation_weight;
       }
-      pass.last_gradient(i) = weight * value_weight * 2 * error;
+      gradient[num_actions] = weight * value_weight * 2 * error;
     }
     return sums;
   }

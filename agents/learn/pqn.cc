@@ -23,7 +23,7 @@ class Pqn final : public Algorithm {
     const double fallen = progress < settings_.exploration ? progress / settings_.exploration : 1;
     const Probability epsilon(1 - (1 - settings_.final_epsilon) * fallen);
     for (int i = 0; i < pass.size(); ++i) {
-      const int action = epsilon.Draw(rng) ? rng.Below(pass.num_actions()) : Best(pass, i);
+      const int action = epsilon.Draw(rng) ? rng.Below(NumActions(pass)) : Best(pass, i);
       rollout.actions[first + i] = static_cast<Action>(action);
       rollout.taken[first + i] = Q(pass, i, action);
     }
@@ -45,6 +45,7 @@ class Pqn final : public Algorithm {
 
   Losses Differentiate(const Rollout& rollout, std::span<const int32_t> samples, float weight,
                        double /*progress*/, Pass& pass) const override {
+    const Matrix gradients = pass.NewGradient();
     Losses sums{};
     for (int i = 0; i < pass.size(); ++i) {
       const Action taken = rollout.actions[samples[i]];
@@ -52,8 +53,7 @@ class Pqn final : public Algorithm {
       const float error = value - targets_[samples[i]];
       sums[kLoss] += error * error / 2;
       sums[kActionValue] += value;
-      for (int action = 0; action < pass.num_actions(); ++action) pass.gradient(i, action) = 0;
-      pass.gradient(i, taken) = pass.last_gradient(i) = weight * error;
+      gradients.row(i)[taken] = gradients.row(i)[NumActions(pass)] = weight * error;
     }
     return sums;
   }
@@ -63,15 +63,17 @@ class Pqn final : public Algorithm {
   static constexpr std::array<std::string_view, 2> kNames = {"q_loss", "action_value"};
 
   static float Q(const Pass& pass, int sample, int action) {
-    return pass.output(sample, action) + pass.last_output(sample);
+    const float* const outputs = pass.outputs().row(sample);
+    return outputs[action] + outputs[NumActions(pass)];
   }
 
   static int Best(const Pass& pass, int sample) {
+    const float* const outputs = pass.outputs().row(sample);
     int best = 0;
-    float largest = pass.output(sample, 0);
-    for (int action = 1; action < pass.num_actions(); ++action) {
-      best += (pass.output(sample, action) > largest) * (action - best);
-      largest = std::max(largest, pass.output(sample, action));
+    float largest = outputs[0];
+    for (int action = 1; action < NumActions(pass); ++action) {
+      best += (outputs[action] > largest) * (action - best);
+      largest = std::max(largest, outputs[action]);
     }
     return best;
   }

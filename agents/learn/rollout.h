@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
-#include "agents/learn/memory.h"
 #include "agents/learn/settings.h"
+#include "agents/network/memory.h"
 #include "envs/spaces/description.h"
 
 namespace gridcade::learn {
@@ -32,9 +32,8 @@ struct Rollout {
   Floats end_values = Floats(size);
   bool has_expert_actions = false;
   Aligned<Action> expert_actions = Aligned<Action>(size);
-  // Only for a network that remembers. `starts` has each environment's memory at the first step.
   Aligned<int8_t> last_actions = Aligned<int8_t>(size + num_envs);
-  std::vector<Memory> starts;
+  std::vector<Memory> starts;  // Each environment's memory at the first step.
 };
 
 }  // namespace gridcade::learn

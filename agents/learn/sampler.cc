@@ -4,13 +4,12 @@
 #include <cmath>
 #include <numeric>
 
-#include "agents/learn/network.h"
 #include "envs/base/rng.h"
 
 namespace gridcade::learn {
 namespace {
 
-constexpr double kErrorFloor = 0.25;  // Of the mean error.
+constexpr double kErrorFloor = 0.25;  // A share of the mean error.
 // Enough for fast products with the recurrent weights.
 constexpr int kLeastSequencesInPass = 4;
 

@@ -12,10 +12,14 @@
 #include <span>
 #include <vector>
 
-#include "agents/learn/arrays.h"
 #include "agents/learn/settings.h"
+#include "agents/network/arrays.h"
 
 namespace gridcade::learn {
+
+// Samples in a pass: enough for fast products, and few enough to stay in the second-level cache.
+// A pass of long sequences may have more.
+inline constexpr int kMaxPassSize = 128;
 
 class Sampler {
  public:

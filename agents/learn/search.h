@@ -89,7 +89,7 @@ class Search {
     double worth = 0;
     double weight = 1;
     Memory memory = memory_;
-    const bool remembers = guide_.policy.network().shape.remembers();
+    const bool remembers = guide_.policy.remembers();
     for (int step = 0; step < kDepth; ++step) {
       if (step >= hold) {
         action = guide_.Forward(clone, {}, &memory).likeliest();

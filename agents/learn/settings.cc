@@ -6,7 +6,8 @@
 #include <stdexcept>
 #include <type_traits>
 
-#include "agents/learn/network.h"
+#include "agents/network/kernels.h"
+#include "agents/network/shape.h"
 #include "envs/base/text.h"
 #include "envs/engine.h"
 

@@ -11,10 +11,16 @@
 #include <string_view>
 #include <variant>
 
+#include "agents/network/policy.h"
+
 namespace gridcade::learn {
 
 enum class AlgorithmName : uint8_t { kPpo, kPqn };
 inline constexpr std::array<std::string_view, 2> kAlgorithmNames = {"ppo", "pqn"};
+
+constexpr Head HeadOf(AlgorithmName algorithm) {
+  return algorithm == AlgorithmName::kPqn ? Head::kActionValues : Head::kActorCritic;
+}
 
 struct Settings {
   AlgorithmName algorithm = AlgorithmName::kPpo;
@@ -60,7 +66,7 @@ struct Setting {
   }
 };
 
-// But for "algorithm", which decides which of them a run has.
+// It leaves out "algorithm", which decides which of them a run has.
 std::span<const Setting> AllSettings();
 
 // The game's defaults, changed by `given`: {{"learning_rate", "1e-3"}}. Throws

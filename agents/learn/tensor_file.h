@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "agents/learn/arrays.h"
+#include "agents/network/arrays.h"
 
 namespace gridcade::learn {
 

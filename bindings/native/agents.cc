@@ -5,7 +5,7 @@
 
 #include "agents/agent.h"
 #include "agents/joystick.h"
-#include "agents/learn/bit_linear.h"
+#include "agents/network/bit_linear.h"
 #include "bindings/native/environment.h"
 #include "bindings/native/gil.h"
 #include "bindings/native/inputs.h"

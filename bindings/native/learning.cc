@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "agents/learn/learner.h"
-#include "agents/learn/policy.h"
 #include "agents/learn/tensor_file.h"
+#include "agents/network/policy.h"
 #include "bindings/native/environment.h"
 #include "bindings/native/gil.h"
 #include "bindings/native/inputs.h"
@@ -145,10 +145,10 @@ class SharedLearner {
 
 py::dict DescribeLearner(SharedLearner& shared) {
   const Learner& learner = shared.Idle();
-  const learn::NetworkShape& shape = learner.network().shape;
+  const learn::NetworkShape& shape = learner.network().shape();
   return py::dict("settings"_a = ToDict(learner.settings()), "options"_a = learner.options(),
                   "num_threads"_a = learner.num_threads(), "num_features"_a = shape.num_features,
-                  "obs_length"_a = kSparseLength, "num_actions"_a = shape.num_actions);
+                  "obs_length"_a = kSparseLength, "num_actions"_a = shape.num_actions());
 }
 
 std::vector<int64_t> Collect(SharedLearner& shared) {
@@ -221,7 +221,7 @@ std::pair<py::array_t<float>, py::array_t<float>> Evaluate(const Policy& policy,
   const Contiguous<Feature> rows(array);
   const std::vector<Feature> obs(rows.data(), rows.data() + rows.size());
   const auto length = static_cast<int>(rows.shape(1));
-  py::array_t<float> logits(Dimensions{rows.shape(0), policy.network().shape.num_actions});
+  py::array_t<float> logits(Dimensions{rows.shape(0), policy.num_actions()});
   py::array_t<float> values(rows.shape(0));
   float* logits_out = logits.mutable_data();
   float* values_out = values.mutable_data();
@@ -278,7 +278,11 @@ void BindLearning(py::module_& module) {
       });
 
   const auto from_weights = [](const py::dict& weights) {
-    return Policy(learn::Network(FromDict(weights)));
+    learn::Network network(FromDict(weights));
+    // Only PQN's networks are normalised.
+    const auto head =
+        network.shape().is_normalised ? learn::Head::kActionValues : learn::Head::kActorCritic;
+    return Policy(std::move(network), head);
   };
   const auto weights_of = [](const Policy& self) { return ToDict(self.network().Weights()); };
   py::class_<Policy>(module, "Policy")
@@ -286,11 +290,9 @@ void BindLearning(py::module_& module) {
       .def(py::pickle(weights_of, from_weights))
       .def("weights", weights_of)
       .def_property_readonly("num_features",
-                             [](const Policy& self) { return self.network().shape.num_features; })
-      .def_property_readonly("num_actions",
-                             [](const Policy& self) { return self.network().shape.num_actions; })
-      .def_property_readonly("remembers",
-                             [](const Policy& self) { return self.network().shape.remembers(); })
+                             [](const Policy& self) { return self.network().shape().num_features; })
+      .def_property_readonly("num_actions", &Policy::num_actions)
+      .def_property_readonly("remembers", &Policy::remembers)
       .def("evaluate", Evaluate, "obs"_a, "memories"_a = nullptr);
 }
 

@@ -85,7 +85,7 @@ void Timeline::Play() {
 
 std::vector<double> Timeline::Probabilities() const {
   // A Q-network has values of actions, and no probabilities.
-  if (!policy_ || policy_->policy.network().shape.is_q_network) return {};
+  if (!policy_ || !policy_->policy.has_probabilities()) return {};
   const size_t actions = engine_.game().num_actions();
   const auto logits = std::span(logits_).subspan(step() * actions, actions);
   const double largest = std::ranges::max(logits);

@@ -4,7 +4,7 @@
 
 #include "agents/agent.h"
 #include "agents/eval/statistics.h"
-#include "agents/learn/bit_linear.h"
+#include "agents/network/bit_linear.h"
 #include "tests/support/batches.h"
 
 namespace gridcade::testing {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "agents/learn/policy.h"
+#include "agents/network/policy.h"
 #include "envs/base/rng.h"
 #include "envs/base/text.h"
 #include "envs/spaces/common.h"
@@ -57,19 +57,20 @@ PolicySketch PolicySketch::Valid(Source source, const GameTable& game, const Opt
   sketch.data = BytesOf(kMoments.data(), kMoments.size());
 
   const Description spaces = SpacesIn(options).SpacesOf(game.description);
-  const learn::Network network({1, kWidth, kWidth, spaces.num_actions()}, 0);
-  network.shape.VisitDense(
-      "network.", network.dense.data(),
-      [&](const std::string& name, const learn::Dimensions& shape, const float* values, auto) {
-        add(name, "F32", sizeof(float), shape);
-        sketch.data += BytesOf(values, learn::CountOf(shape));
-      });
+  const learn::Network network({1, {kWidth, kWidth}, spaces.num_actions() + 1}, 0);
+  for (const auto& [name, array] : network.Weights()) {
+    if (name == "rows.weight") continue;
+    add("network." + name, "F32", sizeof(float), array.shape);
+    const auto& values = std::get<std::vector<float>>(array.values);
+    sketch.data += BytesOf(values.data(), values.size());
+  }
   if (source == Source::kTorchLearner) {
     const std::array<Feature, kSparseLength> obs = {1, 2, 3};
     add("probe.obs", "I32", sizeof(Feature), {1, kSparseLength});
     sketch.data += BytesOf(obs.data(), obs.size());
+    // No features give what rows of zeros would.
     const learn::PolicyOutput answer =
-        learn::Policy(network).Forward({});  // As with rows that are zero.
+        learn::Policy(network, learn::Head::kActorCritic).Forward({});
     const float value = answer.value();
     add("probe.outputs", "F32", sizeof(float), {1, spaces.num_actions() + 1});
     sketch.data += BytesOf(answer.logits().data(), answer.logits().size());

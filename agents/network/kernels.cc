@@ -3,7 +3,7 @@
 // processors run. So the build gives Eigen a namespace for each variant and always optimises this
 // file, which inlines the little that Eigen uses of the standard library. A test checks the
 // symbols.
-#include "agents/learn/kernels.h"
+#include "agents/network/kernels.h"
 
 #include <Eigen/Core>
 #include <bit>
@@ -32,14 +32,14 @@ struct Block {
     GRIDCADE_UNROLL
     for (int v = 0; v < Vectors; ++v) at[v] += Load(from + v * kLanes);
   }
-  // Rounded twice, as every processor can.
+  // An exact product is rounded twice, as every processor can.
+  template <bool Exact = false>
   GRIDCADE_INLINE void AddProduct(float scale, const float* from) {
     GRIDCADE_UNROLL
-    for (int v = 0; v < Vectors; ++v) at[v] += scale * Load(from + v * kLanes);
-  }
-  GRIDCADE_INLINE void AddFused(float scale, const float* from) {
-    GRIDCADE_UNROLL
-    for (int v = 0; v < Vectors; ++v) at[v] = MultiplyAdd(scale, Load(from + v * kLanes), at[v]);
+    for (int v = 0; v < Vectors; ++v) {
+      const Vector factor = Load(from + v * kLanes);
+      at[v] = Exact ? at[v] + scale * factor : MultiplyAdd(scale, factor, at[v]);
+    }
   }
   GRIDCADE_INLINE void AddTo(float* to) const {
     GRIDCADE_UNROLL
@@ -65,7 +65,7 @@ GRIDCADE_INLINE void ForEachBlock(int width, const auto& work, int column = 0) {
   if constexpr (Vectors > 1) ForEachBlock<Vectors / 2>(width, work, column);
 }
 
-// As much as most lists have, since a loop of varying length would be mispredicted.
+// It fetches a fixed amount, since a loop of varying length would be mispredicted.
 GRIDCADE_INLINE void PrefetchList(FeatureList list) {
   if (list.size > 0) Prefetch(list.features, 4 * kCacheLineBytes);
 }
@@ -90,18 +90,6 @@ GRIDCADE_FLATTEN void SumRows(const float* table, int width, const FeatureList* 
   });
 }
 
-GRIDCADE_FLATTEN void SumScaledRows(const float* table, int width, FeatureList list,
-                                    const float* scales, const float* start, float* out) {
-  ForEachBlock(width, [=]<int Vectors>(BlockSize<Vectors>, int column) {
-    Block<Vectors> sum(start, column);
-    for (int at = 0; at < list.size; ++at) {
-      const ptrdiff_t row = list.features[at];
-      sum.AddProduct(scales[row], table + row * width + column);
-    }
-    sum.StoreTo(out + column);
-  });
-}
-
 GRIDCADE_FLATTEN void AddToRows(const float* values, int stride, const FeatureList* lists,
                                 int num_lists, int width, float* table, uint8_t* listed) {
   constexpr int kListsAhead = 4;
@@ -122,20 +110,21 @@ GRIDCADE_FLATTEN void AddToRows(const float* values, int stride, const FeatureLi
   });
 }
 
-GRIDCADE_FLATTEN void MaskedTimes(const MaskedMatrix& given, const float* b, int width,
-                                  const float* bias, float* out) {
-  const MaskedMatrix a = given;
+template <bool Exact>
+GRIDCADE_FLATTEN void MaskedTimes(const Matrix& given, const float* b, int width, const float* bias,
+                                  float* out) {
+  const Matrix a = given;
   const int num_masks = MasksFor(a.columns);
   ForEachBlock(width, [=]<int Vectors>(BlockSize<Vectors>, int column) {
     const uint64_t* masks = a.masks;
     for (ptrdiff_t row = 0; row < a.rows; ++row) {
       Block<Vectors> sum(bias, column);
       for (ptrdiff_t first = 0; first < num_masks * kMaskBits; first += kMaskBits) {
-        const float* const scales = a.values + row * a.columns + first;
+        const float* const scales = a.row(row) + first;
         const float* const rows = b + first * width + column;
         for (uint64_t mask = *masks++; mask != 0; mask &= mask - 1) {
           const ptrdiff_t at = std::countr_zero(mask);
-          sum.AddFused(scales[at], rows + at * width);
+          sum.template AddProduct<Exact>(scales[at], rows + at * width);
         }
       }
       sum.StoreTo(out + row * width + column);
@@ -143,8 +132,8 @@ GRIDCADE_FLATTEN void MaskedTimes(const MaskedMatrix& given, const float* b, int
   });
 }
 
-// Of a square of bits, by swapping ever smaller squares across the diagonal.
-GRIDCADE_INLINE void Transpose(uint64_t (&masks)[kMaskBits]) {
+// Swaps ever smaller squares across the diagonal.
+GRIDCADE_INLINE void TransposeBits(uint64_t (&masks)[kMaskBits]) {
   uint64_t low = UINT32_MAX;
   GRIDCADE_UNROLL
   for (int half = kMaskBits / 2; half > 0; half /= 2, low ^= low << half) {
@@ -158,9 +147,9 @@ GRIDCADE_INLINE void Transpose(uint64_t (&masks)[kMaskBits]) {
   }
 }
 
-GRIDCADE_FLATTEN void TransposedMaskedTimes(const MaskedMatrix& given, const float* b, int width,
+GRIDCADE_FLATTEN void TransposedMaskedTimes(const Matrix& given, const float* b, int width,
                                             float* out) {
-  const MaskedMatrix a = given;
+  const Matrix a = given;
   const ptrdiff_t num_masks = MasksFor(a.columns);
   for (ptrdiff_t top = 0; top < a.rows; top += kMaskBits) {
     for (int left = 0; left < a.columns; left += kMaskBits) {
@@ -168,15 +157,15 @@ GRIDCADE_FLATTEN void TransposedMaskedTimes(const MaskedMatrix& given, const flo
       for (int row = 0; row < kMaskBits && top + row < a.rows; ++row) {
         by_column[row] = a.masks[(top + row) * num_masks + left / kMaskBits];
       }
-      Transpose(by_column);
+      TransposeBits(by_column);
       ForEachBlock(width, [=, &by_column]<int Vectors>(BlockSize<Vectors>, int column) {
         const float* const rows = b + top * width + column;
         for (ptrdiff_t unit = left; unit < left + kMaskBits && unit < a.columns; ++unit) {
-          const float* const scales = a.values + top * a.columns + unit;
+          const float* const scales = a.row(top) + unit;
           Block<Vectors> sum(top > 0 ? out + unit * width : nullptr, column);
           for (uint64_t mask = by_column[unit - left]; mask != 0; mask &= mask - 1) {
             const ptrdiff_t at = std::countr_zero(mask);
-            sum.AddFused(scales[at * a.columns], rows + at * width);
+            sum.AddProduct(scales[at * a.stride()], rows + at * width);
           }
           sum.StoreTo(out + unit * width + column);
         }
@@ -185,33 +174,80 @@ GRIDCADE_FLATTEN void TransposedMaskedTimes(const MaskedMatrix& given, const flo
   }
 }
 
-// A block takes several rows at once, which share each load of `b`. AVX-512 has twice the
-// registers.
-GRIDCADE_FLATTEN void Times(const float* a, int rows, int columns, int row_step, int column_step,
-                            const float* b, int wanted, float* out) {
-  const int width = (wanted + kWidthMultiple - 1) / kWidthMultiple * kWidthMultiple;
-  constexpr int kSums = kVectorsInRegisters * (kLanes == 16 ? 2 : 1);
-  ForEachBlock<kSums / 4>(
-      (wanted + kLanes - 1) / kLanes * kLanes, [=]<int Vectors>(BlockSize<Vectors>, int column) {
-        constexpr int kAtOnce = Vectors > 1 ? kSums / Vectors : kVectorsInRegisters;
-        for (ptrdiff_t top = 0; top < rows; top += kAtOnce) {
-          ptrdiff_t row[kAtOnce];  // The last row stands in for those beyond it.
-          Block<Vectors> sums[kAtOnce];
-          GRIDCADE_UNROLL
-          for (int i = 0; i < kAtOnce; ++i) row[i] = top + i < rows ? top + i : rows - 1;
-          for (ptrdiff_t at = 0; at < columns; ++at) {
-            GRIDCADE_UNROLL
-            for (int i = 0; i < kAtOnce; ++i) {
-              sums[i].AddFused(a[row[i] * row_step + at * column_step], b + at * width + column);
-            }
-          }
-          GRIDCADE_UNROLL
-          for (int i = 0; i < kAtOnce; ++i) sums[i].StoreTo(out + row[i] * width + column);
-        }
-      });
+// Takes `AtOnce` rows at a time, which share each load of `b`. It leaves fewer to narrower calls.
+template <bool Exact, int Vectors, int AtOnce>
+GRIDCADE_INLINE void TimesFrom(ptrdiff_t top, StridedMatrix a, const float* b, int width,
+                               const float* start, int start_step, float* out) {
+  for (; top + AtOnce <= a.rows; top += AtOnce) {
+    Block<Vectors> sums[AtOnce];
+    GRIDCADE_UNROLL
+    for (int i = 0; i < AtOnce; ++i) {
+      if (start) sums[i] = Block<Vectors>(start + (top + i) * start_step);
+    }
+    for (ptrdiff_t at = 0; at < a.columns; ++at) {
+      GRIDCADE_UNROLL
+      for (int i = 0; i < AtOnce; ++i) {
+        sums[i].template AddProduct<Exact>(a.values[(top + i) * a.row_step + at * a.column_step],
+                                           b + at * width);
+      }
+    }
+    GRIDCADE_UNROLL
+    for (int i = 0; i < AtOnce; ++i) sums[i].StoreTo(out + (top + i) * width);
+  }
+  if constexpr (AtOnce > 1) {
+    TimesFrom<Exact, Vectors, AtOnce / 2>(top, a, b, width, start, start_step, out);
+  }
 }
 
-// Of `Columns` neighbouring columns in a matrix that has `stride`.
+template <bool Exact>
+GRIDCADE_FLATTEN void Times(const StridedMatrix& given, const float* b, int columns,
+                            const float* start, int start_step, float* out) {
+  const StridedMatrix a = given;
+  const int width = WholeVectors(columns);
+  const int used = (columns + kLanes - 1) / kLanes * kLanes;
+  constexpr int kSums = kVectorsInRegisters * (kLanes == 16 ? 2 : 1);  // AVX-512 has more room.
+  ForEachBlock<kSums / 4>(used, [=]<int Vectors>(BlockSize<Vectors>, int column) {
+    constexpr int kAtOnce = Exact ? 1 : Vectors > 1 ? kSums / Vectors : kVectorsInRegisters;
+    TimesFrom<Exact, Vectors, kAtOnce>(0, a, b + column, width, start ? start + column : nullptr,
+                                       start_step, out + column);
+  });
+  for (int column = used; column < width; column += kLanes) {
+    for (ptrdiff_t row = 0; row < a.rows; ++row) Store(Vector{}, out + row * width + column);
+  }
+}
+
+GRIDCADE_FLATTEN void Transpose(const float* from, int rows, int columns, int from_step, float* to,
+                                int to_step) {
+  for (ptrdiff_t top = 0; top < rows; top += kLanes) {
+    for (ptrdiff_t left = 0; left < columns; left += kLanes) {
+      const float* const source = from + top * from_step + left;
+      float* const target = to + left * to_step + top;
+      if (top + kLanes <= rows && left + kLanes <= columns) {
+        using Square = Eigen::Matrix<float, kLanes, kLanes>;
+        using Step = Eigen::OuterStride<>;
+        Square square = Eigen::Map<const Square, 0, Step>(source, Step(from_step));
+        square.transposeInPlace();
+        Eigen::Map<Square, 0, Step>(target, Step(to_step)) = square;
+        continue;
+      }
+      for (ptrdiff_t row = 0; row < kLanes && top + row < rows; ++row) {
+        for (ptrdiff_t column = 0; column < kLanes && left + column < columns; ++column) {
+          target[column * to_step + row] = source[row * from_step + column];
+        }
+      }
+    }
+  }
+}
+
+GRIDCADE_FLATTEN void SumColumns(const Matrix& matrix, float* sums) {
+  ForEachBlock(matrix.stride(), [&]<int Vectors>(BlockSize<Vectors>, int column) {
+    Block<Vectors> total;
+    for (int row = 0; row < matrix.rows; ++row) total.Add(matrix.row(row) + column);
+    total.StoreTo(sums + column);
+  });
+}
+
+// Takes `Columns` neighbouring columns of a matrix that has `stride`.
 template <int Columns>
 void SoftmaxOfColumns(const float* logits, int rows, int stride, float* log_probs, float* probs) {
   using Row = Eigen::Array<float, Columns, 1>;
@@ -239,7 +275,10 @@ void Softmax(const float* logits, int rows, int columns, float* log_probs, float
   }
 }
 
-void Rectify(int rows, int width, float* values, uint64_t* masks) {
+void Rectify(const Matrix& matrix, uint64_t* masks) {
+  const int rows = matrix.rows;
+  const int width = matrix.stride();
+  float* values = matrix.values;
   const auto rectify = [&](int count) {
     uint64_t mask = 0;
     GRIDCADE_UNROLL
@@ -257,44 +296,50 @@ void Rectify(int rows, int width, float* values, uint64_t* masks) {
   }
 }
 
-GRIDCADE_FLATTEN void Unrectify(const float* values, int rows, int width, float* gradients,
-                                float* sum) {
-  ForEachBlock(width, [=]<int Vectors>(BlockSize<Vectors>, int column) {
-    Block<Vectors> total;
-    for (ptrdiff_t row = 0; row < rows; ++row) {
-      GRIDCADE_UNROLL
-      for (int v = 0; v < Vectors; ++v) {
-        const ptrdiff_t at = row * width + column + v * kLanes;
-        const Vector gradient = IfLess(Vector{}, Load(values + at), Load(gradients + at), Vector{});
-        Store(gradient, gradients + at);
-        total.at[v] += gradient;
-      }
-    }
-    total.StoreTo(sum + column);
-  });
+void Unrectify(const Matrix& rectified, float* gradients) {
+  const float* const end = rectified.row(rectified.rows);
+  for (const float* values = rectified.values; values < end; values += kLanes) {
+    Store(IfLess(Vector{}, Load(values), Load(gradients), Vector{}), gradients);
+    gradients += kLanes;
+  }
 }
 
-// The mean of `term(at)` over a row.
-GRIDCADE_INLINE float MeanOf(int width, const auto& term) {
-  Vector sum{};
-  for (int at = 0; at < width; at += kLanes) sum += term(at);
-  return SumOfLanes(sum) * (1.0F / static_cast<float>(width));
+// The mean of `term(at)` over a row that has so many columns. It must be 0 in the padding.
+template <bool Exact = false>
+GRIDCADE_INLINE float MeanOf(int columns, const auto& term) {
+  constexpr int kSums = Exact ? kWidthMultiple / kLanes : 1;
+  Block<kSums> sums;
+  for (int at = 0; at < WholeVectors(columns); at += kSums * kLanes) {
+    for (int v = 0; v < kSums; ++v) sums.at[v] += term(at + v * kLanes);
+  }
+  if constexpr (!Exact) return SumOfLanes(sums.at[0]) * (1.0F / static_cast<float>(columns));
+  float lanes[kSums * kLanes];
+  sums.StoreTo(lanes);
+  float sum = 0;
+  for (const float lane : lanes) sum += lane;
+  return sum / static_cast<float>(columns);
 }
 
 // Each loop over the rows is short, so that the processor works on several rows at once.
-GRIDCADE_FLATTEN void Normalise(const float* gain, const float* bias, int rows, int width,
-                                float* values, float* standard, float* scales) {
+template <bool Exact>
+GRIDCADE_FLATTEN void Normalise(const float* gain, const float* bias, float variance_floor,
+                                const Matrix& matrix, float* standard, float* scales) {
+  const int rows = matrix.rows;
+  const int columns = matrix.columns;
+  const int width = matrix.stride();
+  float* values = matrix.values;
   for (ptrdiff_t row = 0; row < rows; ++row) {
-    scales[row] = MeanOf(width, [&](int at) { return Load(values + row * width + at); });
+    scales[row] = MeanOf<Exact>(columns, [&](int at) { return Load(values + row * width + at); });
+    for (int at = columns; at < width; ++at) values[row * width + at] = scales[row];
   }
   for (ptrdiff_t row = 0; row < rows; ++row) {
     const float mean = scales[row];
-    const float variance = MeanOf(width, [&](int at) {
+    const float variance = MeanOf<Exact>(columns, [&](int at) {
       const Vector centred = Load(values + row * width + at) - mean;
       Store(centred, standard + row * width + at);
       return centred * centred;
     });
-    scales[row] = 1 / std::sqrt(variance + kVarianceFloor);
+    scales[row] = 1 / std::sqrt(variance + variance_floor);
   }
   for (ptrdiff_t row = 0; row < rows; ++row, values += width, standard += width) {
     const float scale = scales[row];
@@ -306,24 +351,25 @@ GRIDCADE_FLATTEN void Normalise(const float* gain, const float* bias, int rows, 
   }
 }
 
-GRIDCADE_FLATTEN void Unnormalise(const float* gain, const float* standard, const float* scales,
-                                  int rows, int width, float* gradients, float* gain_gradient,
-                                  float* sum) {
+GRIDCADE_FLATTEN void Unnormalise(const float* gain, const Matrix& matrix, const float* scales,
+                                  float* gradients, float* gain_gradient) {
+  const int columns = matrix.columns;
+  const int width = matrix.stride();
+  const float* standard = matrix.values;
   std::memset(gain_gradient, 0, width * sizeof(float));
-  std::memset(sum, 0, width * sizeof(float));
-  for (int row = 0; row < rows; ++row, standard += width, gradients += width) {
+  for (int row = 0, rows = matrix.rows; row < rows; ++row, standard += width, gradients += width) {
     const auto of_standard = [&](int at) { return Load(gradients + at) * Load(gain + at); };
-    const float shift = MeanOf(width, of_standard);
+    const float shift = MeanOf(columns, of_standard);
     const float stretch =
-        MeanOf(width, [&](int at) { return of_standard(at) * Load(standard + at); });
+        MeanOf(columns, [&](int at) { return of_standard(at) * Load(standard + at); });
     const float scale = scales[row];
     for (int at = 0; at < width; at += kLanes) {
       const Vector unit = Load(standard + at);
       const Vector gradient = scale * (of_standard(at) - shift - stretch * unit);
       Store(Load(gain_gradient + at) + Load(gradients + at) * unit, gain_gradient + at);
       Store(gradient, gradients + at);
-      Store(Load(sum + at) + gradient, sum + at);
     }
+    for (int at = columns; at < width; ++at) gradients[at] = 0;
   }
 }
 
@@ -407,7 +453,7 @@ GRIDCADE_FLATTEN void AddScaledRows(const float* from, int width, FeatureList li
       }
       const ptrdiff_t row = list.features[at];
       Block<Vectors> sum(to + row * stride, column);
-      sum.AddFused(scales[at], from + row * width + column);
+      sum.AddProduct(scales[at], from + row * width + column);
       sum.StoreTo(to + row * stride + column);
     }
   });
@@ -439,21 +485,22 @@ void Adam(const Kernels::AdamStep& step, const float* gradients, int count, floa
   }
 }
 
-}  // namespace
-
-extern const Kernels GRIDCADE_KERNELS = {
+template <bool Exact>
+constexpr Kernels kTable = {
+    .exact = &kTable<true>,
     .sum_rows = SumRows,
-    .sum_scaled_rows = SumScaledRows,
     .gate = Gate,
     .ungate = Ungate,
     .add_to_rows = AddToRows,
-    .masked_times = MaskedTimes,
+    .masked_times = MaskedTimes<Exact>,
     .transposed_masked_times = TransposedMaskedTimes,
-    .times = Times,
+    .times = Times<Exact>,
+    .transpose = Transpose,
+    .sum_columns = SumColumns,
     .softmax = Softmax,
     .rectify = Rectify,
     .unrectify = Unrectify,
-    .normalise = Normalise,
+    .normalise = Normalise<Exact>,
     .unnormalise = Unnormalise,
     .squares_of_rows = SquaresOfRows,
     .add_scaled_rows = AddScaledRows,
@@ -462,5 +509,9 @@ extern const Kernels GRIDCADE_KERNELS = {
     .add = Add,
     .adam = Adam,
 };
+
+}  // namespace
+
+extern const Kernels GRIDCADE_KERNELS = kTable<false>;
 
 }  // namespace gridcade::learn

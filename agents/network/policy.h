@@ -1,15 +1,20 @@
-// A network that plays. Unlike the learner's products, each of its sums is taken in one fixed
-// order, so it gives the same bits on every processor and for any batch.
+// A network that plays. It uses the exact kernels, and takes one observation at a time, so it gives
+// the same bits on every processor and for any batch.
 #pragma once
 
 #include <array>
 #include <span>
-#include <utility>
 
-#include "agents/learn/network.h"
+#include "agents/network/network.h"
 #include "envs/spaces/common.h"
 
 namespace gridcade::learn {
+
+// What a network's outputs mean. Each kind has one for each action, and a last one.
+enum class Head : uint8_t {
+  kActorCritic,   // They are the logits and the value.
+  kActionValues,  // An action's value is its own output plus the last.
+};
 
 // What a policy makes of one observation. A Q-network's logits are the actions' values, and its
 // value is the largest of them.
@@ -26,17 +31,20 @@ class PolicyOutput {
   friend class Policy;
 
   int num_actions_ = 0;
-  std::array<float, WholeVectors(kMaxLogits + 1)> outputs_;
+  std::array<float, kMaxLogits + 1> outputs_;
 };
 
 // Several threads may use one at once.
 class Policy {
  public:
-  explicit Policy(Network network) : network_(std::move(network)) {}
+  Policy(Network network, Head head);
 
   const Network& network() const { return network_; }
+  int num_actions() const { return network_.shape().num_actions(); }
+  bool remembers() const { return network_.shape().remembers(); }
+  bool has_probabilities() const { return head_ == Head::kActorCritic; }
 
-  // Every feature must be below num_features, and a stack takes up to kSparseLength. Without a
+  // Every feature must be below num_features. Without a
   // memory, it is the first step of a game. With one, the step is added to it, as if the likeliest
   // action were taken.
   PolicyOutput Forward(std::span<const Feature> features, Memory* memory = nullptr) const;
@@ -48,10 +56,8 @@ class Policy {
                 Memory* memories = nullptr) const;
 
  private:
-  // Normalises a layer's sums if the network does, and lists the units that are above 0.
-  FeatureList Activate(int width, int norm_at, float* sums, int32_t* active) const;
-
   Network network_;
+  Head head_;
 };
 
 }  // namespace gridcade::learn

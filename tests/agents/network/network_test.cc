@@ -1,4 +1,4 @@
-#include "agents/learn/network.h"
+#include "agents/network/network.h"
 
 #include <gmock/gmock.h>
 
@@ -7,7 +7,8 @@
 #include <set>
 
 #include "agents/learn/gradient.h"
-#include "agents/learn/policy.h"
+#include "agents/learn/sampler.h"
+#include "agents/network/policy.h"
 #include "envs/base/rng.h"
 
 namespace gridcade::learn {
@@ -19,27 +20,31 @@ using ::testing::Pointwise;
 using ::testing::ThrowsMessage;
 
 // The widths take every size of block in the kernels, and the batch ends with a ragged pass.
-constexpr NetworkShape kShape = {40, 240, 80, 5};
+const NetworkShape kShape = {40, {240, 80}, 6};
 
-// Whether it is a Q-network.
+// The parameter says whether it is a Q-network.
 class EitherNetwork : public ::testing::TestWithParam<bool> {
  protected:
   static NetworkShape Like(NetworkShape shape) {
-    shape.is_q_network = GetParam();
+    shape.is_normalised = GetParam();
     return shape;
   }
+  static Head head() { return GetParam() ? Head::kActionValues : Head::kActorCritic; }
 };
 INSTANTIATE_TEST_SUITE_P(Kinds, EitherNetwork, ::testing::Bool());
 
 constexpr int kSamples = kMaxPassSize + 19;
 
-float Uniform(Rng& rng) { return static_cast<float>(rng.Between(-1000, 1000)) / 1000; }
+float Draw(Rng& rng) { return static_cast<float>(rng.Between(-1000, 1000)) / 1000; }
 
 struct Problem {
   explicit Problem(const NetworkShape& shape) : network(shape, 1), obs(kSamples) {
     Rng rng(2);
-    for (float& weight : network.dense) weight += 0.1F * Uniform(rng);
-    network.Refresh();
+    stored = network.Weights();
+    for (auto& [name, array] : stored) {
+      for (float& weight : Values(name)) weight += name == "rows.weight" ? 0 : 0.1F * Draw(rng);
+    }
+    network = Network(stored);
     for (std::vector<Feature>& features : obs) {
       // The last feature never occurs.
       for (Feature feature = 1; feature < shape.num_features - 1; ++feature) {
@@ -53,47 +58,44 @@ struct Problem {
   // The loss is a sum of the outputs, each times this.
   static float Weight(int sample, int output) {
     Rng rng(sample * 100 + output);
-    return Uniform(rng);
+    return Draw(rng);
   }
 
-  // The network in doubles, with no kernel.
-  std::vector<double> Outputs(int sample) const {
-    const NetworkShape& shape = network.shape;
-    const auto layer = [&](const std::vector<double>& inputs, int weight_at, int bias_at,
-                           int size) {
-      std::vector<double> sums(&network.dense[bias_at], &network.dense[bias_at] + size);
+  std::vector<float>& Values(const std::string& name) {
+    return std::get<std::vector<float>>(stored.at(name).values);
+  }
+
+  // Computes the network in doubles, with no kernel.
+  std::vector<double> Outputs(int sample) {
+    const auto layer = [&](const std::vector<double>& inputs, const std::string& name) {
+      const float* weight = Values(name + ".weight").data();
+      std::vector<double> sums(Values(name + ".bias").begin(), Values(name + ".bias").end());
       for (double& sum : sums) {
-        for (const double input : inputs)
-          sum += network.dense[weight_at++] * (input > 0 ? input : 0);
+        for (const double input : inputs) sum += *weight++ * (input > 0 ? input : 0);
       }
       return sums;
     };
-    const auto normalised = [&](std::vector<double> sums, int at) {
-      if (!shape.is_q_network) return sums;
+    const auto normalised = [&](std::vector<double> sums, const std::string& name) {
+      if (!network.shape().is_normalised) return sums;
       const double size = static_cast<double>(sums.size());
       double mean = 0;
       double variance = 0;
       for (const double sum : sums) mean += sum / size;
       for (const double sum : sums) variance += (sum - mean) * (sum - mean) / size;
-      for (double& sum : sums) {
-        sum = (sum - mean) / std::sqrt(variance + 1e-5) * network.dense[at] +
-              network.dense[at + sums.size()];
-        ++at;
-      }
+      const float* gain = Values(name + ".weight").data();
+      const float* bias = Values(name + ".bias").data();
+      for (double& sum : sums) sum = (sum - mean) / std::sqrt(variance + 1e-5) * *gain++ + *bias++;
       return sums;
     };
-    std::vector<double> first(network.dense.begin(), network.dense.begin() + shape.width);
+    std::vector<double> first(Values("bias").begin(), Values("bias").end());
+    const std::vector<float>& rows = Values("rows.weight");
     for (const Feature feature : obs[sample]) {
-      for (int i = 0; i < shape.width; ++i) first[i] += network.rows[feature * shape.width + i];
+      for (size_t i = 0; i < first.size(); ++i) first[i] += rows[feature * first.size() + i];
     }
-    const std::vector<double> second =
-        layer(normalised(first, shape.norm_at()), shape.hidden_weight_at(), shape.hidden_bias_at(),
-              shape.hidden_width);
-    return layer(normalised(second, shape.hidden_norm_at()), shape.head_weight_at(),
-                 shape.head_bias_at(), shape.num_outputs());
+    return layer(normalised(layer(normalised(first, "norm"), "hidden"), "hidden_norm"), "head");
   }
 
-  double Slope(float& weight) const {
+  double Slope(float& weight) {
     const auto loss_at = [&](float value) {
       weight = value;
       double loss = 0;
@@ -112,14 +114,11 @@ struct Problem {
   }
 
   Gradient Differentiate(int threads = 2) const {
-    const int num_actions = network.shape.num_actions;
     const auto loss = [&](int first, int count, Pass& pass) {
-      network.Forward(std::span(samples).subspan(first, count), pass);
-      for (int i = 0; i < pass.size(); ++i) {
-        for (int action = 0; action < num_actions; ++action) {
-          pass.gradient(i, action) = Weight(first + i, action);
-        }
-        pass.last_gradient(i) = Weight(first + i, num_actions);
+      network.Forward({std::span(samples).subspan(first, count)}, pass);
+      const Matrix slopes = pass.NewGradient();
+      for (int i = 0; i < slopes.rows; ++i) {
+        for (int at = 0; at < slopes.columns; ++at) slopes.row(i)[at] = Weight(first + i, at);
       }
     };
     Gradient gradient;
@@ -129,6 +128,7 @@ struct Problem {
   }
 
   Network network;
+  Arrays stored;
   std::vector<std::vector<Feature>> obs;
   std::vector<FeatureList> samples;
 };
@@ -148,19 +148,30 @@ TEST_P(EitherNetwork, EveryKernelGivesTheOutputsOfPlainArithmetic) {
   for (const Kernels* kernels : UsableKernels()) {
     problem.network.kernels = kernels;
     Pass pass;
-    problem.network.Forward(std::span(problem.samples).first(19), pass);
+    problem.network.Forward({std::span(problem.samples).first(19)}, pass);
     for (int i = 0; i < pass.size(); ++i) {
-      const std::vector<double> outputs = problem.Outputs(i);
+      const float* output = pass.outputs().row(i);
+      for (const double expected : problem.Outputs(i)) EXPECT_NEAR(*output++, expected, 1e-5);
+    }
+  }
+}
+
+TEST(Kernels, SoftmaxGivesTheProbabilitiesOfPlainArithmetic) {
+  constexpr int kRows = 5;
+  constexpr int kColumns = 19;
+  Rng rng(1);
+  std::array<float, kRows * kColumns> logits;
+  for (float& logit : logits) logit = 3 * Draw(rng);
+  for (const Kernels* kernels : UsableKernels()) {
+    auto log_probs = logits;
+    auto probs = logits;
+    kernels->softmax(logits.data(), kRows, kColumns, log_probs.data(), probs.data());
+    for (int at = 0; at < kRows * kColumns; ++at) {
       double total = 0;
-      for (int action = 0; action < kShape.num_actions; ++action)
-        total += std::exp(outputs[action]);
-      for (int action = 0; action < kShape.num_actions; ++action) {
-        EXPECT_NEAR(pass.output(i, action), outputs[action], 1e-5);
-        if (GetParam()) continue;
-        EXPECT_NEAR(pass.log_prob(i, action), outputs[action] - std::log(total), 1e-5);
-        EXPECT_NEAR(pass.prob(i, action), std::exp(outputs[action]) / total, 1e-5);
-      }
-      EXPECT_NEAR(pass.last_output(i), outputs.back(), 1e-5);
+      for (int row = 0; row < kRows; ++row)
+        total += std::exp(logits[row * kColumns + at % kColumns]);
+      EXPECT_NEAR(log_probs[at], logits[at] - std::log(total), 1e-5);
+      EXPECT_NEAR(probs[at], std::exp(logits[at]) / total, 1e-5);
     }
   }
 }
@@ -172,7 +183,7 @@ TEST_P(EitherNetwork, APolicyWithMemoryGivesTheSameBitsWithEveryKernel) {
   std::set<std::vector<float>> results;
   for (const Kernels* kernels : UsableKernels()) {
     problem.network.kernels = kernels;
-    const Policy policy(problem.network);
+    const Policy policy(problem.network, head());
     Memory memory;
     for (const std::vector<Feature>& features : problem.obs) policy.Forward(features, &memory);
     ASSERT_EQ(memory.state.size(), 48);
@@ -183,21 +194,24 @@ TEST_P(EitherNetwork, APolicyWithMemoryGivesTheSameBitsWithEveryKernel) {
 
 TEST_P(EitherNetwork, GradientsMatchFiniteDifferences) {
   const double tolerance = GetParam() ? 2e-3 : 1e-4;  // Normalising small sums makes large slopes.
-  Problem problem(Like({12, 16, 16, 3}));
-  Network& network = problem.network;
+  Problem problem(Like({12, {16, 16}, 4}));
   const Gradient gradient = problem.Differentiate();
   double squares = 0;
-  for (int at = 0; at < network.shape.dense_size(); ++at) {
-    squares += std::pow(gradient.dense()[at], 2);
-    if (at % 7 != 0 && at < network.shape.head_bias_at()) continue;
-    EXPECT_NEAR(gradient.dense()[at], problem.Slope(network.dense[at]), tolerance) << at;
-  }
+  const std::span dense(gradient.dense(), problem.network.architecture().dense_size());
+  problem.network.Visit("", dense, [&](const std::string& name, auto, const float* slopes, auto) {
+    for (size_t at = 0; at < problem.Values(name).size(); ++at) {
+      squares += std::pow(slopes[at], 2);
+      if (at % 7 != 0 && name.ends_with(".weight") && name.find("norm") == name.npos) continue;
+      EXPECT_NEAR(slopes[at], problem.Slope(problem.Values(name)[at]), tolerance) << name << at;
+    }
+  });
   ASSERT_EQ(gradient.features().size, 10);
   for (int place = 0; place < 10; ++place) {
     const Feature feature = gradient.features().features[place];
     const std::vector<float> row = RowOf(gradient, feature);
     for (const float slope : row) squares += std::pow(slope, 2);
-    EXPECT_NEAR(row[place], problem.Slope(network.rows[feature * 16 + place]), tolerance);
+    EXPECT_NEAR(row[place], problem.Slope(problem.Values("rows.weight")[feature * 16 + place]),
+                tolerance);
   }
   EXPECT_NEAR(gradient.norm(), std::sqrt(squares), tolerance);
 }
@@ -217,7 +231,7 @@ TEST_P(EitherNetwork, EveryKernelGivesThePortableGradientAndStep) {
   const auto results_of = [&](const Kernels* kernels) {
     problem.network.kernels = kernels;
     const Gradient gradient = problem.Differentiate();
-    const int size = problem.network.shape.dense_size();
+    const auto size = static_cast<int>(problem.network.architecture().dense_size());
     std::vector<float> means(size, 0.5F);
     std::vector<float> squares(size, 2.0F);
     std::vector<float> results(size);
@@ -240,7 +254,7 @@ TEST_P(EitherNetwork, APolicyGivesTheSameBitsWithEveryKernel) {
   Problem problem(Like(kShape));
   const auto outputs_of = [&](const Kernels* kernels) {
     problem.network.kernels = kernels;
-    const Policy policy(problem.network);
+    const Policy policy(problem.network, head());
     std::vector<float> outputs;
     for (const std::vector<Feature>& sample : problem.obs) {
       const PolicyOutput output = policy.Forward(sample);
@@ -254,18 +268,18 @@ TEST_P(EitherNetwork, APolicyGivesTheSameBitsWithEveryKernel) {
   const double shared = GetParam() ? outputs.back() : 0;
   const double best = *std::max_element(outputs.begin(), outputs.end() - 1) + shared;
   EXPECT_NEAR(portable[0], outputs[0] + shared, 1e-4);
-  EXPECT_NEAR(portable[kShape.num_actions], GetParam() ? best : outputs.back(), 1e-4);
+  EXPECT_NEAR(portable[kShape.num_actions()], GetParam() ? best : outputs.back(), 1e-4);
   for (const Kernels* kernels : UsableKernels()) EXPECT_EQ(outputs_of(kernels), portable);
 }
 
 TEST(Policy, EvaluatesPaddedObservationsAfterATripThroughItsWeights) {
-  const Problem problem({12, 16, 32, 3});
+  Problem problem({12, {16, 32}, 4});
   constexpr int kLength = 21;
   std::vector<Feature> obs(kSamples * kLength);
   for (int i = 0; i < kSamples; ++i) std::ranges::copy(problem.obs[i], &obs[i * kLength + i % 11]);
   std::vector<float> logits(kSamples * 3);
   std::vector<float> values(kSamples);
-  const Policy copy(Network(problem.network.Weights()));
+  const Policy copy(Network(problem.network.Weights()), Head::kActorCritic);
   copy.Evaluate(obs, kLength, logits.data(), values.data());
   for (int i = 0; i < kSamples; ++i) {
     EXPECT_NEAR(logits[i * 3 + 2], problem.Outputs(i)[2], 1e-5);
@@ -281,13 +295,15 @@ TEST(Policy, EvaluatesPaddedObservationsAfterATripThroughItsWeights) {
 
 TEST(Network, RefusesWeightsThatAreNotANetworks) {
   const auto expect_refusal = [](const auto& spoil, const std::string& message) {
-    Arrays weights = Network({12, 16, 32, 3}, 0).Weights();
+    Arrays weights = Network({12, {16, 32}, 4}, 0).Weights();
     spoil(weights);
     EXPECT_THAT([&] { Network{weights}; },
                 ThrowsMessage<std::invalid_argument>(HasSubstr(message)));
   };
   const auto first = [](Array& array) -> float& { return std::get<0>(array.values)[0]; };
   expect_refusal([](Arrays& weights) { weights.erase("bias"); }, "no array 'bias'");
+  expect_refusal([](Arrays& weights) { weights["skip.bias"] = weights["bias"]; },
+                 "skip.bias is no part of a network");
   expect_refusal([](Arrays& weights) { weights["hidden.weight"].shape = {16, 32}; },
                  "it must be float32 of shape (32, 16)");
   expect_refusal([](Arrays& weights) { weights["rows.weight"].shape = {16, 12}; },

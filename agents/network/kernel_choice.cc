@@ -1,4 +1,4 @@
-#include "agents/learn/kernels.h"
+#include "agents/network/kernels.h"
 #include "envs/base/platform.h"
 
 namespace gridcade::learn {

@@ -1,8 +1,9 @@
-// The threads of a learner. Work is cut into tasks in a way that doesn't depend on how many threads
+// The threads of a network. Work is cut into tasks in a way that doesn't depend on how many threads
 // there are, and each task writes only its own results, so no result depends on it either.
 #pragma once
 
 #include <algorithm>
+#include <chrono>
 
 #include "envs/base/platform.h"
 #include "envs/base/thread_pool.h"
@@ -13,7 +14,15 @@ constexpr int PiecesOf(int count, int piece) { return (count + piece - 1) / piec
 
 class Workers {
  public:
-  explicit Workers(int threads) : threads_(threads) {}
+  // Waking a thread is slow, so these wait for longer than a learner works alone between two jobs.
+  explicit Workers(int threads) : threads_(threads), pool_(std::chrono::microseconds(500)) {}
+
+  // These sleep soon after a job, since other libraries need the cores between two calls.
+  static Workers& OfThisThread(int threads) {
+    thread_local Workers workers;
+    workers.threads_ = threads;
+    return workers;
+  }
 
   int threads() const { return threads_; }
 
@@ -27,9 +36,10 @@ class Workers {
   }
 
  private:
-  int threads_;
-  // Longer than the work that one thread does alone between two jobs, since waking one is slow.
-  ThreadPool pool_{std::chrono::microseconds(500)};
+  Workers() = default;
+
+  int threads_ = 1;
+  ThreadPool pool_;
 };
 
 }  // namespace gridcade::learn

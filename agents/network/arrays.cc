@@ -1,4 +1,4 @@
-#include "agents/learn/arrays.h"
+#include "agents/network/arrays.h"
 
 #include <array>
 #include <cmath>

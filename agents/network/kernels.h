@@ -1,14 +1,15 @@
 // The arithmetic that learning spends its time in. kernels.cc is compiled once for each instruction
-// set, and the variants agree to within rounding. Matrices are row-major and contiguous, and every
-// `width` and `count` of floats is a multiple of kWidthMultiple.
+// set, and the variants agree to within rounding. Matrices are row-major, and every `width` and
+// `count` of floats is a multiple of kWidthMultiple.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <vector>
 
 namespace gridcade::learn {
 
-// Every layer's width is a multiple of this, so that it is whole vectors on any processor.
+// So many floats are whole vectors on any processor.
 inline constexpr int kWidthMultiple = 16;
 
 constexpr int WholeVectors(int count) {
@@ -26,24 +27,38 @@ struct FeatureList {
   int size = 0;
 };
 
-// A matrix of which many entries are 0, as they are after a ReLU. Products skip those.
-struct MaskedMatrix {
+// The entry in row r and column c is values[r * row_step + c * column_step].
+struct StridedMatrix {
   const float* values;
   int rows;
   int columns;
-  // MasksFor(columns) for each row. A clear bit stands for 0, whatever the value is.
-  const uint64_t* masks;
+  int row_step;
+  int column_step;
+};
+
+// Its rows are padded with zeros to whole vectors.
+struct Matrix {
+  constexpr int stride() const { return WholeVectors(columns); }
+  constexpr float* row(ptrdiff_t index) const { return values + index * stride(); }
+  constexpr Matrix Rows(int first, int count) const { return {row(first), count, columns}; }
+  constexpr StridedMatrix strided() const { return {values, rows, columns, stride(), 1}; }
+  constexpr StridedMatrix transposed() const { return {values, columns, rows, 1, stride()}; }
+
+  float* values = nullptr;
+  int rows = 0;
+  int columns = 0;
+  // After a ReLU, each row has MasksFor(columns), in which a clear bit stands for a 0.
+  const uint64_t* masks = nullptr;
 };
 
 struct Kernels {
-  // These three give the same bits in every variant.
+  // The slower twin of this table, whose forward pass gives the same bits on every processor. It
+  // fuses no multiplication with an addition, and adds in one fixed order.
+  const Kernels* exact;
 
   // For each list, a row of `sums` is `start` plus the listed rows of the table, added in order.
   void (*sum_rows)(const float* table, int width, const FeatureList* lists, int num_lists,
                    const float* start, float* sums);
-  // The same for one list, with row r times scales[r].
-  void (*sum_scaled_rows)(const float* table, int width, FeatureList list, const float* scales,
-                          const float* start, float* sum);
   // A step of a GRU, for each row. `from_input` and `from_state` have the sums of the reset gate,
   // the update gate and the candidate side by side, and `bias` is added to the second. Both are
   // left with what `ungate` needs. `after` may be `before`.
@@ -61,30 +76,34 @@ struct Kernels {
                       int width, float* table, uint8_t* listed);
 
   // out = a * b, plus `bias` in each row unless it is null. `b` and `out` have `width` columns.
-  void (*masked_times)(const MaskedMatrix& a, const float* b, int width, const float* bias,
-                       float* out);
+  // These two skip what the masks of `a` say is 0.
+  void (*masked_times)(const Matrix& a, const float* b, int width, const float* bias, float* out);
   // out = transposed a * b
-  void (*transposed_masked_times)(const MaskedMatrix& a, const float* b, int width, float* out);
-  // out = a * b, where the entry of `a` in row r and column c is a[r * row_step + c * column_step].
-  // Only the first `wanted` columns of `b` and `out` count, and their rows are whole vectors.
-  void (*times)(const float* a, int rows, int columns, int row_step, int column_step,
-                const float* b, int wanted, float* out);
+  void (*transposed_masked_times)(const Matrix& a, const float* b, int width, float* out);
+  // out = start + a * b, where `b` and `out` are padded matrices of so many `columns`. The rows of
+  // `start` are `start_step` apart. It may be null, or `out` itself.
+  void (*times)(const StridedMatrix& a, const float* b, int columns, const float* start,
+                int start_step, float* out);
+  // The rows of `from` are `from_step` apart, and those of `to` are `to_step` apart.
+  void (*transpose)(const float* from, int rows, int columns, int from_step, float* to,
+                    int to_step);
+  void (*sum_columns)(const Matrix& matrix, float* sums);
 
-  // Of each column. Here `columns` may be any number.
+  // Takes the softmax of each column of a matrix that has no padding.
   void (*softmax)(const float* logits, int rows, int columns, float* log_probs, float* probs);
 
   // Replaces what is negative with 0, and writes the masks of the result.
-  void (*rectify)(int rows, int width, float* values, uint64_t* masks);
-  // Zeroes the gradients of the values that `rectify` made 0, and sums the rows of the result.
-  void (*unrectify)(const float* values, int rows, int width, float* gradients, float* sum);
+  void (*rectify)(const Matrix& matrix, uint64_t* masks);
+  // Zeroes the gradients of the values that `rectify` made 0.
+  void (*unrectify)(const Matrix& rectified, float* gradients);
 
   // Layer normalisation. `standard` gets each row with a mean of 0 and a variance of 1, `scales`
-  // what the row was multiplied by for that, and `values` becomes standard * gain + bias.
-  void (*normalise)(const float* gain, const float* bias, int rows, int width, float* values,
-                    float* standard, float* scales);
-  // Turns the gradients of its output into those of its input. `sum` gets the sum of their rows.
-  void (*unnormalise)(const float* gain, const float* standard, const float* scales, int rows,
-                      int width, float* gradients, float* gain_gradient, float* sum);
+  // what the row was multiplied by for that, and `matrix` becomes standard * gain + bias.
+  void (*normalise)(const float* gain, const float* bias, float variance_floor,
+                    const Matrix& matrix, float* standard, float* scales);
+  // Turns the gradients of its output into those of its input.
+  void (*unnormalise)(const float* gain, const Matrix& standard, const float* scales,
+                      float* gradients, float* gain_gradient);
 
   // For each listed row of a table, whose rows are `stride` apart, in the list's order.
   void (*squares_of_rows)(const float* table, int stride, int width, FeatureList list,

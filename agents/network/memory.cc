@@ -1,4 +1,4 @@
-#include "agents/learn/memory.h"
+#include "agents/network/memory.h"
 
 #include <algorithm>
 #include <stdexcept>
@@ -8,7 +8,7 @@
 namespace gridcade::learn {
 namespace {
 
-// Memories as a checkpoint has them, with a row for each, which zeros pad.
+// Holds memories as a checkpoint has them, with a row for each, which zeros pad.
 struct Stored {
   Stored(const NetworkShape& shape, int memories)
       : count(memories), units(shape.memory), room((shape.stack - 1) * kSparseLength) {}
@@ -33,6 +33,13 @@ void RequireFits(bool fits, std::string_view array) {
 
 }  // namespace
 
+FeatureList Memory::Stacked(std::span<const Feature> obs, std::vector<Feature>& room) const {
+  if (earlier.empty()) return AsList(obs);
+  room.assign(obs.begin(), obs.end());
+  room.insert(room.end(), earlier.begin(), earlier.end());
+  return AsList(room);
+}
+
 void Memory::Keep(const NetworkShape& shape, FeatureList features, const float* new_state,
                   int action) {
   last_action = static_cast<int8_t>(action);
@@ -40,7 +47,7 @@ void Memory::Keep(const NetworkShape& shape, FeatureList features, const float* 
   earlier.clear();
   for (int at = 0; shape.stack > 1 && at < features.size; ++at) {
     const Feature older = features.features[at] + shape.num_features;
-    if (older < shape.num_rows()) earlier.push_back(older);
+    if (features.features[at] != 0 && older < shape.num_rows()) earlier.push_back(older);
   }
 }
 
@@ -62,15 +69,15 @@ void SaveMemories(const NetworkShape& shape, std::span<const Memory> memories, A
 }
 
 std::vector<Memory> LoadMemories(const NetworkShape& shape, int count, const Arrays& arrays) {
-  std::vector<Memory> memories(shape.remembers() ? count : 0);
-  if (memories.empty()) return memories;
+  std::vector<Memory> memories(count);
+  if (!shape.remembers()) return memories;
   Stored stored(shape, count);
   stored.Visit(CheckIn{arrays});
   stored.Visit(LoadFrom{arrays});
   for (int i = 0; i < count; ++i) {
     Memory& memory = memories[i];
     const int64_t action = stored.last_actions[i];
-    RequireFits(action >= kNoAction && action < shape.num_actions, "last_actions");
+    RequireFits(action >= kNoAction && action < shape.num_actions(), "last_actions");
     memory.last_action = static_cast<int8_t>(action);
     const auto state = std::span(stored.states).subspan(i * stored.units, stored.units);
     memory.state.assign(state.begin(), state.end());
