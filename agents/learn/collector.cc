@@ -130,7 +130,9 @@ void Collector::Record(const Actor& actor, const EnvGroup& group, int first,
     const int at = first + slot;
     const bool episode_ended = out.terminated[slot] || out.truncated[slot];
     const InfoOutputs& info = episode_ended ? out.final_info : out.info;
-    const bool lost_life = info.lives[slot] < std::exchange(lives[slot], out.info.lives[slot]);
+    // The end of a match is no lost life, whoever has won.
+    const bool lost_life = info.lives[slot] < std::exchange(lives[slot], out.info.lives[slot]) &&
+                           group.engine.game(slot).num_players() == 1;
     const bool nothing_follows = out.terminated[slot] || (lost_life && settings_.life_ends_return);
     if (out.truncated[slot] || info.lives[slot] == 0) {
       harvest.finishes.push_back({group.first + slot, info.score[slot]});

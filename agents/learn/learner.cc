@@ -5,26 +5,12 @@
 #include <numeric>
 #include <utility>
 
+#include "agents/learn/footprint.h"
 #include "agents/scripted/expert.h"
 #include "envs/base/text.h"
 
 namespace gridcade::learn {
 namespace {
-
-constexpr double kMaxBytes = 8e9;
-// Measured in the largest game: its state and buffers, and the copies that saving and loading make.
-constexpr double kBytesForEnv = 8200;
-// Its entry in each of the rollout's arrays, but for its features.
-constexpr double kBytesForSample = 64;
-
-NetworkShape ShapeFor(const Description& game, const Settings& settings) {
-  return {.num_features = SparseWriter(game).num_features(),
-          .widths = {settings.width, settings.hidden_width},
-          .num_outputs = game.num_actions() + 1,
-          .is_normalised = settings.algorithm == AlgorithmName::kPqn,
-          .memory = settings.memory,
-          .stack = settings.stack};
-}
 
 Settings Checked(const Settings& settings, const Engine& model) {
   CheckSettings(settings);
@@ -38,25 +24,7 @@ Settings Checked(const Settings& settings, const Engine& model) {
     throw std::invalid_argument(
         Concat("imitation needs an expert, and ", model.game(game).name, " has none"));
   }
-  const double samples = settings.num_envs * (settings.rollout_steps + 1.0);
-  const double minibatch = std::min<double>(samples, settings.minibatch_size);
-  const double dense_size = Architecture(ShapeFor(model.spaces(), settings)).dense_size();
-  const double list = settings.stack * kSparseLength * sizeof(Feature);
-  const double remembered = 4 * (list - kSparseLength * sizeof(Feature)) + 16.0 * settings.memory;
-  // With memory, each thread works through a few whole sequences at once.
-  const double traced =
-      settings.memory == 0 ? 0 : 4.0 * settings.rollout_steps * model.max_threads();
-  const double bytes =
-      settings.num_envs * (kBytesForEnv + remembered) + samples * (kBytesForSample + list) +
-      minibatch * sizeof(float) *
-          (settings.width + (settings.memory > 0 ? 2 : 1) * dense_size / kMaxPassSize) +
-      traced * sizeof(float) *
-          (10 * settings.memory + 4 * (settings.width + settings.hidden_width));
-  if (bytes > kMaxBytes) {
-    throw std::invalid_argument(Concat("these settings need ", std::ceil(bytes / 1e9),
-                                       " GB, and the limit is ", kMaxBytes / 1e9,
-                                       "; lower num_envs, rollout_steps or minibatch_size"));
-  }
+  RequireRoom(model, settings);
   return settings;
 }
 

@@ -19,8 +19,6 @@
 namespace gridcade::learn {
 namespace {
 
-constexpr uintmax_t kMaxFileBytes = uintmax_t{1} << 30;
-
 template <class T>
 std::vector<T> ValuesOf(const TensorFile& file, const std::string& name, const char* dtype) {
   const Tensor& tensor = file.tensors.at(name);
@@ -219,7 +217,7 @@ SharedPolicy LoadPolicy(const std::string& path, const Description& game) {
   }
   const uintmax_t size = fs::file_size(FilePath(file), error);
   if (error) throw BadFile("there is no checkpoint at " + path);
-  if (size > kMaxFileBytes) throw BadFile(file + " is too large; the limit is 1 GiB");
+  if (size > kMaxTensorFileBytes) throw BadFile(file + " is too large; the limit is 2 GiB");
   // With room to spare, since a run that is going on replaces its checkpoint with longer ones.
   return ParsePolicy(ReadFile(file, 2 * size), file, game);
 }

@@ -12,6 +12,7 @@ namespace gridcade::learn {
 
 inline constexpr int kCheckpointVersion = 3;
 inline constexpr int kPolicyVersion = 1;
+inline constexpr uint64_t kMaxTensorFileBytes = uint64_t{2} << 30;
 
 struct Tensor {
   std::string dtype;  // "F32"

@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include "agents/learn/footprint.h"
 #include "agents/learn/learner.h"
 #include "agents/learn/tensor_file.h"
 #include "agents/network/policy.h"
@@ -248,6 +249,11 @@ void BindLearning(py::module_& module) {
   module.def("settings_table", SettingsTable);
   module.def("settings_for", [](const std::string& game, const py::dict& given) {
     return ToDict(ReadLearnerSettings(game, given));
+  });
+
+  module.def("require_room", [](Environment& model, const py::dict& settings) {
+    const Turn turn(model);
+    learn::RequireRoom(turn->engine, ReadLearnerSettings(turn->engine.games().id(), settings));
   });
 
   py::class_<SharedLearner>(module, "Learner")
