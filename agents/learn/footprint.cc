@@ -23,25 +23,24 @@ constexpr double kBytesForSample = 100;
 
 }  // namespace
 
-NetworkShape ShapeFor(const Description& spaces, const Settings& settings) {
-  return {.num_features = SparseWriter(spaces).num_features(),
+NetworkShape ShapeFor(const Settings& settings, int num_features, int num_actions) {
+  return {.num_features = num_features,
           .widths = {settings.width, settings.hidden_width},
-          .num_outputs = spaces.num_actions() + 1,
+          .num_outputs = num_actions + 1,
           .is_normalised = settings.algorithm == AlgorithmName::kPqn,
           .memory = settings.memory,
           .stack = settings.stack};
 }
 
-void RequireRoom(const Engine& model, const Settings& settings) {
+void RequireRoom(const Settings& settings, size_t obs_bytes, int num_features, int threads) {
   constexpr double kFloat = sizeof(float);
-  const Architecture network(ShapeFor(model.spaces(), settings));
-  const double obs = 1.0 * settings.stack * model.obs_bytes();
+  const Architecture network(ShapeFor(settings, std::max(num_features, 1), kMaxActions));
+  const double obs = 1.0 * settings.stack * obs_bytes;
   const double dense = kFloat * network.dense_size();
   // A packed observation has a row for each bit, with Adam's two moments, as dense weights have.
-  const double table = model.settings().obs.kind == ObsKind::kSparse
-                           ? kFloat * network.table_size()
-                           : 3 * kFloat * 8 * obs * settings.width;
-  const double remembered = 2 * (obs - model.obs_bytes()) + kFloat * settings.memory;
+  const double table =
+      num_features > 0 ? kFloat * network.table_size() : 3 * kFloat * 8 * obs * settings.width;
+  const double remembered = 2 * (obs - obs_bytes) + kFloat * settings.memory;
   const double checkpoint =
       table + 3 * dense + settings.num_envs * (kStoredBytesForEnv + remembered);
 
@@ -51,8 +50,7 @@ void RequireRoom(const Engine& model, const Settings& settings) {
   // Each pass of a minibatch has a gradient of its own. With memory, passes may be half full, and
   // each thread works through a few whole sequences at once.
   const double passes = minibatch / kMaxPassSize * (settings.memory > 0 ? 2 : 1);
-  const double traced =
-      settings.memory > 0 ? 4.0 * settings.rollout_steps * model.max_threads() : 0;
+  const double traced = settings.memory > 0 ? 4.0 * settings.rollout_steps * threads : 0;
   const double bytes = kCheckpointCopies * checkpoint + samples * (kBytesForSample + obs) +
                        passes * dense + minibatch * (2 * obs + 4 * kFloat * units) +
                        traced * kFloat * (10 * settings.memory + 4 * units);

@@ -2,14 +2,13 @@
 #pragma once
 
 #include "agents/learn/settings.h"
-#include "envs/engine.h"
 
 namespace gridcade::learn {
 
-NetworkShape ShapeFor(const Description& spaces, const Settings& settings);
+NetworkShape ShapeFor(const Settings& settings, int num_features, int num_actions);
 
 // Throws std::invalid_argument if the run would need over 8 GB, which also keeps its checkpoint
-// small enough to be read. `model` has the run's games and options.
-void RequireRoom(const Engine& model, const Settings& settings);
+// small enough to be read. Packed observations have no features.
+void RequireRoom(const Settings& settings, size_t obs_bytes, int num_features, int threads);
 
 }  // namespace gridcade::learn

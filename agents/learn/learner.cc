@@ -12,6 +12,8 @@
 namespace gridcade::learn {
 namespace {
 
+int FeaturesOf(const Engine& model) { return SparseWriter(model.spaces()).num_features(); }
+
 Settings Checked(const Settings& settings, const Engine& model) {
   CheckSettings(settings);
   if (settings.num_envs % model.rows() != 0) {
@@ -24,7 +26,7 @@ Settings Checked(const Settings& settings, const Engine& model) {
     throw std::invalid_argument(
         Concat("imitation needs an expert, and ", model.game(game).name, " has none"));
   }
-  RequireRoom(model, settings);
+  RequireRoom(settings, model.obs_bytes(), FeaturesOf(model), model.max_threads());
   return settings;
 }
 
@@ -55,7 +57,8 @@ Learner::Learner(std::string_view game, const Options& options, const Settings& 
       workers_(model_.max_threads()),
       seed_(static_cast<int64_t>(seed)),
       algorithm_(settings.algorithm == AlgorithmName::kPqn ? MakePqn(settings) : MakePpo(settings)),
-      network_(ShapeFor(model_.spaces(), settings), DeriveSeed(SeedFor(kWeights), 0)),
+      network_(ShapeFor(settings, FeaturesOf(model_), model_.spaces().num_actions()),
+               DeriveSeed(SeedFor(kWeights), 0)),
       collector_(game, this->options(), settings, network_.shape(), seed),
       sampler_(settings),
       optimiser_(network_.architecture()),

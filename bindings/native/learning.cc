@@ -251,9 +251,9 @@ void BindLearning(py::module_& module) {
     return ToDict(ReadLearnerSettings(game, given));
   });
 
-  module.def("require_room", [](Environment& model, const py::dict& settings) {
-    const Turn turn(model);
-    learn::RequireRoom(turn->engine, ReadLearnerSettings(turn->engine.games().id(), settings));
+  module.def("require_room", [](const py::dict& settings, size_t obs_bytes, int num_features) {
+    learn::RequireRoom(ReadLearnerSettings(AllGames().front().name, settings), obs_bytes,
+                       num_features, 1);
   });
 
   py::class_<SharedLearner>(module, "Learner")

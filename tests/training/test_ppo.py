@@ -1,11 +1,14 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
 
 import gridcade
-from gridcade.train import PPO, BitLinear, Network, Settings
+from gridcade.train import PPO, BitLinear, Network, Settings, train
 from gridcade.train.network import GreedyPolicy
 from gridcade.train.ppo import RewardScaler, advantages_of
+from gridcade.train.settings import check_torch_memory
 
 SMALL = Settings(num_envs=8, rollout_steps=12, minibatch_size=32, width=64)
 
@@ -169,3 +172,20 @@ def test_it_learns_breakout(options):
         learner.learn(update / 30)
     trained = gridcade.evaluate("breakout", GreedyPolicy(learner.network), 20, **options)
     assert trained.mean > 10 * gridcade.evaluate("breakout", "random").mean
+
+
+@pytest.mark.parametrize("obs", ["sparse", "packed"])
+def test_a_copy_of_the_ppo_of_0_3_still_trains(tmp_path, monkeypatch, obs):
+    monkeypatch.chdir(Path(__file__).parents[1] / "fixtures/stored/0.3.0")
+    settings = {"num_envs": 8, "rollout_steps": 4, "width": 64}
+    how = {"learner": "python:copied_ppo.train", "obs": obs, "max_episode_steps": 30}
+    result = train("breakout", tmp_path, steps=64, settings=settings, **how)
+    assert gridcade.evaluate("breakout", tmp_path).mean == result["mean"]
+
+
+def test_a_network_whose_checkpoint_could_not_be_read_is_refused(tmp_path):
+    with pytest.raises(ValueError, match="GB, and the limit is 8; lower width"):
+        train("crush_roller", tmp_path, steps=1, settings={"width": 4096, "stack": 8})
+    assert not any(tmp_path.iterdir())
+    with pytest.raises(ValueError, match="GB, and the limit is 8; lower width"):
+        check_torch_memory(Settings(width=4096), obs_bytes=4096)

@@ -7,7 +7,7 @@ import pytest
 
 import gridcade
 from gridcade.experiments import Run
-from gridcade.train import Settings, train
+from gridcade.train import Checkpoint, Settings, train
 
 SMALL = Settings(num_envs=8, rollout_steps=4, width=16, hidden_width=16)
 SHORT = {"max_episode_steps": 40, "settings": SMALL}
@@ -89,3 +89,13 @@ def test_a_task_and_its_game_take_each_others_checkpoints(tmp_path, cli):
         (row,) = json.loads(cli("eval", game, "--agent", run, "--json"))["results"]
         assert (row["game"], row["options"]["hide"]) == (game, "course")
     cli("record", "--agent", task, "--steps", 2, "--show-policy", "-o", tmp_path / "a.png")
+
+
+@pytest.mark.parametrize("learner", ["native", "torch"])
+def test_the_end_of_a_match_costs_no_life(tmp_path, learner):
+    def weights(life_cost):
+        settings = {**SMALL.given, "rollout_steps": 200, "life_cost": life_cost}
+        train("capture", tmp_path / str(life_cost), steps=4800, settings=settings, learner=learner)
+        return Checkpoint.load(tmp_path / str(life_cost)).weights["head.weight"]
+
+    assert (weights(0) == weights(50)).all()

@@ -92,13 +92,12 @@ class PPO:
         if settings.memory or settings.stack > 1:
             raise ValueError("this PPO has no memory and no stack")
         check_can_learn(settings)
-        check_torch_memory(
-            settings, VectorEnv(game, game.count("+") + 1, **options).reset()[0][0].nbytes
-        )
+        model = VectorEnv(game, game.count("+") + 1, **options)
+        check_torch_memory(settings, model.reset()[0][0].nbytes, model.num_features)
         self.device = torch.device(device)
         self.envs = VectorEnv(game, settings.num_envs, autoreset_mode="SameStep", **options)
         first_obs, info = self.envs.reset(seed=seed)
-        self.lives = info["lives"]
+        self.lives, self.is_match = info["lives"], "opponent" in _native.option_table(game)
         self.seed, self.updates, self.progress = int(self.envs.np_random.integers(2**63)), 0, 0.0
         self.random = torch.Generator()
         with torch.random.fork_rng(devices=[]):
@@ -163,6 +162,7 @@ class PPO:
         )
         final, finished = info.get("final_info", info), (terminated | truncated).numpy()
         lost_life = torch.from_numpy(np.where(finished, final["lives"], info["lives"]) < self.lives)
+        lost_life &= not self.is_match  # The end of a match is no lost life.
         self.lives = info["lives"]
 
         rewards[:] = (

@@ -28,9 +28,6 @@ _PACKED_DEFAULTS = {
     "life_cost": 0,
     "life_ends_return": False,
 }
-# As in the native learner.
-_MOST_BYTES = 8e9
-_BYTES_FOR_AN_ENVIRONMENT = 8200
 
 
 class Settings:
@@ -92,17 +89,9 @@ def check_can_learn(settings: Settings) -> None:
             raise ValueError(f"{name} is 0, with which nothing is learned; for no limit, give 1e30")
 
 
-def check_torch_memory(settings: Settings, obs_bytes: int) -> None:
-    """A minibatch takes several copies of its observations, and of its layers' values."""
-    samples = settings.num_envs * (settings.rollout_steps + 1)
-    in_a_minibatch = 8 * obs_bytes + 16 * (settings.width + settings.hidden_width)
-    needed = settings.num_envs * _BYTES_FOR_AN_ENVIRONMENT + samples * (obs_bytes + 100)
-    needed += min(samples, settings.minibatch_size) * in_a_minibatch
-    if needed > _MOST_BYTES:
-        raise ValueError(
-            f"these settings need {-(-needed // 10**9)} GB, and the limit is "
-            f"{_MOST_BYTES / 1e9:g}; lower num_envs, rollout_steps or minibatch_size"
-        )
+def check_torch_memory(settings: Settings, obs_bytes: int, num_features: int = 0) -> None:
+    """Refuses settings that need too much memory. Packed observations have no features."""
+    _native.require_room(settings.given, obs_bytes, num_features)
 
 
 def _as_text(given: Mapping[str, Any]) -> dict[str, str]:
