@@ -47,7 +47,7 @@ test-minatar: package .venv/group-test .venv/group-minatar
 
 # The part of test-integrations that CI runs.
 test-training: package .venv/group-test .venv/group-training
-	$(BIN)/pytest tests/training tests/integrations/test_sb3.py
+	$(BIN)/pytest $(addprefix tests/python/,runs train experiments) tests/integrations/test_sb3.py
 
 test-jax: package
 	tools/side-venv .venv-jax --group jax

@@ -50,7 +50,7 @@ def install_peers(folder: Path) -> Path:
     if not (folder / "pyvenv.cfg").exists():
         subprocess.run([sys.executable, "-m", "venv", folder], check=True)
     python = folder / "bin" / "python"
-    for package in PACKAGES:  # One by one: a peer that won't install is reported as not run.
+    for package in PACKAGES:  # A peer that won't install must not stop the others.
         subprocess.run([python, "-m", "pip", "install", "--quiet", package], check=False)
     return python
 

@@ -15,7 +15,7 @@ import gridcade
 SIZES = (1, 8, 64, 256, 1024, 8192, 65536)
 FORMATS = ("packed", "planes")
 
-# In a new process, so that its whole memory can be counted.
+# This runs in a new process, so that its whole memory can be counted.
 _FOOTPRINT = """
 import json, sys, time, gridcade
 def resident(): return 4096 * int(open("/proc/self/statm").read().split()[1])
@@ -27,7 +27,7 @@ print(json.dumps([time.perf_counter() - start, (resident() - before - obs.nbytes
 
 
 def speeds(game: str, obs: str, size: int) -> tuple[float, float]:
-    """With one thread, and with the default number."""
+    """Measures with one thread, and with the default number."""
     loops = {n: ours.random_play(game, size, obs=obs, num_threads=n) for n in (1, None)}
     rates = interleaved(loops, 9, 0.03)
     return rates[1].median, rates[None].median

@@ -74,12 +74,12 @@ def random_actions(num_actions: int, num_envs: int) -> Callable[[], Any]:
 
 
 def vector_loop(envs: Any, num_actions: int, num_envs: int, warm_up_steps: int = 0) -> Loop:
-    """For a batch with Gymnasium's interface that resets by itself."""
+    """Makes a loop of a batch with Gymnasium's interface that resets by itself."""
     actions = random_actions(num_actions, num_envs)
     kept = [envs.reset()[0]]
 
     def step() -> None:
-        kept[0] = envs.step(actions())[0]  # As in a real loop, the last observation is alive.
+        kept[0] = envs.step(actions())[0]  # A real loop keeps its last observation too.
 
     for _ in range(warm_up_steps):
         step()

@@ -5,7 +5,7 @@ import numpy as np
 import gridcade
 
 DISCOUNT = 0.95
-DEATH_COST = 500  # Points.
+DEATH_COST = 500  # The unit is points.
 
 
 class Search:

@@ -9,9 +9,9 @@ from PIL import Image as Pillow
 
 import gridcade
 from gridcade.aliases import Image
+from gridcade.drawing.encoding import picture_of, write_gif
+from gridcade.drawing.frames import ReplayFrames
 from gridcade.experiments import report
-from gridcade.viewing.encoding import picture_of, write_gif
-from gridcade.viewing.frames import ReplayFrames
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 SECONDS = 8

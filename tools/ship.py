@@ -10,10 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from gridcade.experiments.references import REFERENCE, label_of
+from gridcade.experiments.reporting.references import REFERENCE, label_of
+from gridcade.policies.files import safetensors_of
 from gridcade.runs.folder import find_runs
 from gridcade.runs.results import plan_of, read_result
-from gridcade.train.checkpoint import Checkpoint, safetensors_of
+from gridcade.train.checkpoint import Checkpoint
 
 POLICIES = Path(__file__).parents[1] / "agents" / "learn" / "policies"
 MAX_POLICY_BYTES = 1_000_000

@@ -59,7 +59,7 @@ int RunCommandLine(const std::vector<std::string>& words, const py::object& open
           const py::tuple opened = open_agent(ToPython(agent), game, ToPython(options));
           const auto replies = [policy = py::object(opened[2])] {
             const py::tuple counts =
-                py::module_::import("gridcade.players").attr("replies_of")(policy);
+                py::module_::import("gridcade.players.choosing").attr("replies_of")(policy);
             return cli::Replies{counts[0].cast<int64_t>(), counts[1].cast<int64_t>()};
           };
           return cli::ChosenAgent{opened[0].cast<std::string>(), opened[1].cast<Options>(),

@@ -77,7 +77,7 @@ std::string NameOf(py::handle agent) {
 }  // namespace
 
 PlayerFactory FactoryOf(const py::object& player) {
-  const py::module_ kinds = py::module_::import("gridcade.players");
+  const py::module_ kinds = py::module_::import("gridcade.players.choosing");
   if (py::isinstance<py::str>(player)) return AgentNamed(NameOf(player));
   if (py::isinstance(player, kinds.attr("Exploring"))) {
     return WithEpsilon(FactoryOf(player.attr("policy")), NameOf(player.attr("epsilon")));

@@ -21,19 +21,41 @@ def test_no_cpp_folders_include_each_other():
     TopologicalSorter(uses).prepare()
 
 
-def test_no_python_modules_import_each_other():
+def python_imports():
+    """Each module with each one that it imports, also inside a function or only for its types."""
     package = ROOT / "bindings/python"
     files = {
         ".".join(file.relative_to(package).with_suffix("").parts).removesuffix(".__init__"): file
         for file in package.rglob("*.py")
     }
-    uses = defaultdict(set)
+    modules = {*files, "gridcade._native"}
     for name, file in files.items():
         for node in ast.walk(ast.parse(file.read_text("utf-8"))):
-            if isinstance(node, ast.ImportFrom):
-                for alias in node.names:
-                    module = f"{node.module}.{alias.name}"
-                    is_module = module in files or alias.name == "_native"
-                    uses[name].add(module if is_module else node.module)
+            if isinstance(node, ast.Import):
+                yield from ((name, alias.name) for alias in node.names if alias.name in modules)
+            elif isinstance(node, ast.ImportFrom):
+                assert not node.level, f"{name} has a relative import"
+                for alias in node.names if node.module in modules else ():
+                    inner = f"{node.module}.{alias.name}"
+                    yield name, inner if inner in modules else node.module
+
+
+def test_no_python_modules_import_each_other():
+    uses = defaultdict(set)
+    for user, used in python_imports():
+        uses[user].add(used)
     assert "gridcade.base" in uses["gridcade.vector_env"]
+    TopologicalSorter(uses).prepare()
+
+
+def test_no_python_packages_import_each_other():
+    """An import counts between the two neighbours, folders or files, at which the paths part."""
+    uses = defaultdict(set)
+    for names in python_imports():
+        paths = [[*name.split("."), "__init__"] for name in names]
+        depth = [ours == theirs for ours, theirs in zip(*paths, strict=False)].index(False)
+        user, used = (".".join(path[: depth + 1]) for path in paths)
+        uses[user].add(used)
+    assert "gridcade.evaluation" in uses["gridcade.runs"]
+    assert "gridcade.train" in uses["gridcade.cli"]  # That import is inside a function.
     TopologicalSorter(uses).prepare()

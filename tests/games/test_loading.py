@@ -10,7 +10,7 @@ import sys
 import pytest
 
 import gridcade
-from gridcade import compiling, loading
+from gridcade.catalogue import compiling, loading
 from gridcade.train import train
 
 AS_SNOW = ("rain", "snow"), ("Rain", "Snow")

@@ -152,7 +152,7 @@ def weights(folder):
 def test_a_sweep_goes_in_legs_outlives_a_node_and_ends_as_on_one_machine(
     cluster, connected, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr("gridcade.experiments.tasks.LEG_SECONDS", 0.5)
+    monkeypatch.setattr("gridcade.experiments.sweeping.on_ray.LEG_SECONDS", 0.5)
     # A relative path, which means another place to the workers, as on a node with its own disk.
     monkeypatch.chdir(tmp_path)
     how = {"settings": SMALL, "steps": 2e6, "max_episode_steps": 300}

@@ -4,12 +4,12 @@ import importlib
 from types import ModuleType
 
 from gridcade import _native, minatar, text
+from gridcade._env.packing import unpack
 from gridcade.agent import Agent, PolicyOutputs
+from gridcade.catalogue.loading import load_from_environment, load_game
+from gridcade.catalogue.registry import games, make, make_vec, register_all
 from gridcade.env import Env
 from gridcade.evaluation import Evaluation, evaluate
-from gridcade.loading import load_from_environment, load_game
-from gridcade.packing import unpack
-from gridcade.registry import games, make, make_vec, register_all
 from gridcade.replay import Replay
 from gridcade.review import LostLife
 from gridcade.vector_env import VectorEnv

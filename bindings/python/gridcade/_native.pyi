@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridcade.aliases import Array, Image, Indices, Info, Seeds
-from gridcade.players import Playing
+from gridcade.players.choosing import Playing
 from gridcade.schedule import Schedule
 
 VERSION: str

@@ -7,12 +7,13 @@ from typing import Any, SupportsIndex
 import numpy as np
 
 from gridcade import _native
+from gridcade._env.bots import split_epsilon
+from gridcade._env.options import SPACE_OPTIONS, as_text
 from gridcade.aliases import Array, PathLike
-from gridcade.bots import split_epsilon
 from gridcade.env import Env
-from gridcade.options import SPACE_OPTIONS, as_text
-from gridcade.players import names_checkpoint
-from gridcade.policy_options import without_task
+from gridcade.players.choosing import names_checkpoint
+from gridcade.policies.options import without_task
+from gridcade.policies.stored import StoredPolicy
 from gridcade.vector_env import VectorEnv
 
 
@@ -101,10 +102,8 @@ class _PackedPlayer:
 def _checkpoint_player(
     agent: str, played: _native.Environment, seed: SupportsIndex | None
 ) -> _native.Agent | _PackedPlayer:
-    from gridcade.train.checkpoint import Checkpoint  # It needs an extra.
-
     path, epsilon = split_epsilon(agent)
-    checkpoint, about = Checkpoint.load(path), played.describe()
+    checkpoint, about = StoredPolicy.load(path), played.describe()
     level = {"layout_text": about["options"].get("layout_text")}
     game = without_task(about["game"])  # The environment applies the task's options itself.
     has_levels = "layout_text" in _native.option_table(game)

@@ -10,11 +10,11 @@ import gymnasium as gym
 import PIL.Image
 
 from gridcade import _native
+from gridcade._env.bots import as_options, kept_bots
+from gridcade._env.keys import keys_to_action
+from gridcade._env.options import as_count, as_text, episode_defaults, joined, require_slot_for_each
+from gridcade._env.window import NoDisplayError, Window, tile
 from gridcade.aliases import Games, Image, Indices
-from gridcade.bots import as_options, kept_bots
-from gridcade.keys import keys_to_action
-from gridcade.options import as_count, as_text, episode_defaults, joined, require_slot_for_each
-from gridcade.viewing.window import NoDisplayError, Window, tile
 
 RENDER_MODES = ["rgb_array", "ansi", "text", "human"]
 OBJECT_COLUMNS = ("kind", "x", "y", "dx", "dy", "state", "fine_x", "fine_y")

@@ -11,8 +11,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from gridcade import _native
-from gridcade.files import seed_as_json
-from gridcade.players import open_agent
+from gridcade._support.files import seed_as_json
+from gridcade.players.choosing import open_agent
 from gridcade.replay import Replay
 from gridcade.viewing.play import play
 from gridcade.viewing.recording import film, record
@@ -140,7 +140,7 @@ def _sweep(
     games: list[str], output: str, options: dict[str, Any], **how: Any
 ) -> Iterator[_Outcome]:
     from gridcade.experiments import SweepFailed, sweep
-    from gridcade.experiments.tables import aligned
+    from gridcade.experiments.reporting.tables import aligned
 
     def listed(runs: list[dict[str, Any]]) -> _Outcome:
         rows = [["run", "status", "mean score", "cut off"]]

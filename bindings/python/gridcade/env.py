@@ -5,11 +5,11 @@ from typing import Any, SupportsIndex
 import gymnasium as gym
 
 from gridcade import _native
+from gridcade._env.options import reset_options, value_of
+from gridcade._env.seeding import note_seed, seed_to_play
+from gridcade._env.usage import new_usage
 from gridcade.aliases import Array, Games, Image, Info
 from gridcade.base import RENDER_MODES, Base, from_spec
-from gridcade.options import reset_options, value_of
-from gridcade.seeding import note_seed, seed_to_play
-from gridcade.usage import new_usage
 
 
 class Env(Base, gym.Env[Array, SupportsIndex]):

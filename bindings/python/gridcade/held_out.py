@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TypeAlias, cast
 
 from gridcade import _native
-from gridcade.options import value_of
+from gridcade._env.options import value_of
 from gridcade.schedule import Schedule
 
 _Numbers: TypeAlias = range | list[int]

@@ -10,12 +10,12 @@ from typing import Any, SupportsIndex
 import numpy as np
 
 from gridcade import _native
+from gridcade._env.options import FORMAT_OPTIONS, first_difference
+from gridcade._support.extras import require
 from gridcade.aliases import AgentLike
+from gridcade.catalogue.registry import make
 from gridcade.env import Env
-from gridcade.extras import require
-from gridcade.options import FORMAT_OPTIONS, first_difference
-from gridcade.players import Playing, name_of, plan
-from gridcade.registry import make
+from gridcade.players.choosing import Playing, name_of, plan
 from gridcade.schedule import Schedule
 
 require("minari", "minari")

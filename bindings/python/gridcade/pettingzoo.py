@@ -9,11 +9,11 @@ import gymnasium as gym
 import numpy as np
 
 from gridcade import _native
+from gridcade._env.options import as_text, with_channels_last, without_bots
+from gridcade._support.extras import require
 from gridcade.aliases import Array, Info
-from gridcade.attributes import info_of_slot
-from gridcade.extras import require
-from gridcade.options import as_text, with_channels_last, without_bots
-from gridcade.registry import make_vec
+from gridcade.catalogue.registry import make_vec
+from gridcade.slot_attributes import info_of_slot
 from gridcade.vector_env import VectorEnv
 
 require("pettingzoo", "pettingzoo")

@@ -8,13 +8,13 @@ from collections.abc import Sequence
 from typing import Any, SupportsIndex
 
 from gridcade import _native
+from gridcade._env.options import as_count, as_text
+from gridcade._support.files import write_text
 from gridcade.aliases import AgentLike, Array, PathLike
-from gridcade.files import write_text
-from gridcade.options import as_count, as_text
-from gridcade.players import Playing, plan
+from gridcade.drawing.animation import Animation
+from gridcade.drawing.frames import ReplayFrames
+from gridcade.players.choosing import Playing, plan
 from gridcade.schedule import Schedule
-from gridcade.viewing.animation import Animation
-from gridcade.viewing.frames import ReplayFrames
 
 
 @dataclasses.dataclass(frozen=True)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridcade import _native
-from gridcade.options import SPACE_OPTIONS, without_bots
+from gridcade._env.options import SPACE_OPTIONS, without_bots
 from gridcade.replay import Replay
 from gridcade.schedule import Schedule
 

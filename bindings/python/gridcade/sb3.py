@@ -8,13 +8,13 @@ from typing import Any, cast
 import gymnasium as gym
 import numpy as np
 
+from gridcade._env.options import reset_options
+from gridcade._env.window import padded
+from gridcade._support.extras import require
 from gridcade.aliases import Array, Games, Image, Info
-from gridcade.attributes import attribute_of, call_method, info_of_slot, set_attribute
-from gridcade.extras import require
-from gridcade.options import reset_options
-from gridcade.registry import make_vec
+from gridcade.catalogue.registry import make_vec
+from gridcade.slot_attributes import attribute_of, call_method, info_of_slot, set_attribute
 from gridcade.vector_env import VectorEnv
-from gridcade.viewing.window import padded
 
 require("stable_baselines3", "sb3")
 
@@ -85,7 +85,7 @@ class NativeVecEnv(VecEnv):
             final = infos[slot] = infos[slot] | info_of_slot(info["final_info"], slot)
             final["TimeLimit.truncated"] = not terminated[slot]
             final["terminal_observation"] = info["final_obs"][slot]
-            if truncated[slot] or final["lives"] == 0:  # Not just a life, with episodic_life.
+            if truncated[slot] or final["lives"] == 0:  # A lost life alone is no game over.
                 final["episode"] = self._end_episode(slot)
         return obs, rewards, dones, infos
 
@@ -154,7 +154,7 @@ def _warn_of_wrappers(batch: VectorEnv) -> None:
 
 
 def _step_infos(info: Info) -> list[Info]:
-    # Dict displays over lists, since this loop is most of a step's cost.
+    # Dict displays over lists are the fastest way, and this loop is most of a step's cost.
     rows = zip(info["score"].tolist(), info["lives"].tolist(), info["stage"].tolist(), strict=True)
     infos = [
         {"score": score, "lives": lives, "stage": stage, "TimeLimit.truncated": False}

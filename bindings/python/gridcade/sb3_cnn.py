@@ -1,4 +1,7 @@
-"""A convolutional extractor for Stable-Baselines3. `gridcade.sb3` exports it."""
+"""A convolutional extractor for Stable-Baselines3. `gridcade.sb3` exports it.
+
+Saved models name this module, so it can't move.
+"""
 
 import warnings
 
@@ -9,7 +12,7 @@ from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import nn
 
 from gridcade import _native
-from gridcade.registry import make
+from gridcade.catalogue.registry import make
 
 _SMALLEST_RGB_SIDE = 64
 

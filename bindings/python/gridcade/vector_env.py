@@ -9,12 +9,12 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 
+from gridcade._env.options import reset_options
+from gridcade._env.seeding import batch_seeds, note_batch_seeds, seed_to_play
+from gridcade._env.usage import new_usage
 from gridcade.aliases import Array, Games, Image, Indices, Info, Seeds
-from gridcade.attributes import attribute_of, call_method, set_attribute
 from gridcade.base import RENDER_MODES, Base, from_spec
-from gridcade.options import reset_options
-from gridcade.seeding import batch_seeds, note_batch_seeds, seed_to_play
-from gridcade.usage import new_usage
+from gridcade.slot_attributes import attribute_of, call_method, set_attribute
 
 _SLOTS_IN_WINDOW = 4
 

@@ -1,7 +1,7 @@
 """From any algorithm's training runs to a table and figures. It needs the ``[train]`` extra."""
 
-from gridcade.experiments.reporting import Report, report
-from gridcade.experiments.sweeping import SweepFailed, sweep
+from gridcade.experiments.reporting.report import Report, report
+from gridcade.experiments.sweeping.sweep import SweepFailed, sweep
 from gridcade.runs.run import Run
 
 __all__ = ["Report", "Run", "SweepFailed", "report", "sweep"]

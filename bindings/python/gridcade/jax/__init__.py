@@ -1,6 +1,6 @@
 """The games as pure functions for JAX, with gymnax's interface. docs/jax.md is the manual."""
 
-from gridcade.extras import require
+from gridcade._support.extras import require
 
 require("jax", "jax")
 require("gymnax", "jax")

@@ -11,7 +11,7 @@ import jax.numpy as jnp
 from jax.custom_batching import custom_vmap
 
 #: Takes a seed, an action, parameters and a state's data. All have the action's shape in front,
-#: and so have the results.
+#: and so do the results.
 Call = Callable[..., list[jax.Array]]
 
 
@@ -40,7 +40,7 @@ def mesh_of(inputs: Any) -> AbstractContextManager[Any]:
 
 
 def joined(arrays: Sequence[jax.Array]) -> jax.Array:
-    """As one row. Under `vmap`, `concatenate` refuses to mix sharded arrays with others."""
+    """Makes one flat array. Under `vmap`, `concatenate` won't mix sharded arrays with others."""
     ends = list(accumulate(array.size for array in arrays))
     pairs = zip(arrays, ends, strict=True)
     return reduce(

@@ -23,7 +23,7 @@ jax.ffi.register_ffi_target(_TARGET, _native.XLA_HANDLER, "cpu")
 class Caller:
     game: _native.PureGame
     obs: jax.ShapeDtypeStruct
-    #: Those that call the handler. The rest go through the host.
+    #: These platforms call the handler. The rest go through the host.
     platforms: tuple[str, ...] = ("cpu",)
 
     @cached_property
@@ -46,7 +46,7 @@ def _run(
     params: Sequence[jax.Array],
     data: jax.Array | None,
 ) -> tuple[Any, ...]:
-    """For one environment. `jax.vmap` turns it into one call on a batch."""
+    """Takes one environment. `jax.vmap` turns it into one call on a batch."""
     header = [operation, *(np.size(choices) for choices in params[2:])]
     with mesh_of((key, action, params, data)):
         outputs = batched(partial(_call, game, obs, platforms, header))(
@@ -87,12 +87,12 @@ def _call(
 
 
 def _seed_of(key: jax.Array) -> jax.Array:
-    """The high and the low half. So ``jax.random.key(7)`` is the seed 7."""
+    """Returns the seed's high and low half. So ``jax.random.key(7)`` is the seed 7."""
     words = jax.random.key_data(key)
     if words.ndim != 1:
         raise ValueError(f"got keys of shape {words.shape[:-1]}; give one, or use jax.vmap")
     if len(words) == 1:
         words = jnp.pad(words, (1, 0))
-    # Not `jax.random.bits`, which under `vmap` heeds only the first key of some kinds.
+    # Under `vmap`, `jax.random.bits` would heed only the first key of some kinds.
     seed = jax.random.wrap_key_data(words[:2], impl="threefry2x32")
     return jax.random.key_data(reduce(jax.random.fold_in, words[2:], seed))

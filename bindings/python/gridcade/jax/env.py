@@ -9,18 +9,18 @@ from gymnax.environments import environment, spaces
 
 import gridcade
 from gridcade import _native
-from gridcade.aliases import Image, PathLike
-from gridcade.bots import KeptBots, as_options
-from gridcade.jax.calls import shared_caller
-from gridcade.jax.params import Params, as_int32, as_scalar, default_params, row_of, step_limit
-from gridcade.jax.results import Info, Operation, State
-from gridcade.options import (
+from gridcade._env.bots import KeptBots, as_options
+from gridcade._env.options import (
     as_text,
     bot_options_of,
     episode_defaults,
     with_channels_last,
     without_bots,
 )
+from gridcade.aliases import Image, PathLike
+from gridcade.jax.calls import shared_caller
+from gridcade.jax.params import Params, as_int32, as_scalar, default_params, row_of, step_limit
+from gridcade.jax.results import Info, Operation, State
 from gridcade.viewing.recording import film_snapshots
 
 Start = tuple[jax.Array, State]
@@ -48,7 +48,7 @@ class Env(environment.Environment):  # type: ignore[misc]
         self._name = name or self._id
         bots = {name: options.pop(name) for name in bot_options_of(game) if name in options}
         bots = _native.canonical_options(game, as_text(bots)) if bots else {}
-        # It checks the options, describes the game and draws it.
+        # This environment checks the options, describes the game and draws it.
         self._single = single = gridcade.make(game, render_mode="rgb_array", **options, **bots)
         self.options: dict[str, str] = without_bots(single.options) | bots
         native_defaults = {"channels_last": False, "max_episode_steps": None}
@@ -132,7 +132,7 @@ class Env(environment.Environment):  # type: ignore[misc]
     def step_env(
         self, key: jax.Array, state: State, action: Any, params: Params | None = None
     ) -> StepOnly:
-        """With no reset and no step limit, for search. An episode that has ended stays ended."""
+        """Steps with no reset and no step limit, for search. An ended episode stays ended."""
         data = self._data_of(state)
         step: StepOnly = self._run(Operation.STEP_ONLY, key, data, action, params)
         return step
@@ -142,9 +142,9 @@ class Env(environment.Environment):  # type: ignore[misc]
         return obs
 
     def is_terminated(self, state: State, params: Params | None = None) -> jax.Array:
-        return jnp.copy(state.terminated)  # So that both can be donated.
+        return jnp.copy(state.terminated)  # The copy lets JAX donate both it and the state.
 
-    is_terminal = is_terminated  # Its name in gymnax 0.0.x.
+    is_terminal = is_terminated  # gymnax 0.0.x uses this name.
 
     def is_truncated(self, state: State, params: Params | None = None) -> jax.Array:
         limit = step_limit(self._default_params if params is None else params)

@@ -12,7 +12,7 @@ from flax import struct
 from gymnax.environments.environment import EnvParams
 
 from gridcade import _native
-from gridcade.options import value_of
+from gridcade._env.options import value_of
 
 _MAX_STEPS = 2**30  # kMaxCounter in envs/pure/call.h.
 
@@ -66,7 +66,7 @@ def _params_of(values: Mapping[str, Any]) -> Params:
 
 
 def default_params(names: Sequence[str], texts: Mapping[str, str]) -> Params:
-    """From the canonical text of the options with these names, `levels` and the step limit."""
+    """Reads the canonical text of the options with these names, `levels` and the step limit."""
     limit = min(int(texts.get("max_episode_steps", _MAX_STEPS)), _MAX_STEPS)
     values: dict[str, Any] = {"max_steps_in_episode": limit}
     levels = value_of(texts.get("levels", "none"))
@@ -79,7 +79,7 @@ def default_params(names: Sequence[str], texts: Mapping[str, str]) -> Params:
 
 
 def row_of(params: Params, names: Sequence[str], game: str) -> list[jax.Array]:
-    """In the order of envs/pure/call.h. C++ checks the values, and this their types and shapes."""
+    """Checks types and shapes, and follows the order of envs/pure/call.h. C++ checks values."""
     if type(params) is not _class_with(tuple(names)):
         raise TypeError(f"params must be {game}'s: start from env.default_params and use replace")
     row = [

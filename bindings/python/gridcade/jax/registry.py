@@ -6,11 +6,11 @@ from typing import Any, Literal, overload
 import gymnax
 
 from gridcade import _native
+from gridcade._env.options import as_text, has_cells
 from gridcade.jax.env import Env
 from gridcade.jax.five_values import FiveValues
 from gridcade.jax.params import Params
 from gridcade.minatar.names import GYMNAX_FAMILY, gymnax_id_of
-from gridcade.options import as_text, has_cells
 
 
 @overload

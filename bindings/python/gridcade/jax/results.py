@@ -13,12 +13,12 @@ from gridcade import _native
 
 Info = dict[str, Any]
 
-# In the order of envs/pure/call.h.
+# These follow the order of envs/pure/call.h.
 _INFO_COLUMNS = ("score", "lives", "stage", "level_id")
 
 
 class Operation(enum.IntEnum):
-    """As in envs/pure/call.h."""
+    """The numbers match those in envs/pure/call.h."""
 
     RESET = 0
     STEP = 1
@@ -27,7 +27,7 @@ class Operation(enum.IntEnum):
 
 
 class Outputs(NamedTuple):
-    """As in envs/pure/call.h, which says what each operation leaves unwritten."""
+    """The order is that of envs/pure/call.h, which says what each operation leaves unwritten."""
 
     data: jax.Array
     obs: jax.Array

@@ -5,10 +5,10 @@ from typing import Any, SupportsIndex
 import numpy as np
 
 from gridcade import _native
+from gridcade._env.window import Window
 from gridcade.aliases import Array, Image
 from gridcade.env import Env
 from gridcade.minatar.names import id_of
-from gridcade.viewing.window import Window
 
 
 class Environment:

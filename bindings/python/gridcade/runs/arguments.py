@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from typing import Any, SupportsIndex
 
 from gridcade import _native
+from gridcade._env.options import as_count, as_text
 from gridcade.aliases import Levels
-from gridcade.options import as_count, as_text
+from gridcade.runs.init_from import Starts
 from gridcade.runs.plan import Length, Plan
-from gridcade.runs.starts import Starts
 
 _DEFAULT_MINUTES = 3
 

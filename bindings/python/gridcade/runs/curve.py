@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from gridcade._support.files import replacing
 from gridcade.aliases import PathLike
-from gridcade.files import replacing
 
 
 def label_axes(axes: Any, title: str, random: float | None, expert: float | None) -> None:

@@ -12,14 +12,13 @@ from pathlib import Path
 from typing import Any
 
 from gridcade import _native
-from gridcade.bots import checkpoint_in
-from gridcade.files import DRAFTS, draft_beside, not_written, replacing
-from gridcade.options import BOT_OPTIONS
+from gridcade._env.bots import checkpoint_in
+from gridcade._env.options import BOT_OPTIONS
+from gridcade._support.files import DRAFTS, draft_beside, not_written, replacing
+from gridcade.policies.files import CHECKPOINTS, PLAN
 from gridcade.runs.plan import Plan
 
-PLAN, LOG, CURVE, RESULT, OUTPUT = "run.json", "log.csv", "curve.png", "result.json", "output.txt"
-#: A folder's checkpoint is the first of these that it has. Format 1 has the second name.
-CHECKPOINTS = ("checkpoint.safetensors", "checkpoint.pt")
+LOG, CURVE, RESULT, OUTPUT = "log.csv", "curve.png", "result.json", "output.txt"
 LOCK = ".lock"
 #: By an option, the run's copy of the checkpoint that it names.
 BOTS = {name: f"{name}.safetensors" for name in BOT_OPTIONS}

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from gridcade.spreadsheets import Line, Sheet, as_cell
+from gridcade._support.spreadsheets import Line, Sheet, as_cell
 
-Row: TypeAlias = dict[str, float]
+Entry: TypeAlias = dict[str, float]
 
 #: Columns that the run fills in. With several games, a score's name ends in ``/GAME``.
 EVALUATION, HELD_OUT = "evaluation_score", "held_out_score"
@@ -18,12 +18,12 @@ EPISODES, MEAN_SCORE = "episodes", "mean_score"
 _RESERVED = ("steps", "seconds", EVALUATION, HELD_OUT, GREEDY)
 
 
-class OpenRow:
+class OpenEntry:
     """Gathers the numbers of a stretch, of which the row has the means."""
 
     def __init__(self) -> None:
         self._means: dict[str, list[float]] = {}  # The sum and the count.
-        self._exact: Row = {}
+        self._exact: Entry = {}
 
     def __bool__(self) -> bool:
         return bool(self._means or self._exact)
@@ -56,7 +56,7 @@ class OpenRow:
     def set(self, name: str, value: float) -> None:
         self._exact[name] = value
 
-    def row_at(self, steps: int, seconds: float) -> Row:
+    def entry_at(self, steps: int, seconds: float) -> Entry:
         means = {name: total / count for name, (total, count) in self._means.items() if count}
         return {"steps": steps, "seconds": seconds, **self._exact, **means}
 
@@ -71,7 +71,7 @@ def _as_number(name: str, value: Any) -> float:
     raise TypeError(f"{name} is a {type(value).__name__}{shape}; a log takes single numbers")
 
 
-def as_csv(rows: list[Row]) -> str:
+def as_csv(rows: list[Entry]) -> str:
     """A column of episodes always has their mean score beside it."""
     columns = dict.fromkeys(("steps", "seconds"))
     for names in dict.fromkeys(map(tuple, rows)):
@@ -86,7 +86,7 @@ def as_csv(rows: list[Row]) -> str:
     return text.getvalue()
 
 
-def read_log(file: Path) -> list[Row]:
+def read_log(file: Path) -> list[Entry]:
     """As we wrote it, or as a spreadsheet has saved it again."""
     sheet, lines = _whole_lines_of(file)
     rows = []
@@ -109,7 +109,7 @@ def _whole_lines_of(file: Path) -> tuple[Sheet, list[Line]]:
     return sheet, sheet.lines[:-1] if is_cut else sheet.lines
 
 
-def points_of(rows: Iterable[Row], column: str) -> list[list[float]]:
+def points_of(rows: Iterable[Entry], column: str) -> list[list[float]]:
     """The steps, the seconds and the value, of each row that has one."""
     latest = {row["steps"]: row for row in rows if math.isfinite(row.get(column, math.nan))}
     return [[steps, row.get("seconds", 0), row[column]] for steps, row in latest.items()]

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from gridcade import _native
-from gridcade.bots import KeptBots, checkpoint_in, kept_bots
-from gridcade.files import replacing
+from gridcade._env.bots import KeptBots, checkpoint_in, kept_bots
+from gridcade._support.files import replacing
 from gridcade.runs.folder import BOTS
 
 

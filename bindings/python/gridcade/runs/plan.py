@@ -8,9 +8,10 @@ from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 from gridcade import _native
-from gridcade.files import seed_as_json
+from gridcade._env.options import first_difference
+from gridcade._support.files import seed_as_json
 from gridcade.held_out import unseen_levels
-from gridcade.options import first_difference
+from gridcade.policies.files import BUILT_IN_LEARNERS
 from gridcade.runs.code import Code
 from gridcade.runs.settings import is_same_setting
 
@@ -20,7 +21,6 @@ FINAL_EPISODES = 100
 #: Either ``{"steps": n}`` or ``{"seconds": s}``.
 Length: TypeAlias = dict[str, float]
 
-BUILT_IN_LEARNERS = ("native", "torch")
 #: A file has these fields only if they aren't empty, as they always are for a built-in learner.
 CODE_FIELDS = ("helpers", "late_helpers", "earlier_code")
 

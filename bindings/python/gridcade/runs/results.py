@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from gridcade import _native
-from gridcade.files import write_text
+from gridcade._support.files import write_text
 from gridcade.runs.folder import RESULT, earlier_ends, reading
 from gridcade.runs.old_settings import ADDED_SETTINGS, chosen_among
 from gridcade.runs.plan import CODE_FIELDS, Plan

@@ -10,30 +10,31 @@ from types import TracebackType
 from typing import Any, SupportsIndex
 
 from gridcade import _native
+from gridcade._env.bots import KeptBots
+from gridcade._env.options import as_text, joined
+from gridcade._env.usage import Usage, environments_made
+from gridcade._support.extras import require
 from gridcade.aliases import Games, Levels, PathLike
-from gridcade.bots import KeptBots
+from gridcade.catalogue.loading import source_of
+from gridcade.catalogue.registry import make, make_vec
 from gridcade.env import Env
-from gridcade.extras import require
-from gridcade.functions import options_of
-from gridcade.loading import source_of
-from gridcade.options import as_text, joined
-from gridcade.registry import make, make_vec
+from gridcade.players.functions import options_of
+from gridcade.policies.files import PLAN
 from gridcade.runs import folder as files
 from gridcade.runs.arguments import length_of, new_plan, threads_in
 from gridcade.runs.code import Code, LateImports
 from gridcade.runs.curve import save_curve
-from gridcade.runs.journal import CLOCK, Journal
+from gridcade.runs.evaluator import CURVE_SHARES, Scorer
+from gridcade.runs.init_from import Starts
 from gridcade.runs.log import EVALUATION, read_log
 from gridcade.runs.opponents import keep_copies, read_bots, with_copies
 from gridcade.runs.plan import Plan
+from gridcade.runs.progress import CLOCK, Journal
 from gridcade.runs.results import by_game, head_of, write_result
 from gridcade.runs.saving import Saver
-from gridcade.runs.scoring import CURVE_SHARES, Scorer
 from gridcade.runs.settings import as_recorded, fields_of
 from gridcade.runs.spaces import Spaces
-from gridcade.runs.starts import Starts
 from gridcade.runs.stopping import STOP
-from gridcade.usage import Usage, environments_made
 from gridcade.vector_env import VectorEnv
 
 
@@ -122,7 +123,7 @@ class Run:
         self.folder, self.game, self.seed = folder, plan.game, plan.seed
         #: The device and the number of threads that the user has asked for. None is every CPU.
         self.device, self.threads = resources.device, resources.threads
-        has_log = (folder / files.PLAN).exists() and (folder / files.LOG).exists()
+        has_log = (folder / PLAN).exists() and (folder / files.LOG).exists()
         earlier = _earlier_log(folder / files.LOG) if has_log else []
         # With state to go on from, a learner has already taken its start.
         self._has_state = files.has_state(folder)

@@ -8,9 +8,9 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TypeAlias
 
-from gridcade.files import InUse, replacing
+from gridcade._support.files import InUse, replacing
 from gridcade.runs.folder import BOTS, LOG, OUR_FILES
-from gridcade.runs.journal import CLOCK, Journal
+from gridcade.runs.progress import CLOCK, Journal
 from gridcade.runs.stopping import STOP
 
 Write: TypeAlias = Callable[[Path], object]

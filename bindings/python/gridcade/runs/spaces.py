@@ -6,10 +6,10 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from gridcade import _native
-from gridcade.options import brief
-from gridcade.policy_options import options_for
+from gridcade._env.options import brief
+from gridcade._env.usage import ALIVE, Usage
+from gridcade.policies.options import options_for
 from gridcade.runs.plan import Plan
-from gridcade.usage import ALIVE, Usage
 
 # These blank a part of an observation, and leave its shape and its meaning as they are.
 _BLANKING = ("hide", "flicker")

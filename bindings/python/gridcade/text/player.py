@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from typing import Any
 
+from gridcade._env.options import as_count
 from gridcade.aliases import PathLike
-from gridcade.options import as_count
 from gridcade.text.policy import Texts
 from gridcade.text.replies import action_in
 from gridcade.text.transcript import Place, Transcript

@@ -7,8 +7,8 @@ import threading
 from pathlib import Path
 
 from gridcade import _native
+from gridcade._support.files import seed_as_json, writable
 from gridcade.aliases import PathLike
-from gridcade.files import seed_as_json, writable
 
 _FORMAT, _VERSION = "gridcade transcript", 1
 

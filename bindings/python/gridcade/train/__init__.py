@@ -6,7 +6,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from gridcade.extras import require
+from gridcade._support.extras import require
 
 require("safetensors", "train")
 

@@ -5,10 +5,11 @@ from contextlib import ExitStack, contextmanager
 from typing import Any, TypeAlias
 
 from gridcade import _native
-from gridcade.bots import as_options
-from gridcade.extras import require
-from gridcade.options import as_text
-from gridcade.runs.plan import BUILT_IN_LEARNERS, Plan
+from gridcade._env.bots import as_options
+from gridcade._env.options import as_text
+from gridcade._support.extras import require
+from gridcade.policies.files import BUILT_IN_LEARNERS
+from gridcade.runs.plan import Plan
 from gridcade.runs.run import Resources, Run
 from gridcade.train.loop import TorchLearner, learn, take_weights
 from gridcade.train.own_learner import OwnLearner

@@ -4,12 +4,14 @@ from pathlib import Path
 from typing import Protocol
 
 from gridcade import _native
+from gridcade._env.options import SPACE_OPTIONS
 from gridcade.aliases import Array, Policy
-from gridcade.options import SPACE_OPTIONS
-from gridcade.runs.folder import CHECKPOINTS, has_checkpoint
+from gridcade.policies.files import CHECKPOINTS
+from gridcade.policies.native import NativePolicy
+from gridcade.runs.folder import has_checkpoint
 from gridcade.runs.plan import CODE_FIELDS
 from gridcade.runs.run import Run
-from gridcade.train.checkpoint import Checkpoint, NativePolicy
+from gridcade.train.checkpoint import Checkpoint
 from gridcade.train.settings import Settings
 
 _PROBED_OBSERVATIONS = 32
@@ -33,7 +35,7 @@ class TorchLearner(Protocol):
 
 
 def learn(run: Run, learner: _native.Learner | TorchLearner, settings: Settings) -> Policy:
-    """To the end of the run's plan, from its checkpoint if it has one. Returns the final policy."""
+    """Trains to the end of the plan, from the checkpoint if there is one. Returns the policy."""
     steps, seconds = 0, 0.0
 
     def checkpoint() -> Checkpoint:
@@ -46,7 +48,7 @@ def learn(run: Run, learner: _native.Learner | TorchLearner, settings: Settings)
         return made
 
     def policy() -> Policy:
-        """Where it is the same network, the one that plays as ``gridcade eval`` will."""
+        """Prefers the policy that ``gridcade eval`` will play, if that is the same network."""
         if isinstance(learner, _native.Learner):
             return NativePolicy(_native.Policy(learner.weights()))
         return checkpoint().rebuilt_policy() or learner.policy()
@@ -91,7 +93,7 @@ def learn(run: Run, learner: _native.Learner | TorchLearner, settings: Settings)
 def take_weights(
     learner: _native.Learner | TorchLearner, start: Path, game: str, options: dict[str, str]
 ) -> None:
-    """The optimiser and the environments stay new."""
+    """Loads another run's weights. The optimiser and the environments stay new."""
     source, state = Checkpoint.load(start), learner.state()
     if not _native.have_same_rules(game, source.game) and "common" not in source.options:
         raise ValueError(

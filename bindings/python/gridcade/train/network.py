@@ -1,8 +1,7 @@
 """The policy and value networks in PyTorch, for sparse observations and for packed ones."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,8 +10,9 @@ from torch import Tensor, nn
 from torch.autograd.function import once_differentiable
 
 from gridcade import _native
+from gridcade._env.packing import unpack
 from gridcade.aliases import Array
-from gridcade.packing import unpack
+from gridcade.policies.packed import one_torch_thread as one_torch_thread
 
 
 class _SumRows(torch.autograd.Function):
@@ -80,7 +80,7 @@ class BitLinear(nn.Module):
         return sums.view(shape) + self.bias
 
     def dense(self, obs: Tensor) -> Tensor:
-        """The same result by a matrix product."""
+        """Computes what `forward` does, by a matrix product."""
         bits, shape = self._rows_of(obs)
         planes = unpack(bits, self.weight.shape[1]).to(self.weight.dtype)
         return torch.einsum("nb,sbw->nsw", planes, self.weight).reshape(shape) + self.bias
@@ -129,7 +129,7 @@ class SparseNetwork(nn.Module):
 
 
 class Network(nn.Module):
-    """For packed observations."""
+    """The network for packed observations: a `BitLinear` and two dense layers."""
 
     def __init__(
         self,
@@ -155,14 +155,6 @@ class Network(nn.Module):
             head,
         )
 
-    @classmethod
-    def from_weights(cls, obs_shape: Sequence[int], weights: Mapping[str, Array]) -> "Network":
-        hidden_width, width = weights["layers.2.weight"].shape
-        with torch.device("meta"):  # Draws nothing from the caller's random generator.
-            network = cls(obs_shape, len(weights["layers.4.bias"]) - 1, width, hidden_width)
-        network.load_state_dict({k: torch.tensor(v) for k, v in weights.items()}, assign=True)
-        return network
-
     def forward(self, obs: Tensor) -> tuple[Tensor, Tensor]:
         """The actions' logits, and the value."""
         out = self.layers(obs)
@@ -185,20 +177,6 @@ class GreedyPolicy:
             answers = self.network.eval()(torch.from_numpy(obs).to(device))
         self.network.train(was_training)
         return np.column_stack([answer.cpu().numpy() for answer in answers])
-
-
-@contextmanager
-def one_torch_thread() -> Iterator[None]:
-    """PyTorch's idle threads spin, taking the cores from the batch and the first layer.
-
-    With one, its sums also come out the same on any number of cores.
-    """
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)
 
 
 def check_device(device: str) -> None:

@@ -14,7 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from gridcade.functions import signature_of
+from gridcade.players.functions import signature_of
 from gridcade.runs.code import Code
 from gridcade.runs.run import Run
 from gridcade.runs.settings import as_recorded, read_setting

@@ -147,7 +147,7 @@ class PPO:
         return scores
 
     def scored_envs(self) -> list[int]:
-        """The environment of each of those scores."""
+        """Says which environment each score that `collect` returned came from."""
         return self.scored
 
     def _step(self, step: int) -> list[int]:
@@ -173,7 +173,7 @@ class PPO:
         self.end_values[step] = 0
         if (cut_off := truncated & ~nothing_follows).any():
             self.end_values[step, cut_off] = self._ask(self.final_obs[cut_off])[1]
-        over = finished & (truncated.numpy() | (final["lives"] == 0))  # Not just a life.
+        over = finished & (truncated.numpy() | (final["lives"] == 0))  # The game is over.
         self.scored += over.nonzero()[0].tolist()
         return list(final["score"][over].tolist())
 

@@ -13,7 +13,7 @@ from importlib.machinery import ModuleSpec
 from pathlib import Path
 from typing import Any
 
-from gridcade.functions import find_function
+from gridcade.players.functions import find_function
 from gridcade.runs.code import (
     PINNED,
     Code,

@@ -6,9 +6,9 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, SupportsIndex
 
+from gridcade._env.options import joined
 from gridcade.aliases import Games, Levels, PathLike
-from gridcade.loading import source_of
-from gridcade.options import joined
+from gridcade.catalogue.loading import source_of
 from gridcade.runs.arguments import length_of, threads_in
 from gridcade.runs.folder import (
     has_checkpoint,
@@ -18,13 +18,13 @@ from gridcade.runs.folder import (
     keep_finished_run,
     sole_use_of,
 )
+from gridcade.runs.init_from import Starts
 from gridcade.runs.opponents import read_bots
 from gridcade.runs.results import read_result, steps_or_plan
 from gridcade.runs.run import Resources, Run
-from gridcade.runs.starts import Starts
 from gridcade.train.learners import trainer_for
 from gridcade.train.own_learner import OwnLearner
-from gridcade.train.planning import Request
+from gridcade.train.request import Request
 from gridcade.train.settings import Settings
 
 

@@ -13,13 +13,13 @@ import PIL.Image
 from PIL import ImageDraw, ImageFont
 
 from gridcade import _native
+from gridcade._env.options import SPACE_OPTIONS, as_text, bot_options_of
+from gridcade._env.window import Window
+from gridcade._support.files import writable
 from gridcade.aliases import Image, PathLike
+from gridcade.catalogue.registry import make
 from gridcade.env import Env
-from gridcade.files import writable
-from gridcade.options import SPACE_OPTIONS, as_text, bot_options_of
-from gridcade.registry import make
 from gridcade.replay import Replay
-from gridcade.viewing.window import Window
 
 _CONTROLS = {"space": "fire", "b": "bomb", **{key: key for key in ("up", "down", "left", "right")}}
 _WAITING = "Ready: press any key"

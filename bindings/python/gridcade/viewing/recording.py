@@ -6,17 +6,17 @@ from pathlib import Path
 from typing import Any, SupportsIndex
 
 from gridcade import _native
+from gridcade._env.bots import split_epsilon
+from gridcade._env.options import as_count
+from gridcade._support.extras import require
+from gridcade._support.files import refuse_overwriting, replacing, writable
 from gridcade.aliases import AgentLike, Image, PathLike
-from gridcade.bots import split_epsilon
+from gridcade.drawing.animation import GIF_STEPS, Animation
+from gridcade.drawing.encoding import picture_of, write_gif, write_mp4
+from gridcade.drawing.frames import ReplayFrames
 from gridcade.env import Env
-from gridcade.extras import require
-from gridcade.files import refuse_overwriting, replacing, writable
-from gridcade.options import as_count
-from gridcade.players import names_checkpoint, plan
+from gridcade.players.choosing import names_checkpoint, plan
 from gridcade.replay import Replay, record_replay
-from gridcade.viewing.animation import GIF_STEPS, Animation
-from gridcade.viewing.encoding import picture_of, write_gif, write_mp4
-from gridcade.viewing.frames import ReplayFrames
 
 #: A GIF and a PNG take this many steps unless told otherwise. An MP4 and a replay take them all.
 DEFAULT_STEPS = {".gif": GIF_STEPS, ".png": 100, ".mp4": None, ".replay": None}

@@ -1,0 +1,66 @@
+"""Encodes frames of palette indices."""
+
+import contextlib
+import itertools
+import math
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import IO
+
+from PIL import Image as Pillow
+
+from gridcade._support.extras import require
+from gridcade.aliases import Image
+
+# Viewers slow down a GIF that is much faster.
+_MAX_GIF_RATE = 34
+
+
+def picture_of(frame: Image, palette: Image) -> Pillow.Image:
+    picture = Pillow.fromarray(frame)
+    picture.putpalette(palette.tobytes())
+    return picture
+
+
+def write_gif(out: Path | IO[bytes], frames: Iterable[Image], palette: Image, rate: float) -> None:
+    """Pillow holds every frame in memory until the end."""
+    stride = math.ceil(rate / _MAX_GIF_RATE)
+
+    def pictures() -> Iterator[Pillow.Image]:
+        for index, frame in enumerate(itertools.islice(frames, 0, None, stride)):
+            # A GIF counts in hundredths of a second, so the rounding is carried forward.
+            start, end = (round(100 * stride * at / rate) for at in (index, index + 1))
+            picture = picture_of(frame, palette)
+            picture.info["duration"] = 10 * (end - start)
+            yield picture
+
+    rest = pictures()
+    next(rest).save(out, "GIF", save_all=True, append_images=rest, loop=0)
+
+
+def write_mp4(out: Path, frames: Iterable[Image], palette: Image, rate: float) -> None:
+    """Streams the frames to FFmpeg."""
+    ffmpeg = require("imageio_ffmpeg", "video")
+    frames = iter(frames)
+    first = next(frames)
+    writer = ffmpeg.write_frames(
+        out,
+        first.shape[::-1],
+        fps=rate,
+        codec="libx264",
+        quality=None,
+        macro_block_size=2,
+        ffmpeg_log_level="error",
+        output_params=["-preset", "veryfast", "-crf", "20", "-movflags", "+faststart", "-f", "mp4"],
+    )
+    written = 0
+    with contextlib.closing(writer):
+        writer.send(None)
+        for frame in itertools.chain([first], frames):
+            writer.send(picture_of(frame, palette).convert("RGB").tobytes())
+            written += 1
+    # The writer ignores FFmpeg's exit status, so a disk that fills up at the end shows only here.
+    with contextlib.suppress(RuntimeError):
+        if ffmpeg.count_frames_and_secs(out)[0] == written:
+            return
+    raise OSError("FFmpeg did not finish the video")

@@ -1,0 +1,1 @@
+"""Reads finished runs and CSV files, and makes tables and figures of them."""

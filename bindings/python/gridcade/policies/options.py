@@ -1,0 +1,38 @@
+"""The options that a checkpoint or a function carries, and the one check of its spaces."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from gridcade import _native
+from gridcade._env.options import as_text, without_bots
+
+#: These blank a part of an observation, and change neither its shape nor the actions.
+_BLANKING = ("hide", "flicker")
+
+
+def options_for(
+    game: str, own: Mapping[str, Any], given: Mapping[str, Any], whose: str = "the policy"
+) -> dict[str, str]:
+    """A policy's own options, under those of the game's id and those that are given.
+
+    Neither may change the observation's form or the actions. A policy brings no opponent.
+    """
+    kept, plain = without_bots(_native.single_options(as_text(own))), without_task(game)
+    try:
+        needed = _native.canonical_options(plain, kept)
+    except ValueError as error:
+        raise ValueError(f"in the options of {whose}: {error}") from None
+    in_task = _native.overridden_options(kept, _native.canonical_options(game, {}))
+    overridden = _native.overridden_options(in_task, as_text(given))
+    options = _native.canonical_options(game, overridden)
+    for name, option in _native.option_table(game).items():
+        value, wanted = (one.get(name, option["default"]) for one in (options, needed))
+        if value != wanted and option["scope"] == "observation" and name not in _BLANKING:
+            raise ValueError(f"{name} is {value}, but {whose} needs {wanted}")
+    # An evaluation has a step limit unless it is told to have none.
+    return {name: "none" for name, value in overridden.items() if value == b"none"} | options
+
+
+def without_task(game: str) -> str:
+    """A task's game. Several games that are joined by ``+`` are never tasks."""
+    return game if "+" in game else _native.game_of_task(game)
