@@ -58,9 +58,9 @@ class Agent final : public Player {
 
  private:
   Engine& engine_;
-  std::vector<std::shared_ptr<const Choice>> choices_;  // By game.
+  std::vector<std::shared_ptr<const Choice>> choices_;  // Each game has one.
   std::vector<Rng> rngs_;
-  std::vector<Follower> followers_;  // By slot, if a policy remembers.
+  std::vector<Follower> followers_;  // Each slot has one, if a policy remembers.
 };
 
 PlayerFactory AgentNamed(std::string spec);

@@ -42,7 +42,7 @@ struct Schedule {
 // Gets the number of episodes that have ended, at least once a step. It stops the run by throwing.
 using Progress = std::function<void(int64_t finished)>;
 
-// From 2^48 up to 2^49: far from the seeds that people type, and exact as a double in JSON.
+// Seeds run from 2^48 up to 2^49: far from those that people type, and exact as a double in JSON.
 uint64_t EpisodeSeed(uint64_t seed, int64_t episode);
 
 // Checks a schedule, and returns it with canonical options and the step limit filled in.

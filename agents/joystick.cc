@@ -9,7 +9,7 @@
 namespace gridcade {
 
 void Joystick::Change(const std::string& control, bool down) {
-  constexpr int kTurnSteps = 3;  // So a turn may be pressed two cells early.
+  constexpr int kTurnSteps = 3;  // A turn may be pressed two cells early.
   std::erase(held_, control);
   if (!down) return;
   held_.push_back(control);

@@ -23,7 +23,7 @@ class Joystick {
 
   const GameTable& game_;
   std::vector<std::string> held_;
-  std::vector<std::string> tapped_;  // So that a press between two steps is not lost.
+  std::vector<std::string> tapped_;  // A press between two steps is kept here, and not lost.
   // A maze's rules drop a turn that has no exit yet, so it is remembered for a few steps.
   Action turn_ = 0;
   int turn_steps_left_ = 0;

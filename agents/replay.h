@@ -23,7 +23,7 @@ struct Replay {
   std::string game;
   Options options;  // Only PlayOptions, in canonical form, and without bots.
   uint64_t seed = 0;
-  // For each step, one for each player. They may stop before the episode ends.
+  // Each step has one action for each player. They may stop before the episode ends.
   std::vector<Action> actions;
   int64_t score = 0;
   uint64_t hash = 0;
@@ -37,7 +37,7 @@ class Playthrough {
  public:
   Playthrough(std::string_view game, const Options& options, uint64_t seed);
 
-  // With one for each row.
+  // Takes one action for each row.
   void Step(std::span<const Action> actions);
 
   Engine& engine() { return engine_; }
@@ -65,7 +65,7 @@ std::string FormatReplay(const Replay& replay);
 // Reads a replay and verifies it by playing it. Throws std::invalid_argument with the cause.
 Replay ParseReplay(std::string_view text);
 
-// The same for a file. Throws BadFile.
+// Throws BadFile for a file that ParseReplay would refuse, or that can't be read.
 Replay LoadReplay(const std::string& path);
 
 }  // namespace gridcade

@@ -17,14 +17,10 @@ constexpr int kEnvs = 1024;
 constexpr int kWarmUpSteps = 200;  // Lets the episodes drift out of step.
 
 struct Case {
-  Case(const std::string& game, Options options, int num_envs = kEnvs)
-      : engine(game, num_envs, OnOneThread(std::move(options)), kPainterIfBuilt), buffers(engine) {
+  Case(const std::string& game, const Options& options, int num_envs = kEnvs)
+      : engine(game, num_envs, Overridden(options, {{"num_threads", "1"}}), kPainterIfBuilt),
+        buffers(engine) {
     engine.Reset({.seeds = SeedsFrom(0, num_envs)}, buffers.outputs());
-  }
-
-  static Options OnOneThread(Options options) {
-    options.emplace("num_threads", "1");
-    return options;
   }
 
   void Report(benchmark::State& state) const {

@@ -34,7 +34,7 @@ class Batch {
 
   int size() const { return engine_->num_envs(); }
   const Description& game() const { return engine_->game(); }
-  // For snapshots and agents. Call Refresh after changing states through it.
+  // Snapshots and agents need the engine. Call Refresh after changing states through it.
   Engine& engine() { return *engine_; }
 
   // A template, so that Reset({}) is the empty request and not seed 0.

@@ -1,7 +1,6 @@
 // Memory for everything that an engine writes.
 #pragma once
 
-#include <cstdint>
 #include <memory>
 #include <vector>
 

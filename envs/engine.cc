@@ -39,14 +39,6 @@ void RequireAllOrNone(const char* what, const InfoOutputs& info) {
   }
 }
 
-void RequireStepOutputs(const Outputs& out) {
-  if (!out.reward || !out.terminated || !out.truncated) {
-    throw std::invalid_argument("a step needs outputs for reward, terminated and truncated");
-  }
-  RequireAllOrNone("info", out.info);
-  RequireAllOrNone("final_info", out.final_info);
-}
-
 // What is given for the rows of one match must be the same.
 template <class T>
 class Agreement {
@@ -152,7 +144,11 @@ void Engine::Step(std::span<const Action> actions, const Outputs& out) {
 void Engine::StepUnfinished(std::span<const Action> actions, const Outputs& out) {
   RequireStarted();
   RequireCount("actions", actions.size(), num_envs_);
-  RequireStepOutputs(out);
+  if (!out.reward || !out.terminated || !out.truncated) {
+    throw std::invalid_argument("a step needs outputs for reward, terminated and truncated");
+  }
+  RequireAllOrNone("info", out.info);
+  RequireAllOrNone("final_info", out.final_info);
   Action largest = 0;
   for (const Action action : actions) largest = std::max(largest, action);
   if (largest >= spaces().num_actions()) {
@@ -160,7 +156,7 @@ void Engine::StepUnfinished(std::span<const Action> actions, const Outputs& out)
     RefuseAction(static_cast<int>(slot), Concat(int{largest}));
   }
   for (int game = 0; game < std::ssize(maps_); ++game) {
-    // Copies, which no action that is written can change.
+    // Local copies, so that the compiler knows that no store changes them.
     const Action* const own = maps_[game].own.data();
     Action* const mapped = own_actions_.data();
     for (int slot = game, end = num_envs_, step = games_.size(); slot < end; slot += step) {

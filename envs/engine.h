@@ -3,7 +3,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cassert>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -69,14 +68,14 @@ class Engine {
   const FieldShape& field(int slot = 0) const { return stepper(slot).field(); }
   // The actions, channels and gauges in use.
   const Description& spaces() const { return spaces_; }
-  // As they were given, with the changes that were made to all slots at once.
+  // The settings that were given, with the changes that were made to all slots at once.
   const EnvSettings& settings() const { return settings_; }
   int num_envs() const { return num_envs_; }
   // The slots of one match, which is 1 in a game of one player.
   int rows() const { return rows_; }
   const std::array<int, 3>& obs_shape() const { return stepper().observer().shape(); }
   size_t obs_bytes() const { return stepper().observer().bytes(); }
-  // Roughly, for one slot.
+  // The rough cost of stepping one slot.
   int64_t step_nanoseconds() const { return step_nanoseconds_; }
   // How many threads share a step.
   int num_threads() const { return ThreadsFor(num_envs_ / rows_, step_nanoseconds_ * rows_); }
@@ -91,7 +90,7 @@ class Engine {
   // Writes the present observations and info.
   void Report(const Outputs& out);
 
-  // From each slot's next game on.
+  // The changes apply from each slot's next game on.
   void SetOptions(std::span<const OptionChange> changes);
 
   // What render_mode=text shows.
@@ -108,39 +107,32 @@ class Engine {
   // matches with all their players as rows. It checks nothing.
   void Mirror(const Engine& whole, int first_seat);
 
-  // For agents and the renderer. These check nothing: they need a started engine and a slot that
-  // exists.
+  // These serve agents and the renderer. They check nothing: they need a started engine and a slot
+  // that exists.
   const void* state(int slot) const { return (*slots_)[slot].state; }
-  const void* slot_bytes(int slot) const { return slots_->bytes(slot); }  // As Stepper has them.
+  const void* slot_bytes(int slot) const { return slots_->bytes(slot); }
   const Status& status(int slot) const { return (*slots_)[slot].status; }
   bool ended(int slot) const { return HasEnded(settings_, (*slots_)[slot]); }
   // How often the slot's match has been given a state from a snapshot, or from another slot.
   uint32_t loads(int slot) const { return loads_.empty() ? 0 : loads_[slot / rows_]; }
   Sight sight(int slot) const { return stepper(slot).SightOf(slot_bytes(slot)); }
-  // As Observer::Append, for every slot.
+  // Calls Observer::Append for every slot.
   Feature* AppendFeatures(Feature* out, int* sizes) const {
     return slots_->AppendFeatures(num_envs_, out, sizes);
   }
-  // ByOption.
+  // Indexed as ByOption is.
   std::span<const int32_t> started_with(int slot) const { return (*slots_)[slot].started_with; }
-  // Those from which the slot's next game draws.
+  // The settings from which the slot's next game draws.
   const EnvSettings& settings_of(int slot) const { return slots_->settings(slot); }
-  // Of the game that the slot has.
   const Stepper& stepper(int slot = 0) const { return slots_->stepper(slot); }
   // Each of several games may have its own default.
   Probability sticky_actions(int slot) const { return slots_->options(slot).sticky_actions; }
-  // From an action of spaces() to one of the slot's game, and back.
+  // These convert an action of spaces() to one of the slot's game, and back.
   Action OwnAction(int slot, Action action) const {
     return maps_.empty() ? action : maps_[slot % maps_.size()].own[action];
   }
   Action ActionFor(int slot, Action own) const {
     return maps_.empty() ? own : maps_[slot % maps_.size()].offered[own];
-  }
-
-  template <AnyGame G>
-  const typename G::State& StateOf(int slot) const {
-    assert(G::kDescription.name == game(slot).name);
-    return StateAt<G>(state(slot));
   }
 
   void RequireStarted() const;
@@ -153,7 +145,7 @@ class Engine {
     const auto grain = static_cast<int>(std::max<int64_t>(1, kPieceNanoseconds / nanoseconds_each));
     pool_.Run(ThreadsFor(count, nanoseconds_each), count, grain, work);
   }
-  // The same for slots, of which each call gets whole matches.
+  // Shares out slots, so that each call of `work` gets whole matches.
   void ShareSlots(int count, int64_t nanoseconds_each, const auto& work) {
     Share(count / rows_, nanoseconds_each * rows_,
           [&](int begin, int end) { work(begin * rows_, end * rows_); });
@@ -167,16 +159,16 @@ class Engine {
   int ThreadsFor(int count, int64_t nanoseconds_each) const;
   void RequireTargets(std::span<const int> slots, const Seeds& seeds) const;
   void RequireWholeMatches(const char* what, const std::vector<bool>& chosen) const;
-  // After the slots have been written.
+  // Reseeds slots that have just been written, and copies each to the rest of its match.
   void Settle(std::span<const int> slots, const Seeds& seeds);
 
   GameMix games_;
   EnvSettings settings_;
   Description spaces_;
   std::unique_ptr<Slots> slots_;
-  std::vector<ActionMap> maps_;  // By game, unless the actions are the game's own.
+  std::vector<ActionMap> maps_;  // Each game has one, unless the actions are the game's own.
   std::vector<Action> own_actions_;
-  std::vector<uint32_t> loads_;  // By match, after the first load.
+  std::vector<uint32_t> loads_;  // Each match has one, after the first load.
   int num_envs_ = 0;
   int rows_ = 1;
   int64_t step_nanoseconds_ = 0;

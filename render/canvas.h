@@ -47,7 +47,7 @@ class Canvas {
   int stride_;
   Point origin_;
   Size size_;
-  Rect clip_;  // From the origin.
+  Rect clip_;  // It is measured from the origin.
 };
 
 // Whether a pixel's centre lies in the circle that fills Rect::Around(centre, diameter, diameter).

@@ -19,7 +19,7 @@ struct TextStyle {
   Color color = kWhite;
   int scale = 1;
   Align align = Align::kLeft;
-  bool outlined = false;  // In black, for a busy background.
+  bool outlined = false;  // A black outline helps on a busy background.
 };
 
 constexpr int TextWidth(std::string_view text, int scale) {

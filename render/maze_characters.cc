@@ -60,7 +60,7 @@ void DrawPacMan(Canvas& canvas, Point centre, maze::Direction heading, int gape,
   const int diameter = MazeView::kSpritePixels * scale;
   const Point ahead = StepOf(heading);
   canvas.Shade(Rect::Around(centre, diameter, diameter), [&](Point at, Color& pixel) {
-    // In half pixels from the hinge of the jaws, which is a little behind the centre.
+    // `from` is in half pixels from the hinge of the jaws, which is a little behind the centre.
     const Point from = (at - centre + ahead * scale) * 2 + Point{1, 1} * (1 - diameter % 2);
     const int forward = from.x * ahead.x + from.y * ahead.y;
     const int aside = std::abs(from.x * ahead.y - from.y * ahead.x);

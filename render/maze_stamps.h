@@ -15,12 +15,8 @@ inline constexpr Stamp kDownExitStamp = 0x000e;
 inline constexpr Stamp kCentreStamp = 0x0400;
 inline constexpr Stamp kPlusStamp = 0x4e40;
 inline constexpr Stamp kCrossStamp = 0xa4a0;
-// By Direction: the middle pixel of that side of a cell.
+// Each Direction has the middle pixel of that side of a cell.
 inline constexpr std::array<Stamp, 4> kSideStamps = {0x4000, 0x0800, 0x0040, 0x0200};
-
-constexpr Size MazeThumbnailSize(const FieldShape& field) {
-  return {field.width * kStampSide, field.height * kStampSide};
-}
 
 constexpr Point StampCorner(maze::Cell cell) { return Point{cell.x, cell.y} * kStampSide; }
 

@@ -3,15 +3,6 @@
 #include "render/maze_view.h"
 
 namespace gridcade::render {
-namespace {
-
-BitRow CorridorsIn(const maze::Maze& maze, int y) {
-  BitRow row = 0;
-  for (const maze::Cells& exits : maze.exits) row |= exits.rows[y];
-  return row;
-}
-
-}  // namespace
 
 MazeTerminal::MazeTerminal(const maze::Maze& maze, BitRow whole_rows)
     : maze_(maze), spacing_(IsRoomy(maze) ? 1 : 2) {
@@ -32,10 +23,11 @@ MazeTerminal::MazeTerminal(const maze::Maze& maze, BitRow whole_rows)
 // The row must lead only up and down, and be no wall between the rows on either side.
 bool MazeTerminal::CanFold(int y) const {
   if (y + 1 >= maze_.height) return false;
-  const BitRow row = CorridorsIn(maze_, y);
+  const maze::Cells corridors = maze_.Corridors();
+  const BitRow row = corridors.rows[y];
   const BitRow through = maze_.exits[maze::kUp].rows[y] & maze_.exits[maze::kDown].rows[y];
-  const BitRow above = CorridorsIn(maze_, y - 1) & ~row;
-  const BitRow below = CorridorsIn(maze_, y + 1) & ~row;
+  const BitRow above = corridors.rows[y - 1] & ~row;
+  const BitRow below = corridors.rows[y + 1] & ~row;
   return maze_.exits[maze::kRight].rows[y] == 0 && row == through &&
          (above & (below | below << 1 | below >> 1)) == 0;
 }

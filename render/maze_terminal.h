@@ -39,12 +39,4 @@ class MazeTerminal {
   Size size_;
 };
 
-void ForEachCorridor(const maze::Maze& maze, const auto& visit) {
-  for (int8_t y = 0; y < maze.height; ++y) {
-    for (int8_t x = 0; x < maze.width; ++x) {
-      if (maze.ExitsOf({x, y}) != 0) visit(maze::Cell{x, y});
-    }
-  }
-}
-
 }  // namespace gridcade::render

@@ -185,7 +185,7 @@ Point MazeView::Locate(const Mover& mover, const Moment& moment) const {
 // step always starts where the one before ended.
 Point MazeView::Locate(const Mover& mover, Pace pace, const Moment& moment) const {
   const auto past_centre = [](int progress) {
-    return std::clamp(progress, 0, Pace::kCellParts) * kCell / Pace::kCellParts - kCell / 2;
+    return std::clamp(progress, 0, maze::kCellParts) * kCell / maze::kCellParts - kCell / 2;
   };
   const Route route = RouteOf(maze_, mover);
   const Direction arrival = route.count == 0 ? mover.heading : route.legs[route.count - 1];
@@ -195,7 +195,7 @@ Point MazeView::Locate(const Mover& mover, Pace pace, const Moment& moment) cons
                                        : StepOf(Reverse(arrival)) * creeps;
 
   const int length = route.count * kCell;
-  const int earlier = pace.progress + route.count * Pace::kCellParts - pace.speed;
+  const int earlier = pace.progress + route.count * maze::kCellParts - pace.speed;
   const int pixels = moment.Between(behind != Point{} ? past_centre(earlier) : 0,
                                     length + (creeps ? past_centre(pace.progress) : 0));
   return Follow(maze_, route, pixels) + behind * std::max(-pixels, 0) +

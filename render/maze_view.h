@@ -21,8 +21,6 @@ bool IsRoomy(const maze::Maze& maze);
 
 // How a walker that is slower than the player gets on. It moves when its progress fills a cell.
 struct Pace {
-  static constexpr int kCellParts = 32;
-
   int progress;  // Parts of a cell, saved up after the step.
   int speed;     // Parts of a cell that the step added.
 };
@@ -30,13 +28,13 @@ struct Pace {
 class MazeView {
  public:
   static constexpr int kCellPixels = 20;
-  static constexpr int kSpritePixels = 13;  // Before scaling.
+  static constexpr int kSpritePixels = 13;  // A sprite's side before scaling.
 
   static Size FrameSize(const FieldShape& field);
 
   explicit MazeView(const maze::Maze& maze) : maze_(maze), scale_(IsRoomy(maze) ? 2 : 1) {}
 
-  // Of sprites. Corridors and sprites are wider than a cell where there is room.
+  // The sprites' scale. Corridors and sprites are wider than a cell where there is room.
   int scale() const { return scale_; }
   int half_road() const { return scale_ == 2 ? 14 : 8; }
   Size size() const { return {(maze_.width + 1) * kCellPixels, (maze_.height + 1) * kCellPixels}; }
@@ -65,7 +63,7 @@ class MazeView {
 
   // Where a mover is that goes from centre to centre in equal frames.
   Point Locate(const maze::Mover& mover, const Moment& moment) const;
-  // The same, but creeping across its cell instead of pausing, except at junctions.
+  // Where a mover is that creeps across its cell instead of pausing, except at junctions.
   Point Locate(const maze::Mover& mover, Pace pace, const Moment& moment) const;
 
   // Calls `draw(at)`, and again for the other end of a tunnel that it may be in.

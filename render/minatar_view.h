@@ -13,12 +13,12 @@ struct Look {
   Color hue;
   // Two columns in a terminal.
   std::u32string_view right;
-  // Only for a kind whose state has the sign of its heading.
+  // Only a kind whose state has the sign of its heading needs this.
   std::u32string_view left = {};
 };
 
 struct MinAtarArt {
-  std::span<const Look> looks;  // By kind of object, from 1.
+  std::span<const Look> looks;  // Indexed by kind of object, from 1.
   Color (*ground)(const BitPlanes& planes, int x, int y);
 };
 

@@ -31,9 +31,8 @@ class Moment {
   constexpr int frames_per_step() const { return frames_per_step_; }
   // How many of the step's frames have passed, this one included.
   constexpr int frames_done() const { return std::min(frame_ + 1, frames_per_step_); }
-  constexpr bool step_done() const { return frames_done() == frames_per_step_; }
   constexpr bool after_step() const { return frame_ >= frames_per_step_; }
-  constexpr bool game_over() const { return status_.over() && step_done(); }
+  constexpr bool game_over() const { return status_.over() && frames_done() == frames_per_step_; }
 
   // Counts frames for things that flap and blink. It wraps, and stands still once the step is done.
   constexpr int clock() const {

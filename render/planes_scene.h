@@ -27,9 +27,7 @@ struct PlanesScene {
     DrawPlanes(PlanesOf(state), state.status, canvas);
   }
   static Terminal Print(const State& state) { return PrintPlanes(PlanesOf(state)); }
-  static Size RgbObsSize(const FieldShape& field) {
-    return {field.width * kStampSide, field.height * kStampSide};
-  }
+  static Size RgbObsSize(const FieldShape& field) { return StampedSize(field); }
   static void Paint(const State& state, RgbObs& image) { PaintPlanes(PlanesOf(state), image); }
 
  private:

@@ -1,9 +1,7 @@
 #include "render/rgb_obs.h"
 
-#include <bit>
 #include <type_traits>
 
-#include "envs/base/platform.h"
 #include "envs/obs/bit_planes.h"
 #include "envs/obs/expand.h"
 

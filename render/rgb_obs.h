@@ -30,6 +30,11 @@ using Stamp = uint16_t;
 inline constexpr int kStampSide = 4;
 inline constexpr Stamp kFullStamp = 0xffff;
 
+// The pixels of a field whose cells are stamps.
+constexpr Size StampedSize(const FieldShape& field) {
+  return {field.width * kStampSide, field.height * kStampSide};
+}
+
 // The cells that get one stamp in one ink. `row_at(y)` is a BitRow.
 template <Stamp Shape, class RowAt>
 struct StampedCells {
@@ -49,7 +54,7 @@ class RgbObs {
   static constexpr int kGaugeHeight = 2;
   static constexpr int kMaxFieldSide = kMaxSide * kStampSide;
 
-  // Of the whole image: the field at the top left, and a strip of gauges at the bottom.
+  // The whole image has the field at the top left, and a strip of gauges at the bottom.
   static constexpr Size SizeFor(Size field) {
     return {std::max(field.width, kMinSide), std::max(field.height + kGaugeHeight, kMinSide)};
   }
@@ -85,7 +90,7 @@ class RgbObs {
     const int stride = size_.width;
     const int columns = field_.width / kStampSide;
     const int rows = field_.height / kStampSide;
-    // From right to left, so that what the last block of a row writes past its end is redrawn.
+    // Blocks go from right to left, so that what a row's last one writes past its end is redrawn.
     for (int x = (columns - 1) / kQuadCells * kQuadCells; x >= 0; x -= kQuadCells) {
       const Quad inside = QuadMask(FirstBits(columns) >> x);
       Ink* to = PixelAt({x * kStampSide, 0});

@@ -1,8 +1,6 @@
 // A game's scene as a table of functions, which is how the renderer knows it.
 #pragma once
 
-#include <span>
-
 #include "envs/core/registry.h"
 #include "render/scene.h"
 
@@ -15,7 +13,7 @@ struct SceneTable {
   void (*draw)(const void* state, const render::Moment& moment, render::Canvas& canvas);
   render::Terminal (*print)(const void* state);
   render::Size (*rgb_obs_size)(const FieldShape& field);
-  void (*paint)(const void* state, render::RgbObs& image);  // With the gauges.
+  void (*paint)(const void* state, render::RgbObs& image);  // It paints the gauges too.
 };
 
 void AddBuiltIn(Registry<SceneTable>& scenes);
@@ -25,14 +23,11 @@ inline const SceneTable& SceneOf(const Description& game) {
 }
 
 // A plane writer that draws the gauges and ignores the planes.
-struct GaugeWriter {
+struct GaugeWriter : FocusFinder {
   render::RgbObs& image;
   int count;
 
-  void Cell(int /*channel*/, int /*x*/, int /*y*/) {}
-  void Rows(int /*channel*/, std::span<const BitRow> /*rows*/, int /*top*/ = 0) {}
   void Gauge(int gauge, int value, int max) { image.Gauge(gauge, count, value, max); }
-  void Focus(int /*x*/, int /*y*/) {}
 };
 
 template <AnyGame G, class GameScene = render::Scene<G>>
@@ -46,7 +41,7 @@ SceneTable SceneTableFor() {
   table.rgb_obs_size = [](const FieldShape& field) { return GameScene::RgbObsSize(field); };
   table.paint = [](const void* state, render::RgbObs& image) {
     GameScene::Paint(StateAt<G>(state), image);
-    GaugeWriter gauges = {image, static_cast<int>(G::kDescription.gauges.size())};
+    GaugeWriter gauges = {{}, image, static_cast<int>(G::kDescription.gauges.size())};
     G::Observe(StateAt<G>(state), gauges);
   };
   return table;

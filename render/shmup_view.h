@@ -15,7 +15,7 @@ constexpr Point Locate(const shmup::Glide& glide, const Moment& moment) {
   return moment.Between(PointOf(glide.from), PointOf(glide.to));
 }
 
-// In pixels, for an event that is at a cell.
+// The centre of an event's cell, in pixels.
 template <class Kind>
 constexpr Point PlaceOf(const Event<Kind>& event) {
   return Point{event.x, event.y} * shmup::kCellPixels + Point{1, 1} * (shmup::kCellPixels / 2);
@@ -42,7 +42,7 @@ void PrintExplosion(const Event<Kind>& event, const Status& status, Terminal& te
   if (event.Age(status) == 1) terminal.Write(at - Point{1, 0}, U"*..*", kOrange);
 }
 
-// In obs="rgb", a dot in each cell that something will be in after one step and after two.
+// Paints a dot for obs="rgb" in each cell that a mover will be in after one step and after two.
 inline void PaintCourse(RgbObs& image, shmup::Mover mover, int cell_pixels, Ink ink) {
   for (const int steps : {1, 2}) {
     const shmup::Cell cell = mover.After(steps).cell();

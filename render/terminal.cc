@@ -41,16 +41,6 @@ class Pen {
   int paper_ = -1;
 };
 
-// These use the terminal's own colours, so that they can be read on a light one too.
-auto StatusLines(const Status& status) {
-  return std::to_array<std::string>({
-      Concat("SCORE ", ScoreText(status.score)),
-      Concat("STAGE ", status.stage),
-      Concat("LIVES ", int{status.lives}),
-      status.over() ? "GAME OVER" : "",
-  });
-}
-
 }  // namespace
 
 Terminal::Terminal(Size size, Color paper)
@@ -88,7 +78,10 @@ void Terminal::Dot(Point at, Color color) {
 }
 
 std::string Terminal::Ansi(const Status& status) const {
-  const auto notes = StatusLines(status);
+  // The notes use the terminal's own colours, so that they can be read on a light one too.
+  const std::array<std::string, 4> notes = {
+      Concat("SCORE ", ScoreText(status.score)), Concat("STAGE ", status.stage),
+      Concat("LIVES ", int{status.lives}), status.over() ? "GAME OVER" : ""};
   const int num_notes = static_cast<int>(notes.size());
   std::string text;
   for (int y = 0; y < std::max(size_.height, num_notes); ++y) {

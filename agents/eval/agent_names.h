@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "envs/core/options.h"
-#include "envs/core/registry.h"
 
 namespace gridcade {
 

@@ -4,7 +4,6 @@
 #include <set>
 #include <stdexcept>
 
-#include "agents/agent.h"
 #include "agents/learn/settings.h"
 #include "envs/base/hash.h"
 #include "envs/base/text.h"
@@ -31,7 +30,7 @@ struct Trial {
     random = RandomActions(engine.game(), engine.num_envs());
   }
   void Step() { engine.Step(random.Next(), out); }
-  // Of what the first slot shows.
+  // Hashes what the first slot shows.
   uint64_t Hash() const {
     const std::string_view obs(reinterpret_cast<const char*>(out.obs), engine.obs_bytes());
     return HashBytes(obs) + out.info.score[0] * 16 + out.info.lives[0];

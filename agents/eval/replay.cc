@@ -15,11 +15,6 @@ namespace {
 constexpr std::string_view kFormatName = "gridcade replay";
 constexpr std::string_view kActionDigits = "0123456789abcdefghijklmnopqrstuvwxyz";
 
-Options Packed(Options options) {
-  options["obs"] = "packed";
-  return options;
-}
-
 std::string ActionsAsText(const std::vector<Action>& actions) {
   std::string text;
   for (const Action action : actions) text += kActionDigits[action];
@@ -71,21 +66,6 @@ Options OptionsIn(const Json& file) {
   return options;
 }
 
-uint64_t FormatVersionOf(const Json& file) {
-  const uint64_t format = Number(file, "format_version");
-  if (format > kReplayFormatVersion) {
-    throw std::invalid_argument(Concat("it has format version ", format, ", newer than the ",
-                                       kReplayFormatVersion, " read here; upgrade Gridcade"));
-  }
-  if (format == 0) FailAltered("its format_version never existed");
-  return format;
-}
-
-uint64_t SeedIn(const Json& file) {
-  const bool as_text = file.contains("seed") && file["seed"].is_string();
-  return as_text ? ParseSeed("its seed", Text(file, "seed")) : Number(file, "seed");
-}
-
 // The inputs are hashed too, since a changed one need not show in the episode.
 uint64_t WithInputs(uint64_t hash, const Replay& replay, const Options& options) {
   hash = HashBytes(Concat(replay.seed, ' ', ActionsAsText(replay.actions)), hash);
@@ -107,7 +87,8 @@ struct Played {
 // A task's replay is its game's. Bots act by what they see, so they keep the options of sight.
 Engine EngineToReplay(std::string_view name, const Options& options) {
   const GameTable& game = TableOf(FindGame(name).description);
-  Options played = ForWholeEpisodes(Packed(PlayOptions(options)));
+  Options played = ForWholeEpisodes(PlayOptions(options));
+  played["obs"] = "packed";
   if (WithoutBots(options) != options) played.merge(SightOptions(options));
   return {game.name, RowsOfMatch(game, played), played};
 }
@@ -235,7 +216,12 @@ std::string FormatReplay(const Replay& replay) {
 
 Replay ParseReplay(std::string_view text) {
   const Json file = ReadObject(text);
-  const uint64_t format = FormatVersionOf(file);
+  const uint64_t format = Number(file, "format_version");
+  if (format > kReplayFormatVersion) {
+    throw std::invalid_argument(Concat("it has format version ", format, ", newer than the ",
+                                       kReplayFormatVersion, " read here; upgrade Gridcade"));
+  }
+  if (format == 0) FailAltered("its format_version never existed");
   const GameTable& game = FindGame(Concat(Text(file, "game"), "-v", Number(file, "rules_version")));
   std::vector<Action> actions;
   for (const char digit : Text(file, "actions")) {
@@ -244,7 +230,8 @@ Replay ParseReplay(std::string_view text) {
     actions.push_back(static_cast<Action>(action));
   }
   const Options stored = OptionsIn(file);
-  const uint64_t seed = SeedIn(file);
+  const bool is_text = file.contains("seed") && file["seed"].is_string();
+  const uint64_t seed = is_text ? ParseSeed("its seed", Text(file, "seed")) : Number(file, "seed");
   if (!file.contains("score") || !file["score"].is_number_integer()) {
     FailAltered("its score is missing or not a whole number");
   }

@@ -35,8 +35,8 @@ class Sink {
 };
 
 enum class Seeding {
-  kByEpisode,  // With EpisodeSeed, as in an evaluation.
-  kAsGiven,    // With the schedule's seed itself, for a schedule of one episode.
+  kByEpisode,  // Each episode gets its EpisodeSeed, as in an evaluation.
+  kAsGiven,    // The schedule's one episode gets the schedule's seed itself.
 };
 
 // Hands each slot, or the rows of each match, the next episode as soon as it is free.
@@ -69,7 +69,7 @@ class Runner {
   Buffers buffers_;
   std::unique_ptr<Player> player_;
   std::vector<Action> actions_;
-  std::vector<int64_t> playing_;  // By a match's first slot: an episode's number, or kIdle.
+  std::vector<int64_t> playing_;  // A match's first slot has its episode's number, or kIdle.
   ResetRequest resets_;
   int64_t started_ = 0;
   int64_t finished_ = 0;

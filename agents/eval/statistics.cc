@@ -22,7 +22,7 @@ std::optional<std::array<double, 2>> IntervalOfMean(const Eigen::ArrayXd& scores
   if (scores.size() < 2) return std::nullopt;
   const double mean = scores.mean();
   const auto count = static_cast<double>(scores.size());
-  double squares = 0;  // In one order, which a vectorised sum would not keep on every processor.
+  double squares = 0;  // A vectorised sum's order would differ between processors.
   for (const double score : scores) squares += (score - mean) * (score - mean);
   const double reach = StudentT95(scores.size() - 1) * std::sqrt(squares / (count - 1) / count);
   return {{mean - reach, mean + reach}};

@@ -1,4 +1,3 @@
-// gridcade bench
 #include <chrono>
 #include <iostream>
 #include <stdexcept>

@@ -1,4 +1,3 @@
-// gridcade check
 #include <iostream>
 #include <stdexcept>
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cerrno>
 #include <iostream>
-#include <stdexcept>
 #include <system_error>
 
 #include "agents/agent.h"

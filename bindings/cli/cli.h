@@ -14,7 +14,7 @@
 
 namespace gridcade::cli {
 
-// Those of a language model, and how many of them named no action.
+// Counts a language model's replies, and those that named no action.
 struct Replies {
   int64_t all = 0;
   int64_t unreadable = 0;
@@ -25,7 +25,7 @@ struct ChosenAgent {
   std::string game;
   Options options;
   PlayerFactory make_player;
-  std::function<Replies()> replies;  // So far. A built-in agent has null.
+  std::function<Replies()> replies;  // Counts the replies so far. Null for a built-in agent.
   bool brings_options = false;
 };
 

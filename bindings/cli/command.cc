@@ -18,19 +18,6 @@ void SetOnce(const std::string& name, const std::string& value, Options& options
   if (!options.emplace(name, value).second) throw std::invalid_argument(name + " is set twice");
 }
 
-// The game may not be known yet, and Python would take another name for an argument of its own.
-void RequireOptionsOfSomeGame(const Options& options) {
-  std::set<std::string_view> known;
-  for (const GameTable& game : AllGames()) {
-    for (const Option& option : OptionsOf(game)) known.insert(option.name);
-  }
-  for (const auto& [name, value] : options) {
-    if (known.contains(name)) continue;
-    throw std::invalid_argument(
-        Concat("there is no option '", name, "'; the options are: ", ListOf(known)));
-  }
-}
-
 }  // namespace
 
 std::optional<Arguments> Parse(const Command& command, const std::vector<std::string>& words) {
@@ -119,7 +106,16 @@ std::vector<std::string> Arguments::Games() const {
 
 Options Arguments::OptionPairs(const std::string& flag) const {
   Options options = Pairs(flag);
-  RequireOptionsOfSomeGame(options);
+  // The game may not be known yet, and Python would take another name for an argument of its own.
+  std::set<std::string_view> known;
+  for (const GameTable& game : AllGames()) {
+    for (const Option& option : OptionsOf(game)) known.insert(option.name);
+  }
+  for (const auto& [name, value] : options) {
+    if (known.contains(name)) continue;
+    throw std::invalid_argument(
+        Concat("there is no option '", name, "'; the options are: ", ListOf(known)));
+  }
   return options;
 }
 

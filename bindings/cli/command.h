@@ -16,7 +16,7 @@ struct Flag {
   std::string name;
   std::string value;  // What help calls the value. Empty for a switch.
   std::string help;
-  char letter = 0;  // Of its short form, if it has one.
+  char letter = 0;  // The flag's short form, if it has one.
 };
 
 inline const Flag kAgentFlag = {
@@ -29,7 +29,7 @@ inline const Flag kThreadsFlag = {"threads", "T", "Threads to use (default: by b
 
 // Every accessor throws std::invalid_argument for a wrong value.
 struct Arguments {
-  std::vector<std::string> words;  // Those that belong to no flag.
+  std::vector<std::string> words;  // The words that belong to no flag.
   std::map<std::string, std::vector<std::string>> flags;
   const Python* python = nullptr;  // Null in the standalone program.
 
@@ -39,22 +39,22 @@ struct Arguments {
   std::optional<int64_t> Int(const std::string& flag, int64_t min, int64_t max) const;
   std::optional<double> Real(const std::string& flag, double min, double max) const;
   std::optional<uint64_t> Seed() const;
-  // From a flag that takes NAME=VALUE.
+  // Reads a flag that takes NAME=VALUE.
   Options Pairs(const std::string& flag) const;
-  // The same, where each name must be an option of some game.
+  // Reads NAME=VALUE pairs in which each name must be an option of some game.
   Options OptionPairs(const std::string& flag) const;
 
-  // For a command that takes one game.
+  // Refuses more than one game.
   std::optional<std::string> Game() const;
   // The games that the words name, or the newest version of each that has no family.
   std::vector<std::string> Games() const;
-  // From --set and --threads.
+  // Reads --set, --threads and --obs.
   Options GameOptions() const;
-  // Those, but for obs=text, which only a function can be given.
+  // GameOptions without obs=text, which only a function can be given.
   Options EngineOptions() const;
   // `agent` is a name or a checkpoint's path. Only a checkpoint can do without a game.
   ChosenAgent Choose(const std::string& agent, const std::optional<std::string>& game) const;
-  // From --replay, which stands in the place of an agent and a seed.
+  // Loads --replay, which stands in the place of an agent and a seed.
   std::optional<Replay> GivenReplay() const;
 };
 
@@ -62,7 +62,7 @@ const GameTable& RequireGame(const std::optional<std::string>& game);
 
 struct Command {
   std::string name;
-  std::string words;  // As help shows them.
+  std::string words;  // The usage line's arguments, such as "GAME [FILE]".
   std::string summary;
   std::vector<Flag> flags;
   void (*run)(const Arguments& arguments) = nullptr;

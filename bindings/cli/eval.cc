@@ -1,7 +1,5 @@
-// gridcade eval
 #include <algorithm>
 #include <filesystem>
-#include <iostream>
 #include <map>
 #include <stdexcept>
 #include <tuple>
@@ -26,7 +24,7 @@ bool Exists(std::string_view path) {
   return std::filesystem::exists(FilePath(path), error);
 }
 
-// By number, or by its name in any game.
+// An action may be given by number, or by its name in any game.
 bool NamesAction(std::string_view text) {
   if (text.find_first_not_of("0123456789") == text.npos) return true;
   return std::ranges::any_of(AllGames(), [&](const GameTable& game) {
@@ -73,7 +71,6 @@ struct Row {
 
 using Checkpoints = std::map<std::string, ChosenAgent>;
 
-// One that was trained in the common spaces.
 bool PlaysAnyGame(const ChosenAgent& checkpoint) { return IsOn(checkpoint.options, "common"); }
 
 Checkpoints CheckpointsIn(Arguments arguments) {
@@ -161,9 +158,8 @@ std::vector<Episode> PlayWithProgress(const Row& row) {
 void Normalise(std::vector<Result>& results) {
   // A table of random alone needs the expert only to see whether it is better at all.
   constexpr int64_t kEpisodesToCompare = 10;
-  const bool only_random = std::all_of(results.begin(), results.end(), [](const Result& result) {
-    return result.agent == "random";
-  });
+  const bool only_random =
+      std::ranges::count(results, "random", &Result::agent) == std::ssize(results);
   const auto key = [](const Schedule& schedule, const std::string& agent) {
     return std::tuple(schedule.game, schedule.options, agent);
   };

@@ -8,11 +8,6 @@
 
 namespace gridcade::cli {
 
-// A path need not be UTF-8, as JSON must be.
-inline std::string Dump(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
 inline void Print(const Json& json) { std::cout << Dump(json) << '\n'; }
 
 // Canonical options, with numbers as numbers, so that Python takes them as keyword arguments.

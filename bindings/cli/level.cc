@@ -1,4 +1,3 @@
-// gridcade level
 #include <iostream>
 #include <stdexcept>
 
@@ -8,12 +7,6 @@
 
 namespace gridcade::cli {
 namespace {
-
-// A level that is cleared before any enemy comes near can be played for ever.
-bool OutlastsIdling(const Engine& engine) {
-  const Schedule schedule = {engine.entry().name, engine.settings().options, 1};
-  return Evaluate(schedule, AgentNamed("noop")).front().truncated != 0;
-}
 
 void Level(const Arguments& arguments) {
   if (arguments.words.empty() || arguments.words.size() > 2) {
@@ -36,7 +29,8 @@ void Level(const Arguments& arguments) {
     return;
   }
   const Engine engine(game.name, 1, {{"layout", Folded(level) == "none" ? "./" + level : level}});
-  if (OutlastsIdling(engine)) {
+  // A level that is cleared before any enemy comes near can be played for ever.
+  if (Evaluate({game.name, engine.settings().options, 1}, AgentNamed("noop")).front().truncated) {
     std::cout << "// A player who does nothing is still alive after " << kEvaluationStepLimit
               << " steps. Set max_episode_steps, or episodes may never end.\n";
   }

@@ -1,4 +1,3 @@
-// gridcade list
 #include <iostream>
 #include <set>
 
@@ -15,12 +14,6 @@ namespace {
 std::string ShapeOf(const Engine& engine) {
   const auto& shape = engine.obs_shape();
   return Concat(shape[0], " x ", shape[1], " x ", shape[2]);
-}
-
-Json NamedAsJson(std::span<const Named> items) {
-  Json list = Json::array();
-  for (const Named& item : items) list.push_back({{"name", item.name}, {"meaning", item.meaning}});
-  return list;
 }
 
 std::vector<Named> ReportedEvents(const Description& game) {

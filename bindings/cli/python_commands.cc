@@ -29,7 +29,7 @@ void HandOver(const Arguments& arguments, const std::string& command, Values val
   arguments.python->run_command(command, values);
 }
 
-// For a command that plays one game from one seed.
+// Hands over a command that plays one game from one seed.
 void HandOverEpisodes(const Arguments& arguments, const std::string& command, Values values) {
   if (!values.contains("game")) values["game"] = IfGiven(arguments.Game());
   values["seed"] = IfGiven(arguments.Seed());

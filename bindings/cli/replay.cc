@@ -1,4 +1,3 @@
-// gridcade replay
 #include "agents/replay.h"
 
 #include <iostream>

@@ -18,7 +18,7 @@ struct Result {
   Summary summary;
   std::optional<double> normalised;
   Replies replies;
-  bool has_brought_options = false;  // By a policy, so that the user has not typed them.
+  bool has_brought_options = false;  // A policy brought options that the user has not typed.
 };
 
 // A line that counts the unreadable replies. It is empty if there was no reply.
@@ -29,7 +29,7 @@ std::string NoteOn(const std::string& game, const Options& options);
 
 void PrintTable(std::span<const Result> results);
 void PrintJson(std::span<const Result> results);
-// One row an episode.
+// Prints one row for each episode.
 void PrintCsv(std::span<const Result> results);
 
 }  // namespace gridcade::cli

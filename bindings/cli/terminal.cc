@@ -6,7 +6,6 @@
 #include <iostream>
 #include <stdexcept>
 
-#include "envs/base/platform_system.h"
 #include "envs/base/text.h"
 
 namespace gridcade::cli {

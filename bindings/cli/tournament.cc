@@ -137,17 +137,14 @@ void PrintMatches(const Standings& standings) {
   }
 }
 
-bool HaveMet(const Standings& standings, int first, int second) {
-  return std::ranges::any_of(standings.pairings, [&](const Pairing& pairing) {
-    return pairing.first == first && pairing.second == second;
-  });
-}
-
 void PlayMissingPairings(Standings& standings) {
   const auto matches = static_cast<double>(2 * standings.schedule.episodes);
   for (int first = 0; first < std::ssize(standings.entrants); ++first) {
     for (int second = first + 1; second < std::ssize(standings.entrants); ++second) {
-      if (HaveMet(standings, first, second)) continue;
+      const auto met = [&](const Pairing& one) {
+        return one.first == first && one.second == second;
+      };
+      if (std::ranges::any_of(standings.pairings, met)) continue;
       ProgressBar bar(Concat(standings.name(first), " against ", standings.name(second)));
       standings.pairings.push_back(PlayPairing(
           standings.schedule, standings.entrants, first, second,

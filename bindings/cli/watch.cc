@@ -1,4 +1,3 @@
-// gridcade watch
 #include <algorithm>
 #include <chrono>
 #include <iostream>

@@ -52,7 +52,7 @@ class BoundAgent {
     for (int slot = 0; slot < engine.num_envs(); ++slot) {
       const learn::PolicyOutput output = agent_.OutputFor(slot);
       float* const row = rows.mutable_data(slot);
-      // Of the actions that mean the same, the agent takes one.
+      // Where several actions mean the same, the agent takes only one of them.
       for (int action = 0; action < actions; ++action) {
         const Action own = engine.OwnAction(slot, static_cast<Action>(action));
         row[action] = engine.ActionFor(slot, own) == action ? output.logits()[own] : -INFINITY;

@@ -28,7 +28,7 @@ auto Translating(const auto& call) {
   }
 }
 
-// As Python decodes its own arguments, which need not be UTF-8.
+// Decodes text as Python decodes its own arguments, which need not be UTF-8.
 py::object ToPython(const std::string& text) {
   return py::module_::import("os").attr("fsdecode")(py::bytes(text));
 }

@@ -15,16 +15,22 @@
 
 namespace gridcade::python {
 
+// The steps of all an environment's slots together. It outlives the environment.
+struct StepCount {
+  int64_t steps = 0;
+};
+
 // What closing frees.
 struct Parts {
   Parts(const std::string& game, int64_t num_envs, const Options& options, std::optional<int> rows)
       : engine(game, num_envs, options, kPainterIfBuilt, rows) {}
 
   Engine engine;
+  std::shared_ptr<StepCount> count = std::make_shared<StepCount>();
   ObsArrays obs{engine};
   InfoKeys keys{engine};
   std::vector<Action> actions = std::vector<Action>(engine.num_envs());
-  Block final_obs;  // In same-step mode, for steps whose caller brings none.
+  Block final_obs;  // Same-step mode writes here if the caller brings no array.
 #ifdef GRIDCADE_HAS_RENDERER
   std::map<const GameTable*, std::unique_ptr<Renderer>> renderers;  // Made when first needed.
 #endif

@@ -69,7 +69,7 @@ py::tuple ReviewEpisodes(py::handle given, const std::vector<uint64_t>& seeds,
   return py::make_tuple(events, lost_lives);
 }
 
-// In the order of the members of Python's Replay.
+// The tuple has the order of the members of Python's Replay.
 py::tuple AsTuple(const Replay& replay) {
   py::tuple actions(py::cast(replay.actions));
   if (const py::ssize_t players = replay.players(); players > 1) {
@@ -93,7 +93,8 @@ py::tuple Record(py::handle given, const py::object& player, std::optional<int64
 
 Replay ReplayOf(const std::string& game, const Options& options, py::handle seed,
                 py::object given) {
-  if (const int rows = RowsOfMatch(FindGame(game), options); rows > 1 && py::len(given) > 0) {
+  const GameTable& table = FindGame(game);
+  if (const int rows = RowsOfMatch(table, options); rows > 1 && py::len(given) > 0) {
     const py::array steps = py::module_::import("numpy").attr("asarray")(given);
     if (steps.ndim() != 2 || steps.shape(1) != rows) {
       throw std::invalid_argument(
@@ -104,7 +105,6 @@ Replay ReplayOf(const std::string& game, const Options& options, py::handle seed
     given = steps.attr("ravel")();
   }
   std::vector<Action> actions(py::len(given));
-  const GameTable& table = FindGame(game);
   ReadActions(given, SpacesIn(WithFixedOptions(table, options)).SpacesOf(table.description),
               actions);
   return MakeReplay(game, options, ReadSeed(seed), std::move(actions));

@@ -90,7 +90,7 @@ py::dict InfoArrays::ToDict(const bool* present, const EventCounts* events) && {
     to[key] = array;
     to[mask_key] = MaskArray(present, count);
   };
-  // `value_of(slot, game)`
+  // Makes an array of `value_of(slot, game)`.
   const auto gathered = [&](const auto& value_of) {
     py::array_t<int64_t> array(count);
     int64_t* values = array.mutable_data();
@@ -147,12 +147,12 @@ py::dict SingleInfo::ToDict(const Engine& engine, const InfoKeys& keys) const {
   return info;
 }
 
-py::array_t<bool> MaskArray(const bool* flags, int count) {
+py::array_t<bool> MaskArray(const bool* flags, int count, bool otherwise) {
   py::array_t<bool> mask(count);
   if (flags) {
     std::copy_n(flags, count, mask.mutable_data());
   } else {
-    std::fill_n(mask.mutable_data(), count, true);
+    std::fill_n(mask.mutable_data(), count, otherwise);
   }
   return mask;
 }

@@ -31,7 +31,7 @@ struct InfoKeys {
   std::set<std::string> reported;
   bool has_level_id = false;
   std::vector<Column> options;
-  std::vector<Column> events;  // Of all the games, whether they are asked for or not.
+  std::vector<Column> events;  // Every game's events, whether they are asked for or not.
 };
 
 // A batch's info, as Gymnasium lays it out: an array a key, and a mask under "_key".
@@ -60,6 +60,7 @@ struct SingleInfo {
   EventCounts events{};
 };
 
-py::array_t<bool> MaskArray(const bool* flags, int count);
+// A copy of `flags`, or if that is null, `count` times `otherwise`.
+py::array_t<bool> MaskArray(const bool* flags, int count, bool otherwise = true);
 
 }  // namespace gridcade::python

@@ -69,7 +69,7 @@ std::string Text(Environment& environment, py::handle given) {
   return turn->engine.Text(static_cast<int>(slot));
 }
 
-// Of several games, those that all have, with the first one's defaults.
+// With several games, the table has the options that all take, with the first game's defaults.
 py::dict OptionTable(const std::string& game) {
   py::dict table;
   const GameMix games(game);
@@ -86,7 +86,7 @@ py::dict OptionTable(const std::string& game) {
   return table;
 }
 
-// As FormatLevel gives them, so equal levels have equal texts. kNoLevel is the built-in one.
+// The texts are canonical, so equal levels have equal texts. kNoLevel is the built-in level.
 std::vector<std::string> LevelTexts(const std::string& name, const std::vector<int64_t>& numbers) {
   const GameTable& game = FindGame(name);
   if (!game.has_levels()) throw std::invalid_argument(Concat(game.name, " has no levels"));
@@ -190,6 +190,9 @@ PYBIND11_MODULE(_native, module) {
       .def("held", [](const FolderLock& self) { return self.lock != nullptr; })
       .def("close", [](FolderLock& self) { self.lock.reset(); });
 
+  py::class_<StepCount, std::shared_ptr<StepCount>>(module, "StepCount")
+      .def_readonly("steps", &StepCount::steps);
+
   EnvironmentClass environment(module, "Environment");
   environment
       .def(py::init([](const std::string& game, py::handle num_envs, const Options& options,
@@ -202,6 +205,7 @@ PYBIND11_MODULE(_native, module) {
       .def("rules", RulesOf)
       .def("text", Text)
       .def("started", [](Environment& self) { return Turn(self)->engine.started(); })
+      .def("step_count", [](Environment& self) { return Turn(self)->count; })
       .def("close", &Environment::Close);
   BindStepping(environment);
   BindStates(environment);

@@ -24,7 +24,7 @@ class ObsArrays {
   const std::vector<py::ssize_t>& batch_shape() const { return batch_shape_; }
 
   py::array NewBatch() const;
-  // For an engine with one slot, without the batch's axis.
+  // The array has no batch axis, so it holds one slot's observation.
   py::array NewSingle() const;
 
  private:

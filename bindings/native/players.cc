@@ -7,6 +7,7 @@
 #include "agents/agent.h"
 #include "bindings/cli/progress.h"
 #include "bindings/native/gil.h"
+#include "bindings/native/info.h"
 #include "bindings/native/inputs.h"
 #include "bindings/native/outputs.h"
 #include "bindings/painter.h"
@@ -30,11 +31,7 @@ class PolicyPlayer final : public Player {
   }
 
  private:
-  py::array_t<bool> NoStarts() const {
-    py::array_t<bool> starts(engine_.num_envs());
-    std::fill_n(starts.mutable_data(), starts.size(), false);
-    return starts;
-  }
+  py::array_t<bool> NoStarts() const { return MaskArray(nullptr, engine_.num_envs(), false); }
 
   py::object policy_;
   Engine& engine_;
@@ -42,7 +39,7 @@ class PolicyPlayer final : public Player {
   py::array_t<bool> starts_;
 };
 
-// For a policy that is a TextPolicy, which takes each slot's text, seed and step, and the rules.
+// Plays a TextPolicy, which takes each slot's text, seed and step, and the rules.
 class TextPlayer final : public Player {
  public:
   TextPlayer(py::object policy, Engine& engine)

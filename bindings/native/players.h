@@ -11,10 +11,10 @@ namespace gridcade::python {
 
 namespace py = pybind11;
 
-// From the dataclass in schedule.py.
+// Takes the package's Schedule dataclass.
 Schedule ReadSchedule(py::handle given);
 
-// From any `Playing` of players.py. A function's players need the GIL.
+// Takes any of the package's `Playing` types. A function's players need the GIL.
 PlayerFactory FactoryOf(const py::object& player);
 
 // Calls `play` for a built-in agent's name or for a policy, with a progress bar and with Ctrl-C

@@ -29,7 +29,7 @@ void RunPure(PureGame& game, const std::vector<int64_t>& header,
   game.Run(call);
 }
 
-// In the order of a row of parameters.
+// The names have the order of a row of parameters.
 std::vector<std::string_view> OptionNames(const PureGame& game) {
   std::vector<std::string_view> names = {"start_stage", "lives"};
   for (const IntOption& option : game.description().options) names.push_back(option.name);

@@ -1,6 +1,5 @@
 // Reset and step, for a batch and for a single environment.
 #include <algorithm>
-#include <array>
 #include <cstring>
 #include <optional>
 
@@ -26,10 +25,6 @@ ResetRequest RequestFor(Seeds seeds, bool made_up, const py::dict& picks, const 
   return request;
 }
 
-void ReportOptionsOf(const ResetRequest& request, const Turn& turn) {
-  for (const auto& option : request.options) turn->keys.Report(turn->engine, option.first);
-}
-
 // Zeros, or none if they are not asked for.
 std::vector<EventCounts> NewEvents(const Engine& engine) {
   return std::vector<EventCounts>(engine.settings().events ? engine.num_envs() : 0);
@@ -49,7 +44,7 @@ py::tuple Reset(Environment& environment, py::handle seeds, bool made_up, py::ha
     const WithoutGil released;
     turn->engine.Reset(request, out);
   }
-  ReportOptionsOf(request, turn);
+  for (const auto& option : request.options) turn->keys.Report(turn->engine, option.first);
   InfoArrays info(turn->engine, turn->keys);
   turn->engine.Report({.info = info.outputs()});
   py::array_t<bool> reset = MaskArray(nullptr, count);
@@ -80,6 +75,7 @@ py::dict StepBatch(const Turn& turn, Outputs out) {
     const WithoutGil released;
     engine.Step(turn->actions, out);
   }
+  turn->count->steps += engine.num_envs();
   py::dict result = std::move(info).ToDict(nullptr, out.events);
   if (!final_info) return result;
 
@@ -211,7 +207,7 @@ py::tuple ResetSingle(Environment& environment, py::handle seed, bool made_up,
                                           });
   Single single(turn);
   turn->engine.Reset(request, single.outputs(turn->engine));
-  ReportOptionsOf(request, turn);
+  for (const auto& option : request.options) turn->keys.Report(turn->engine, option.first);
   return py::make_tuple(single.obs, single.info.ToDict(turn->engine, turn->keys));
 }
 
@@ -220,6 +216,7 @@ py::tuple StepSingle(Environment& environment, py::handle given) {
   const Action action = ReadAction(given, turn->engine.spaces());
   Single single(turn);
   turn->engine.Step({&action, 1}, single.outputs(turn->engine));
+  ++turn->count->steps;
   return py::make_tuple(single.obs, single.reward, single.terminated, single.truncated,
                         single.info.ToDict(turn->engine, turn->keys));
 }

@@ -163,7 +163,6 @@ extern "C" const char* GridcadeCall(const char* request) {
   } catch (const std::exception& error) {
     reply = {{"error", error.what()}};
   }
-  // A message may quote bytes of a file that are not UTF-8.
-  text = reply.dump(-1, ' ', false, Json::error_handler_t::replace);
+  text = gridcade::Dump(reply);
   return text.c_str();
 }

@@ -11,7 +11,7 @@
 namespace gridcade::web {
 namespace {
 
-// Those that change the episode or which planes there are. A page has no paths.
+// The page offers the options that change the episode or its planes, but none that takes a path.
 std::vector<Option> OfferedOptions(const GameTable& game) {
   std::vector<Option> options = OptionsOf(game);
   std::erase_if(options, [](const Option& option) {
@@ -22,12 +22,6 @@ std::vector<Option> OfferedOptions(const GameTable& game) {
 }
 
 }  // namespace
-
-Json NamedAsJson(std::span<const Named> items) {
-  Json list = Json::array();
-  for (const Named& item : items) list.push_back({{"name", item.name}, {"meaning", item.meaning}});
-  return list;
-}
 
 Json GameAsJson(const GameTable& game) {
   const Description& about = game.description;

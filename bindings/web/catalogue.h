@@ -1,15 +1,11 @@
 // What the page says about the games and the agents. page/types.d.ts has the shapes of the JSON.
 #pragma once
 
-#include <span>
-
 #include "agents/eval/json.h"
 #include "envs/core/options.h"
-#include "envs/core/registry.h"
 
 namespace gridcade::web {
 
-Json NamedAsJson(std::span<const Named> items);
 Json GameAsJson(const GameTable& game);
 
 // The newest version of each game, and the agents.

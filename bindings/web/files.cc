@@ -10,18 +10,14 @@
 namespace gridcade::web {
 namespace {
 
-bool HasHeaderOf(const GameTable& game, std::string_view text) {
-  std::string header = WriteLevelRows({}, game.description.name);
-  header.pop_back();  // A file's lines may end in other ways.
-  return text.find(header) != text.npos;
-}
-
 const GameTable* GameOfLevel(const std::string& path, const GameTable& shown) {
   const std::string text = ReadFile(path, kMaxLevelBytes);
   std::vector<std::string_view> names;
   for (const GameTable& game : AllGames()) {
     if (!game.newest() || !game.has_level_files()) continue;
-    if (HasHeaderOf(game, text)) return &game;
+    std::string header = WriteLevelRows({}, game.description.name);
+    header.pop_back();  // A file's lines may end in other ways.
+    if (text.find(header) != text.npos) return &game;
     names.push_back(game.name);
   }
   if (shown.has_level_files()) return &shown;
@@ -49,7 +45,7 @@ learn::SharedPolicy LoadAnyPolicy(const std::string& path, const GameTable& show
 
 const GameTable& CheckLevelFile(const std::string& path, const GameTable& shown) {
   const GameTable& game = *GameOfLevel(path, shown);
-  // As an option, the name "none" would mean that there is no file.
+  // The value "none" would mean that there is no file, so a file of that name needs a path.
   ReadSettings(game, {{"layout", Folded(path) == "none" ? "./" + path : path}});
   return game;
 }

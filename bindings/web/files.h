@@ -4,11 +4,10 @@
 #include <string>
 
 #include "agents/learn/policy_file.h"
-#include "envs/core/registry.h"
 
 namespace gridcade::web {
 
-// For its own game, or for `shown` if it plays any.
+// Loads a policy for its own game, or for `shown` if it plays any.
 learn::SharedPolicy LoadAnyPolicy(const std::string& path, const GameTable& shown);
 
 // Checks a level, and returns the game that its header names, or else `shown`.

@@ -68,7 +68,9 @@ std::optional<Action> Timeline::next_action() const {
 void Timeline::Seek(int64_t target) {
   target = std::max<int64_t>(target, 0);
   const auto nearest = std::min<int64_t>(target / kStepsPerSnapshot, std::ssize(snapshots_) - 1);
-  if (target < step() || nearest * kStepsPerSnapshot > step()) Restore(snapshots_[nearest]);
+  if (target < step() || nearest * kStepsPerSnapshot > step()) {
+    engine_.Load(std::array<std::string_view, 1>{snapshots_[nearest]}, std::array{0});
+  }
   while (step() < target && next_action()) {
     Advance();
     Arrive();
@@ -134,10 +136,6 @@ void Timeline::Advance() {
   const auto last_actions = engine_.entry().match.last_actions;
   std::ranges::copy(last_actions ? last_actions(engine_.state(0)) : own,
                     std::back_inserter(played_));
-}
-
-void Timeline::Restore(const std::string& snapshot) {
-  engine_.Load(std::array<std::string_view, 1>{snapshot}, std::array{0});
 }
 
 void Timeline::Arrive() {

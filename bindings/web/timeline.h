@@ -25,7 +25,7 @@ struct Setup {
   // In a game of several players: whether `trained` has every seat but one, unless options differ.
   bool has_one_seat = false;
 
-  // As Agent takes a name.
+  // Adds the policy's file to an agent's name, if that agent plays by one.
   std::string SpecOf(const std::string& name) const;
   Options OptionsWithBots() const;
 };
@@ -55,14 +55,14 @@ class Timeline {
 
   // The policy's probability of each action at this step. Empty without a policy.
   std::vector<double> Probabilities() const;
-  // Its value of each step, up to this one.
+  // The policy's value of each step, up to this one.
   std::span<const float> values() const;
 
   // Each of these lasts until its next call.
   std::span<const uint8_t> Observation();
   std::span<const uint8_t> DrawRgba(int frame);
 
-  // Up to length().
+  // The replay has all length() steps.
   Replay ToReplay() const;
 
  private:
@@ -72,7 +72,6 @@ class Timeline {
   Timeline(const Setup& setup, const Options& options);
 
   void Advance();
-  void Restore(const std::string& snapshot);
   // Does what is due on reaching a step: takes a snapshot, and has the agent decide.
   void Arrive();
 
@@ -84,8 +83,8 @@ class Timeline {
   Joystick joystick_{engine_.entry()};
   std::optional<Agent> agent_;
   learn::SharedPolicy policy_;
-  std::vector<Action> actions_;  // By step and row. An agent is one step ahead of length_.
-  std::vector<Action> played_;   // By step and player, as a replay has them.
+  std::vector<Action> actions_;  // Each step has one a row. An agent is a step ahead of length_.
+  std::vector<Action> played_;   // Each step has one a player, as in a replay.
   learn::Memory memory_;
   std::vector<float> logits_;  // These two are the policy's, for each step that was reached.
   std::vector<float> values_;

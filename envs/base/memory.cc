@@ -4,7 +4,6 @@
 #include <new>
 
 #include "envs/base/platform.h"
-#include "envs/base/platform_system.h"
 
 namespace gridcade {
 

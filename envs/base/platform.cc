@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <climits>
-#include <cstdint>
 #include <cstdlib>
 #include <fstream>
 #include <vector>
@@ -34,7 +33,7 @@ std::optional<int> QuotaOfGroup(const std::string& folder) {
 }
 
 struct X86Features {
-  bool avx2 = false;  // With BMI and BMI2.
+  bool avx2 = false;  // It includes BMI and BMI2.
   bool fma = false;
   bool avx512 = false;  // F, DQ and BW.
 };

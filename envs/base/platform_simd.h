@@ -18,7 +18,7 @@ static Vector IfLess(Vector left, Vector right, Vector then, Vector otherwise) {
 
 #else
 
-// For compilers without vector types. A number on either side of an operator stands for a vector.
+// Compilers without vector types get this. A number beside an operator stands for a vector.
 template <class T, size_t Bytes>
 struct alignas(16) Simd {
   T items[Bytes / sizeof(T)];

@@ -33,9 +33,9 @@ void AskForHugePages(void* block, size_t bytes);
 
 // Paths and arguments are the system's own bytes, or on Windows UTF-8.
 std::filesystem::path FilePath(std::string_view path);
-// As fopen does.
+// Returns null and sets errno on failure, as fopen does.
 std::FILE* OpenToRead(const std::string& path);
-// Those after the program's name.
+// Returns the arguments after the program's name.
 std::vector<std::string> ArgumentsOfProgram(int argc, char** argv);
 
 // Null if the folder is locked already. The lock lasts as long as the result, or the process.

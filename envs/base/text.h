@@ -36,7 +36,7 @@ std::string ListOf(const Range& items) {
   return text;
 }
 
-// In lower case, and without '-', '_' and spaces, so that names match however they are typed.
+// Gives lower case without '-', '_' and spaces, so that names match however they are typed.
 std::string Folded(std::string_view name);
 
 // The shortest text that ParseReal reads as the same number.

@@ -11,7 +11,7 @@ namespace gridcade::breakout {
 enum Angle : uint8_t { kSteep, kDiagonal, kShallow };
 inline constexpr int kAngles = 3;
 
-// By Angle. A move is this many pixels, times the gear's stride. The three are about as long.
+// Each Angle has a slope, and all are about as long. A move is its pixels times the gear's stride.
 struct Slope {
   int across;
   int along;

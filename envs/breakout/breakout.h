@@ -56,7 +56,7 @@ inline constexpr std::array<IntOption, 1> kOptions = {{
     {"paddle_width", "the paddle's width in cells", 3, 1, kMaxPaddleWidth},
 }};
 
-// By EventKind. The core counts lost lives and cleared stages itself.
+// Indexed by EventKind. The core counts lost lives and cleared stages itself.
 inline constexpr std::array<Named, 4> kEvents = {{
     {"brick_broken", "the ball broke a brick"},
     {"paddle_hit", "the paddle returned the ball"},

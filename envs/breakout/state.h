@@ -23,7 +23,7 @@ inline constexpr int kMaxPaddleWidth = 7;
 inline constexpr int kFirstPixel = kFirstColumn * kCellPixels;
 inline constexpr int kLastPixel = kPaddleRow * kCellPixels - 1;
 
-inline constexpr int kMaxMovePixels = kCellPixels - 1;  // On each axis, so no cell is skipped.
+inline constexpr int kMaxMovePixels = kCellPixels - 1;  // No cell is skipped on either axis.
 inline constexpr int kMaxMovesPerStep = 8;
 inline constexpr int kMaxHits = 255;
 
@@ -132,7 +132,7 @@ struct State {
   Status status;
   Ball ball;
   Paddle paddle;
-  uint8_t hits = 0;  // On the paddle, since the serve.
+  uint8_t hits = 0;  // The ball's hits on the paddle since the serve.
   Trail trail;
   Tiles tiles;
   Rng rng;

@@ -49,7 +49,7 @@ void BounceAtBorder(State& state) {
   }
 }
 
-// On the nearest free cells of the half that they came from, and of those equally near the first.
+// Dots fall on the nearest free cells of the half that they came from. Ties go to the first cell.
 void DropDots(const State& state, Player& player, Cells& dots) {
   maze::Flood flood(state.maze);
   flood.Start(flood.PlaceOf(player.body.at), maze::kAllExits);

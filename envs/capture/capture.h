@@ -93,7 +93,7 @@ inline constexpr std::array<Named, 8> kGauges = {{
     {"quiet", "steps since a dot was eaten or brought home; at 40, both teams get power"},
 }};
 
-// By EventKind. They count what any of the four players did.
+// Indexed by EventKind. They count what any of the four players did.
 inline constexpr std::array<Named, 4> kEvents = {{
     {"brought_home", "a player of either team brought dots home"},
     {"energizer_eaten", "either team ate its energizer"},

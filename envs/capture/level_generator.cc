@@ -28,8 +28,8 @@ Cell TakeAny(Cells& cells, Rng& rng) {
   return taken;
 }
 
-// In the upper rows, since turning the maze gives each its pair. The corners are always corridors,
-// so there is at least one.
+// Crossings are laid in the upper rows, since turning the maze gives each its pair. The corners are
+// always corridors, so there is at least one.
 void LayCrossings(Maze& maze, Rng& rng) {
   const Cells corridors = maze.Corridors();
   Cells ends;

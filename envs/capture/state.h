@@ -22,7 +22,7 @@ inline constexpr int kTeams = 2;
 inline constexpr int kTeamSize = 2;
 inline constexpr int kPlayers = kTeams * kTeamSize;
 
-inline constexpr int kDots = 24;  // In each half.
+inline constexpr int kDots = 24;  // Each half has this many.
 inline constexpr int kDotsToWin = kDots - 2;
 inline constexpr int kMatchSteps = 300;
 inline constexpr int kPowerSteps = 40;
@@ -32,13 +32,13 @@ inline constexpr int kMostQuietSteps = 40;
 inline constexpr int kRushSteps = 20;
 inline constexpr int kSightCells = 5;  // Across plus down.
 
-// By a player's place in its team.
+// Indexed by a player's place in its team.
 inline constexpr std::array<Cell, kTeamSize> kStarts = {{{0, 0}, {0, kHeight - 1}}};
 
 constexpr int TeamOf(int seat) { return seat / kTeamSize; }
 constexpr bool IsHome(Cell cell) { return cell.x < kHalfWidth; }
 
-// From one team's frame to the other's.
+// Converts a cell from one team's frame to the other's.
 constexpr Cell Turned(Cell cell) {
   return {static_cast<int8_t>(kWidth - 1 - cell.x), static_cast<int8_t>(kHeight - 1 - cell.y)};
 }
@@ -75,7 +75,7 @@ struct Player {
 
 struct Team {
   std::array<Player, kTeamSize> players;
-  Cells dots;  // Those that it can eat, on the other's half. Likewise the energizer.
+  Cells dots;  // The team can eat these dots and the energizer, on the other's half.
   bool has_energizer_left = true;
   uint8_t power_steps = 0;
   uint8_t points = 0;
@@ -109,7 +109,7 @@ struct State {
   std::array<Team, kTeams> teams;
   Maze maze;
   Cell energizer;
-  uint8_t quiet_steps = 0;  // In which no dot was eaten or brought home, and no team had power.
+  uint8_t quiet_steps = 0;  // Steps with no dot eaten or brought home, and no team in power.
   RecentEvents<EventKind, 6> events;
 
   constexpr Player& player(int seat) { return teams[TeamOf(seat)].players[seat % kTeamSize]; }

@@ -40,14 +40,13 @@ struct View {
 
   const Maze& maze;
   const Team& team;
-  int place;  // In the team.
+  int place;  // The player's place in its team.
   const Player& self = team.players[place];
   const Player& teammate = team.players[1 - place];
   Cell energizer;  // The one that the team can eat, if it has it left.
   int steps_left;
   int quiet_steps;
 
-  // Of the other team.
   Cells their_dots;
   bool they_have_energizer_left;
   int their_power_steps;

@@ -23,7 +23,7 @@ std::string_view Stripped(std::string_view text, std::string_view edges) {
                                      "or a list such as 1,5,9"));
 }
 
-// Such as a dict, a list of lists or a list of ranges, whose parts would make no sense in an error.
+// Finds a dict, a list of lists or a list of ranges, whose parts would make no sense in an error.
 bool IsOtherStructure(std::string_view text) {
   if (text.find(':') != text.npos) return text.find_first_of(",{}()[]<>") != text.npos;
   return Stripped(text, "[] ").find_first_of("{}()[]<>") != text.npos;

@@ -38,7 +38,7 @@ template <class Kind, int Capacity>
 struct RecentEvents {
   std::array<Event<Kind>, Capacity> ring{};
   uint8_t next = 0;
-  // By kind, and wrapping round. Only their change in a step is used, so snapshots leave them out.
+  // Each kind's count wraps round. Only its change in a step is used, so snapshots leave it out.
   std::array<uint8_t, static_cast<size_t>(Kind::kCount)> tallies{};
 
   constexpr void Tally(Kind kind) { ++tallies[static_cast<size_t>(kind)]; }

@@ -17,7 +17,7 @@ template <AnyGame G>
 uint64_t StepEach(const StepOptions& given_options, const SlotRange& given_slots) {
   // While the rules run, memory brings in the slot that is this many ahead.
   constexpr int kAhead = 2;
-  // Copies, which nothing that is written can change.
+  // Local copies, so that the compiler knows that no store changes them.
   const StepOptions options = given_options;
   const SlotRange slots = given_slots;
   uint64_t had_ended = 0;
@@ -119,7 +119,7 @@ MatchTable MatchOf() {
   return match;
 }
 
-// With what the core keeps in the state.
+// Checks what the core keeps in the state, and then the game's own part.
 template <AnyGame G>
 void CheckWhole(const void* given) {
   const typename G::State& state = StateAt<G>(given);

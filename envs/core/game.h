@@ -114,7 +114,6 @@ concept GameWithLevelFiles = GameWithLevels<G> && requires(std::string_view text
   { G::ParseLevel(text) } -> std::same_as<typename G::Level>;
 };
 
-// One that has obs=objects.
 template <class G>
 concept GameWithObjects = requires(const typename G::State& state, ObjectWriter& out) {
   { G::ObjectRows(FieldShape()) } -> std::same_as<int>;
@@ -199,7 +198,7 @@ constexpr ByPlayer<G, Points> AdvanceAll(typename G::State& state, ByPlayer<G, A
   return points;
 }
 
-// The same for one player. Any others repeat their last actions.
+// Takes a step with one player's action. Any other players repeat their last actions.
 template <AnyGame G>
 constexpr Points Advance(typename G::State& state, Action action) {
   if constexpr (HasSeveralPlayers<G>) {

@@ -49,7 +49,7 @@ struct SlotRange {
   std::byte* first;
   size_t stride;
   int count;
-  int count_to_prefetch;  // With those that will be stepped next.
+  int count_to_prefetch;  // It includes the slots that will be stepped next.
   const Action* actions;
   float* reward;
   bool* terminated;
@@ -71,18 +71,18 @@ struct LevelTable {
 
 // The functions are null for a game of one player.
 struct MatchTable {
-  // As StepMatch.
+  // Calls StepMatch.
   void (*step)(const StepOptions& options, void* slot, const Action* actions,
                float* rewards) = nullptr;
   void (*take_seat)(void* state, int seat) = nullptr;
   std::span<const Action> (*last_actions)(const void* state) = nullptr;
-  int (*potential)(const void* state) = nullptr;  // For the state's own seat, if it has one.
+  int (*potential)(const void* state) = nullptr;  // Null, or the potential of the state's own seat.
 };
 
 // tasks.cc lists these.
 struct Task {
   std::string name;
-  std::string title;  // Its id has this.
+  std::string title;  // The title in the task's id.
   std::string_view family;
   std::string game;
   int rules_version;
@@ -97,7 +97,7 @@ struct GameTable {
 
   // A slot.
   SlotLayout layout;
-  void (*start)(void* slot, uint64_t seed, const void* level);  // As StartSlot.
+  void (*start)(void* slot, uint64_t seed, const void* level);  // Calls StartSlot.
   Builds<StepRange> step;  // Null in a game of several players.
   MatchTable match;
   // An option that Configure asks for, given these values, and that the game lacks.
@@ -108,14 +108,14 @@ struct GameTable {
   Points (*advance)(void* state, Action action);
   RolloutValue (*roll_out)(const void* state, Rng future, Action action, int steps, Rng& rng);
   FieldShape (*field_of)(const void* state);
-  void (*tally)(Strided<void> states, int count, EventCounts* out);  // As WriteTallies.
+  void (*tally)(Strided<void> states, int count, EventCounts* out);  // Calls WriteTallies.
   void (*walk)(void* state, MemberWalker& walker);
   void (*check)(const void* state);
   Writers writers;
 
   LevelTable levels;
-  std::string_view built_in_level;  // Its file's text.
-  const Task* task = nullptr;       // If this is the table of one.
+  std::string_view built_in_level;  // The text of the level's file.
+  const Task* task = nullptr;       // Null unless this is a task's table.
 
   bool newest() const { return task || name == description.name; }
   std::string_view title() const { return task ? task->title : description.title; }
@@ -126,9 +126,8 @@ struct GameTable {
 
   // The game's own planes.
   BitPlanes PlanesOf(const void* state) const;
-  // As FormatLevel gives it, so equal levels have equal texts.
+  // These two give a level's canonical text, by its number or from the text of a file.
   std::string LevelText(int64_t number) const;
-  // The same for the level that a file holds.
   std::string RereadLevel(std::string_view text) const;
 };
 

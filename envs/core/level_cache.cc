@@ -4,7 +4,7 @@
 
 namespace gridcade {
 
-// With more, each episode's level is generated afresh, so memory stays bounded.
+// With more levels than this, each episode's is generated afresh, so memory stays bounded.
 constexpr int64_t kMaxCachedLevels = 16384;
 
 LevelCache::LevelCache(const GameTable& game, const EnvSettings& settings)

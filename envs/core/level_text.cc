@@ -10,6 +10,8 @@
 #include <iterator>
 #include <stdexcept>
 
+#include "envs/base/text.h"
+
 namespace gridcade {
 namespace {
 
@@ -19,8 +21,6 @@ constexpr std::string_view kHeaderSeparator = ": ";
 constexpr std::u32string_view kBlanks = U" \t";
 // The letters that stand for something in a picture of some game.
 constexpr std::u32string_view kPictureLetters = U"FGOPXox";
-
-bool IsAmong(char32_t c, std::u32string_view set) { return set.find(c) != set.npos; }
 
 // Unicode's space separators.
 bool IsSpace(char32_t c) {
@@ -35,13 +35,11 @@ bool IsInvisible(char32_t c) {
          (c >= 0xFE00 && c <= 0xFE0F) || c == kByteOrderMark;
 }
 
-// Of any script. The ranges left out hold punctuation, box drawing, shapes and emoji.
+// Letters of any script count. The gaps hold punctuation, box drawing, shapes and emoji.
 bool IsLetter(char32_t c) {
   return (c >= U'a' && c <= U'z') || (c >= U'A' && c <= U'Z') || (c >= 0xC0 && c < 0x2000) ||
          (c >= 0x3040 && c < 0xD800);
 }
-
-bool IsDigit(char32_t c) { return c >= U'0' && c <= U'9'; }
 
 // Box drawing and blocks.
 bool IsGraphic(char32_t c) { return c >= 0x2500 && c < 0x25A0; }
@@ -168,12 +166,10 @@ void CheckHeader(int line, std::string_view comment, std::string_view game) {
   const auto result = std::from_chars(digits.data(), digits.data() + digits.size(), version);
   if (result.ec != std::errc() || version > kLevelFormatVersion) {
     FailAt({line}, 0,
-           "the level is in format " + std::string(digits) + ", and this Gridcade reads up to " +
-               std::to_string(kLevelFormatVersion));
+           Concat("the level is in format ", digits, ", and this Gridcade reads up to ",
+                  kLevelFormatVersion));
   }
-  if (named != game) {
-    FailAt({line}, 0, "the level is for " + std::string(named) + ", not " + std::string(game));
-  }
+  if (named != game) FailAt({line}, 0, Concat("the level is for ", named, ", not ", game));
 }
 
 }  // namespace
@@ -257,13 +253,11 @@ bool IsSpacedOut(const LevelRow& row) {
 }
 
 void FailAt(const LevelRow& row, int x, const std::string& cause) {
-  throw std::invalid_argument("line " + std::to_string(row.line) + ", column " +
-                              std::to_string(x + 1) + ": " + cause);
+  throw std::invalid_argument(Concat("line ", row.line, ", column ", x + 1, ": ", cause));
 }
 
 std::string WriteLevelRows(const std::vector<std::u32string>& rows, std::string_view game) {
-  std::string text = std::string(kHeaderStart) + std::to_string(kLevelFormatVersion);
-  text.append(kHeaderSeparator).append(game).push_back('\n');
+  std::string text = Concat(kHeaderStart, kLevelFormatVersion, kHeaderSeparator, game, '\n');
   for (const std::u32string_view row : rows) {
     text.append(ToUtf8(row.substr(0, row.find_last_not_of(U' ') + 1))).push_back('\n');
   }

@@ -12,9 +12,9 @@ inline constexpr size_t kMaxLevelBytes = 64 * 1024;
 inline constexpr int kLevelFormatVersion = 1;
 
 struct LevelRow {
-  int line;  // In the file, from 1.
+  int line;  // The file's lines count from 1.
   std::u32string cells;
-  int typed_length = 0;  // With the spaces that ended the line.
+  int typed_length = 0;  // It includes the spaces that ended the line.
 };
 
 // Every line of a file, less a byte-order mark and the blanks that end it. Every kind of space
@@ -30,6 +30,9 @@ std::vector<LevelRow> ReadLevelRows(std::string_view text, std::string_view game
 // Drops the first row, and the blank ones below it, if it is a title such as "Level 1". Leaves at
 // least one row.
 void DropTitle(std::vector<LevelRow>& rows);
+
+inline bool IsAmong(char32_t c, std::u32string_view set) { return set.find(c) != set.npos; }
+inline bool IsDigit(char32_t c) { return c >= U'0' && c <= U'9'; }
 
 // The line without the spaces and tabs around it.
 std::u32string_view Trimmed(std::u32string_view line);

@@ -6,13 +6,9 @@
 #include "envs/base/text.h"
 
 namespace gridcade {
-namespace {
-
-constexpr int kMaxGames = 64;
-
-}  // namespace
 
 GameMix::GameMix(std::string_view names) {
+  constexpr int kMaxGames = 64;
   if (std::ranges::count(names, '+') >= kMaxGames) {
     throw std::invalid_argument(Concat("a batch takes up to ", kMaxGames, " games"));
   }

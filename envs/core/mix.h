@@ -25,8 +25,8 @@ class GameMix {
   // "Gridcade/PacMan-v0+Gridcade/Shooter-v0"
   std::string id() const;
 
-  // For each game. Several games have the common spaces, and every one must accept every option.
-  // The canonical options are the same in all: a value is left out if it is every game's default.
+  // Returns each game's settings. Several games have the common spaces, and each must accept every
+  // option. All get the same canonical options: a value is left out if it is every game's default.
   std::vector<EnvSettings> Read(Options options) const;
 
   // For each game, its option of this name that goes by episode, if it has one. Throws

@@ -47,7 +47,7 @@ std::vector<Row> CoreTable(const Description& game = {}) {
       .choices = {"planes", "packed", "rgb", "sparse", "objects"}},
      [](V value, To to) { to.obs.kind = static_cast<ObsKind>(value.number); }},
     {{.name = "channels_last", .type = kFlag, .scope = kObservation, .fallback = "false",
-      .meaning = "(H, W, C) in place of (C, H, W)", .choices = {"false", "true"}},
+      .meaning = "(H, W, C) in place of (C, H, W)"},
      [](V value, To to) { to.obs.channels_last = value.number; }},
     {{.name = "dtype", .type = kChoice, .scope = kObservation, .fallback = "uint8",
       .meaning = "uint8 or float32", .choices = {"uint8", "float32"}},
@@ -64,11 +64,10 @@ std::vector<Row> CoreTable(const Description& game = {}) {
       .meaning = "the probability that a whole observation is blank", .limits_sight = true},
      [](V value, To to) { to.obs.flicker = Probability(value.probability); }},
     {{.name = "common", .type = kFlag, .scope = kObservation, .fallback = "false",
-      .meaning = "the actions and the planes that all games share", .choices = {"false", "true"}},
+      .meaning = "the actions and the planes that all games share"},
      [](V value, To to) { to.obs.common = value.number; }},
     {{.name = "minimal_actions", .type = kFlag, .scope = kObservation, .fallback = "false",
-      .meaning = "only the actions that do something, numbered from 0",
-      .choices = {"false", "true"}},
+      .meaning = "only the actions that do something, numbered from 0"},
      [](V value, To to) { to.obs.minimal_actions = value.number; }},
     {{.name = "max_episode_steps", .type = kInteger, .scope = kPlay, .fallback = "none",
       .meaning = "the step on which an episode is truncated",
@@ -78,11 +77,10 @@ std::vector<Row> CoreTable(const Description& game = {}) {
       .meaning = "the points scored in the step, or their sign", .choices = {"points", "sign"}},
      [](V value, To to) { (value.text == "shaped" ? to.shaped_reward : to.sign_reward) = value.number; }},
     {{.name = "episodic_life", .type = kFlag, .scope = kNeither, .fallback = "false",
-      .meaning = "a lost life terminates, and the reset carries the game on",
-      .choices = {"false", "true"}},
+      .meaning = "a lost life terminates, and the reset carries the game on"},
      [](V value, To to) { to.episodic_life = value.number; }},
     {{.name = "events", .type = kFlag, .scope = kNeither, .fallback = "false",
-      .meaning = "info counts what happened in the step", .choices = {"false", "true"}},
+      .meaning = "info counts what happened in the step"},
      [](V value, To to) { to.events = value.number; }},
     {{.name = "sticky_actions", .type = kProbability, .scope = kPlay,
       .fallback = std::string(game.sticky_actions),
@@ -125,6 +123,7 @@ std::vector<Row> CoreTable(const Description& game = {}) {
 std::vector<Row> TableOf(const GameTable& game) {
   std::vector<Row> table = CoreTable(game.description);
   for (Row& row : table) {
+    if (row.option.type == kFlag) row.option.choices = {"false", "true"};
     if (row.option.name != "reward" || !game.match.potential) continue;
     row.option.choices.emplace_back("shaped");
     row.option.meaning = "the points scored in the step, their sign, or shaped for learning";

@@ -33,9 +33,9 @@ struct EnvSettings : StepOptions, EpisodeDraws {
   bool events = false;
   std::vector<std::shared_ptr<const std::vector<int64_t>>> lists;  // What any Choices point to.
 
-  // The same in canonical form, so that equal settings have equal options however they were typed:
-  // each value has one spelling, defaults are left out, and a level is the `layout_text` that
-  // FormatLevel gives. These make the same environment after a level's file is gone.
+  // These settings in canonical form, so that equal settings have equal options however they were
+  // typed: each value has one spelling, defaults are left out, and a level is the `layout_text`
+  // that FormatLevel gives. These make the same environment after a level's file is gone.
   Options options;
 };
 
@@ -91,25 +91,25 @@ EnvSettings ReadSettings(const GameTable& game, const Options& typed);
 // Whether a flag, as it was typed, is there and true.
 bool IsOn(const Options& options, const std::string& flag);
 
-// Only what decides the spaces' actions and channels, unchecked.
+// Reads only what decides the spaces' actions and channels, and checks nothing.
 ObsOptions SpacesIn(const Options& options);
 
 // Whether canonical text is a range or a list.
 bool HasChoices(std::string_view text);
 
-// Only the options that decide how an episode goes, as opposed to how it is shown or stepped.
+// Keeps the options that decide how an episode goes, as opposed to how it is shown or stepped.
 Options PlayOptions(Options options);
 
-// Only those that keep something from the agent.
+// Keeps the options that hide something from the agent.
 Options SightOptions(Options options);
 
-// Without those that only say how a batch is stepped, and so change no episode.
+// Drops the options that only say how a batch is stepped, and so change no episode.
 Options SingleOptions(Options options);
 
 // `given` in the place of the same options of `base`. One way to pick levels replaces any other.
 Options Overridden(Options base, const Options& given);
 
-// With autoreset disabled and without episodic_life, for callers that play whole games themselves.
+// Disables autoreset and drops episodic_life, for callers that play whole games themselves.
 Options ForWholeEpisodes(Options options);
 
 }  // namespace gridcade

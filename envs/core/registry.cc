@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <stdexcept>
-#include <vector>
 
 #include "envs/base/text.h"
 #include "envs/core/tasks.h"
@@ -14,7 +12,7 @@ namespace {
 // `typed` is folded.
 bool IsCalled(const GameTable& game, std::string_view typed) {
   const Description& about = game.description;
-  const std::string version = Concat('v', about.rules_version);
+  const std::string version = 'v' + std::to_string(about.rules_version);
   return std::ranges::any_of(
       std::array{Folded(game.task ? game.name : about.name), Folded(game.title())},
       [&](const std::string& name) {
@@ -82,9 +80,11 @@ const GameTable& FindGame(std::string_view name) {
     throw std::invalid_argument(
         Concat("this takes one game, and ", name, " is several: ", ListOf(members)));
   }
-  std::vector<std::string> known;
   for (const GameTable* game : GamesAndTasks()) {
     if (IsCalled(*game, typed)) return *game;
+  }
+  std::vector<std::string> known;
+  for (const GameTable* game : GamesAndTasks()) {
     const std::string entry = game->task ? Concat("those of the family ", game->task->family)
                                          : Concat(game->name, " (", game->title(), "-v",
                                                   game->description.rules_version, ")");

@@ -62,15 +62,15 @@ inline const GameTable& TableOf(const Description& game) {
   return *Registry<GameTable>::Get().Find(game);
 }
 
-// The same, and then the tasks.
+// Every version of every game, and then the tasks.
 std::vector<const GameTable*> GamesAndTasks();
-// Empty if it has none.
+// The name is empty for a game that has no family.
 std::string_view FamilyOf(const GameTable& game);
 
 // The game's channels, and any last one that the core adds.
 std::vector<Named> ChannelsOf(const Description& game);
 
-// In the order of EventCounts. One without a name is not reported.
+// The events have the order of EventCounts. One without a name is not reported.
 std::vector<Named> EventsOf(const Description& game);
 
 // "pacman has actions 0-4 (noop, up, left, down, right)"
@@ -94,7 +94,7 @@ bool HaveSameRules(std::string_view one, std::string_view other);
 // that has no family. Empty if there is no such family.
 std::vector<std::string> GamesOfFamily(std::string_view family);
 
-// The same names, with each family's replaced by its games, and each game's as FindGame gives it.
+// Replaces each family's name by its games, and each game's name by the one that FindGame gives.
 std::vector<std::string> GamesNamed(std::span<const std::string> names);
 
 }  // namespace gridcade

@@ -1,6 +1,5 @@
 #include "envs/core/seating.h"
 
-#include <algorithm>
 #include <array>
 #include <cstring>
 #include <stdexcept>
@@ -72,9 +71,8 @@ uint64_t Seating::Step(const StepOptions& options, const SlotRange& slots) const
       had_ended |= uint64_t{FirstBits(rows_)} << first;
     } else {
       std::array<Action, kMaxPlayers> actions;
-      for (int seat = 0; seat < players; ++seat) {
-        actions[seat] = seat < rows_ ? slots.actions[first + seat] : AskBot(seat, match);
-      }
+      for (int seat = 0; seat < rows_; ++seat) actions[seat] = slots.actions[first + seat];
+      if (rows_ < players) AskBots(match, actions.data());
       game_.match.step(options, bytes, actions.data(), rewards.data());
       for (int seat = 1; seat < rows_; ++seat) Seat(bytes, seat, bytes + seat * slots.stride);
     }
@@ -92,15 +90,17 @@ void Seating::Seat(const void* from, int seat, void* slot) const {
   game_.match.take_seat(game_.layout.At(slot).state, seat);
 }
 
-// Its draws take nothing from either generator, and depend only on what a snapshot holds.
-Action Seating::AskBot(int seat, const SlotRef& slot) const {
-  Rng stream = slot.header.stream;
-  Rng own(DeriveSeed(DeriveSeed(stream.Next(), slot.status.steps), seat));
-  game_.match.take_seat(slot.state, seat);
-  const Bot& bot = seat < game_.description.team_size ? teammate_ : opponent_;
-  const Action action = bot(slot.state, slot.status, SightOf(obs_, slot), own);
+// The bots' draws take nothing from either generator, and depend only on what a snapshot holds.
+void Seating::AskBots(const SlotRef& slot, Action* actions) const {
+  const uint64_t seed = DeriveSeed(Rng(slot.header.stream).Next(), slot.status.steps);
+  const Sight sight = {obs_.view, obs_.hidden, Flickers(obs_.flicker, slot)};
+  for (int seat = rows_, players = game_.description.num_players(); seat < players; ++seat) {
+    Rng own(DeriveSeed(seed, seat));
+    game_.match.take_seat(slot.state, seat);
+    const Bot& bot = seat < game_.description.team_size ? teammate_ : opponent_;
+    actions[seat] = bot(slot.state, slot.status, sight, own);
+  }
   game_.match.take_seat(slot.state, 0);
-  return action;
 }
 
 }  // namespace gridcade

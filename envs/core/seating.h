@@ -6,7 +6,6 @@
 #include <cstdint>
 #include <functional>
 #include <string>
-#include <vector>
 
 #include "envs/core/options.h"
 
@@ -24,12 +23,7 @@ struct BotMakers {
 };
 void SetBotMakers(const BotMakers& makers);
 
-// What the options let be seen of the slot's present step.
-inline Sight SightOf(const ObsOptions& obs, const SlotRef& slot) {
-  return {obs.view, obs.hidden, obs.flicker.PartsOf(1) > 0 && Flickers(obs.flicker, slot)};
-}
-
-// With the game's default agent as the opponent, and also as the teammate, unless they are given.
+// The game's default agent becomes the opponent, and for one seat the teammate, unless given.
 Options WithOpponent(const GameTable& game, Options options);
 Options ForOneSeat(const GameTable& game, Options options);
 // Every seat is then a row.
@@ -44,13 +38,13 @@ class Seating {
 
   int rows() const { return rows_; }
 
-  // As StepRange, for whole matches.
+  // A StepRange whose slots are whole matches.
   uint64_t Step(const StepOptions& options, const SlotRange& slots) const;
   // Makes `slot` that seat's copy of the match in `from`, which may be the same slot.
   void Seat(const void* from, int seat, void* slot) const;
 
  private:
-  Action AskBot(int seat, const SlotRef& slot) const;
+  void AskBots(const SlotRef& slot, Action* actions) const;
 
   const GameTable& game_;
   int rows_;

@@ -18,7 +18,7 @@ struct Seats {
   static_assert(Players >= 2 && Players <= kMaxPlayers);
 
   std::array<int64_t, Players> scores{};
-  std::array<Action, Players> actions{};  // Those of the last step.
+  std::array<Action, Players> actions{};  // The last step's actions.
   int8_t own = 0;
 
   void Fields(auto& field) {

@@ -21,8 +21,7 @@ struct Choices {
   int64_t first = 0;
   int64_t stride = 1;
   int64_t count = 1;
-  const int64_t* list =
-      nullptr;  // In rising order. A value that is there twice is twice as likely.
+  const int64_t* list = nullptr;  // It is sorted. A value that is there twice is twice as likely.
 
   constexpr int64_t At(int64_t index) const { return list ? list[index] : first + index * stride; }
   constexpr int64_t Draw(uint64_t bits) const { return At(count > 1 ? bits % count : 0); }
@@ -71,7 +70,7 @@ struct SlotHeader {
   Rng stream;  // Draws sticky actions, levels and the seeds of episodes.
   int64_t level_id = kNoLevel;
   Action last_action = 0;
-  bool lost_life = false;  // With episodic_life, in the last step, until the game is carried on.
+  bool lost_life = false;  // With episodic_life, a lost life sets it until the game is carried on.
 };
 
 // The parts of a slot of any game.
@@ -115,8 +114,7 @@ constexpr bool CarryOn(const StepOptions& options, const SlotRef& slot) {
 // Whether the slot's present observation is blank. It takes nothing from either generator, and
 // depends only on what a snapshot holds.
 constexpr bool Flickers(Probability flicker, const SlotRef& slot) {
-  Rng stream = slot.header.stream;
-  Rng own(DeriveSeed(stream.Next(), slot.status.steps));
+  Rng own(DeriveSeed(Rng(slot.header.stream).Next(), slot.status.steps));
   return flicker.Draw(own);
 }
 
@@ -168,7 +166,7 @@ GRIDCADE_INLINE float StepSlot(const StepOptions& options, Slot<G>& slot, Action
   return static_cast<float>(options.sign_reward ? points > 0 : points);
 }
 
-// The same in a game of several players, with an action and a reward for each.
+// Takes one step in a game of several players, with an action and a reward for each.
 template <AnyGame G>
 void StepMatch(const StepOptions& options, Slot<G>& slot, const Action* given, float* rewards) {
   constexpr int kPlayers = G::kDescription.num_players();

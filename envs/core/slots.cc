@@ -124,7 +124,7 @@ void Slots::StartNext(const Stepper& game, const StepOptions& options, int slot)
   game.Autoreset(options, bytes(slot), draws_[slot]->settings, draws_[slot]->levels);
 }
 
-// `info` and the rest are copies, which nothing that is written can change.
+// `info` and the rest are copies, so that the compiler knows that no store changes them.
 void Slots::WriteReport(const Stepper& game, int first, int count, uint8_t* obs,
                         const InfoOutputs info) const {
   const SlotLayout layout = game.game().layout;

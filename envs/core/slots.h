@@ -31,7 +31,7 @@ class Slots {
   }
   SlotRef operator[](int slot) const { return stepper(slot).At(bytes(slot)); }
 
-  // Those from which the slot's next game draws. Slots that were set together share the object.
+  // The slot's next game draws from these. Slots that were set together share the object.
   const EnvSettings& settings(int slot) const { return draws_[slot]->settings; }
   // The slots are of one game, and the settings differ from theirs only in what episodes draw.
   void Set(const EnvSettings& settings, std::span<const int> slots);
@@ -44,7 +44,7 @@ class Slots {
   // Writes observations and info.
   void Report(int begin, int end, const Outputs& out) const;
 
-  // As Observer::Append, for the first `count` slots.
+  // Calls Observer::Append for the first `count` slots.
   Feature* AppendFeatures(int count, Feature* out, int* sizes) const;
 
   // `from` is a slot of the same game.

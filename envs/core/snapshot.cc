@@ -69,8 +69,6 @@ std::string WithChecksum(std::string body) {
   return body;
 }
 
-SnapshotWriter::SnapshotWriter(const Description& game) : game_(game) {}
-
 void SnapshotWriter::Put(const Member& member) {
   PutNumber(member.number, member.added_as ? added_[member.added_as] : members_);
 }

@@ -20,7 +20,7 @@ std::string WithChecksum(std::string body);
 
 class SnapshotWriter {
  public:
-  explicit SnapshotWriter(const Description& game);
+  explicit SnapshotWriter(const Description& game) : game_(game) {}
 
   void Put(const Member& member);
   std::string Finish() &&;

@@ -74,10 +74,6 @@ Feature* Stepper::Append(const std::byte* first, size_t stride, int count, Featu
   return out;
 }
 
-Sight Stepper::SightOf(const void* slot) const {
-  return gridcade::SightOf(observer_.options(), At(const_cast<void*>(slot)));
-}
-
 void Stepper::BlankOut(const std::byte* first, size_t stride, int count, uint8_t* out) const {
   const size_t bytes = observer_.bytes();
   for (int i = 0; i < count; ++i) {

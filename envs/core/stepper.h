@@ -41,7 +41,7 @@ class Stepper {
     if (!CarryOn(options, At(slot))) Start(slot, draws, levels);
   }
 
-  // In a game of several players, as Seating::Seat. Only a match's first row is started.
+  // Calls Seating::Seat. Only a match's first row is started.
   void Seat(const void* from, int seat, void* slot) const;
 
   // Starts a row other than a match's first, and returns whether the slot is one. `index` is its
@@ -52,19 +52,22 @@ class Stepper {
     return seat > 0;
   }
 
-  // As StepRange. `events` may be null.
+  // Returns what a StepRange does. `events` may be null.
   uint64_t Step(const StepOptions& options, const SlotRange& slots, EventCounts* events) const {
     return events || has_extras_ ? StepWithExtras(options, slots, events) : step_(options, slots);
   }
 
-  // Of slots that lie `stride` bytes apart.
+  // The slots lie `stride` bytes apart.
   void Observe(const std::byte* first, size_t stride, int count, uint8_t* out) const {
     observer_.Write({first + layout_.state, stride}, {first + layout_.bytes, stride}, count, out);
     if (flickers_) BlankOut(first, stride, count, out);
   }
-  // As Observer::Append.
+  // Calls Observer::Append, but a slot that flickers gets no features.
   Feature* Append(const std::byte* first, size_t stride, int count, Feature* out, int* sizes) const;
-  Sight SightOf(const void* slot) const;
+  Sight SightOf(const void* slot) const {
+    const ObsOptions& obs = observer_.options();
+    return {obs.view, obs.hidden, flickers_ && Flickers(obs.flicker, At(const_cast<void*>(slot)))};
+  }
 
   std::string Save(const void* slot) const;
   // Returns a slot's bytes. Throws std::invalid_argument if the snapshot doesn't fit.

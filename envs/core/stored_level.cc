@@ -18,8 +18,6 @@ namespace first_release {
 
 using Line = std::u32string_view;
 
-bool IsAmong(char32_t c, Line set) { return set.find(c) != Line::npos; }
-
 bool HasWord(Line line) {
   const auto is_letter = [](char32_t c) {
     return (c >= U'a' && c <= U'z') || (c >= U'A' && c <= U'Z') || (c >= 0xC0 && c < 0x2000) ||

@@ -13,7 +13,7 @@ namespace gridcade {
 // played; canonical text comes back unchanged. Throws std::invalid_argument where 0.1.0 did.
 std::string UpgradeStoredLevel(std::string_view game_name, std::string_view text);
 
-// The same for the level among such a file's options.
+// Upgrades the level among the options of a file that 0.1.0 stored.
 inline Options UpgradeStoredOptions(std::string_view game_name, Options options) {
   if (const auto level = options.find("layout_text"); level != options.end()) {
     level->second = UpgradeStoredLevel(game_name, level->second);

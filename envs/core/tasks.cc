@@ -73,10 +73,10 @@ std::span<const GameTable> AllTasks() {
 std::string WithoutPublishedId(std::string_view typed) {
   for (const MinAtarGame& one : kMinAtarGames) {
     const std::string game = Folded(one.name);
-    if (typed == Concat("minatar/", game, "v0")) return Concat("minatar", game, "v0");
-    if (typed == Concat("minatar/", game, "v1")) return Concat("minatar", game, "minimalv0");
-    if (typed == Concat(game, "minatar") || typed == Concat(game, "minatarv0")) {
-      return Concat("minatar", game, "gymnaxv0");
+    if (typed == "minatar/" + game + "v0") return "minatar" + game + "v0";
+    if (typed == "minatar/" + game + "v1") return "minatar" + game + "minimalv0";
+    if (typed == game + "minatar" || typed == game + "minatarv0") {
+      return "minatar" + game + "gymnaxv0";
     }
   }
   return std::string(typed);

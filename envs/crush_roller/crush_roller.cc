@@ -1,7 +1,5 @@
 #include "envs/crush_roller/crush_roller.h"
 
-#include <bit>
-
 #include "envs/base/platform.h"
 #include "envs/crush_roller/pursuit.h"
 

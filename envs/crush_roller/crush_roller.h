@@ -92,7 +92,7 @@ inline constexpr std::array<Named, 5> kGauges = {{
     {"intruder", "steps until the intruder leaves"},
 }};
 
-// By EventKind. The core counts lost lives and cleared stages itself.
+// Indexed by EventKind. The core counts lost lives and cleared stages itself.
 inline constexpr std::array<Named, 4> kEvents = {{
     {"fish_crushed", "a roller crushed a fish"},
     {"intruder_caught", "the player or a roller caught the intruder"},

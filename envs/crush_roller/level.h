@@ -20,9 +20,9 @@ using maze::Direction;
 using maze::Maze;
 using maze::Mover;
 
-inline constexpr int kStandardSide = 16;  // Of the built-in level and the generated ones.
+inline constexpr int kStandardSide = 16;  // The built-in and generated levels have this side.
 inline constexpr int kFish = 2;
-inline constexpr int kMinDeckCells = 2;  // So that a roller has room to go.
+inline constexpr int kMinDeckCells = 2;  // A roller needs room to go.
 
 // Each axis has one bridge, so an Axis also says which bridge or roller is meant.
 using maze::Axis;
@@ -103,7 +103,7 @@ struct Spot {
 };
 
 struct Level {
-  std::array<Bridge, 2> bridges{};  // By Axis. They share no cell.
+  std::array<Bridge, 2> bridges{};  // Indexed by Axis. They share no cell.
   Cell start;                       // The player's.
   std::array<Cell, kFish> homes{};  // Where each fish comes out.
   bool wraps_x = false;
@@ -119,7 +119,7 @@ struct Level {
   constexpr unsigned ExitsFor(const Mover& mover) const {
     return maze.ExitsOf(mover.at) & LayerOf(mover);
   }
-  // The same for an enemy, which never turns back.
+  // The exits that an enemy may take, since it never turns back.
   constexpr unsigned ExitsAhead(const Mover& mover) const {
     return ExitsFor(mover) & ~ExitMask(Reverse(mover.heading));
   }

@@ -8,7 +8,7 @@
 namespace gridcade::crush_roller {
 namespace {
 
-constexpr int kLines = 6;  // On each axis, the borders included.
+constexpr int kLines = 6;  // Each axis has this many, the borders included.
 constexpr int kEvenGap = (kStandardSide - 1) / (kLines - 1);
 constexpr int kMinGap = 2;
 constexpr int kMaxGap = 4;
@@ -89,7 +89,7 @@ class Sketch {
 
   Rng& rng_;
   maze::Plan plan_;
-  std::array<Lines, 2> lines_{};  // By Axis.
+  std::array<Lines, 2> lines_{};  // Indexed by Axis.
   std::array<Bridge, 2> bridges_;
 };
 

@@ -20,7 +20,7 @@ unsigned ShortestExits(const Level& level, const PathEnd& from, const PathEnd& t
 // The exits ahead of a fish that begin a shortest path to the player, if any does.
 unsigned ChasingExits(const Level& level, const Mover& fish, const Mover& player);
 
-// The same, but for a path that reaches the player from another side than `leader`'s does.
+// The exits ahead that begin a shortest path to another side of the player than `leader` reaches.
 unsigned FlankingExits(const Level& level, const Mover& fish, const Mover& player,
                        const Mover& leader);
 

@@ -50,7 +50,7 @@ struct Fish {
 struct Intruder {
   Mover body;
   uint8_t steps_left = 0;
-  bool has_come = false;  // In this stage.
+  bool has_come = false;  // The intruder has come in this stage.
 
   constexpr bool present() const { return steps_left > 0; }
 
@@ -79,10 +79,10 @@ struct State {
   Rng rng;
   Mover player;          // It moves up to kPushCellsPerStep cells, in a straight line.
   bool pushing = false;  // The roller just ahead of the player is rolling, and has room to go on.
-  std::array<Mover, 2> rollers{};  // By Axis.
+  std::array<Mover, 2> rollers{};  // Indexed by Axis.
   std::array<Fish, kFish> fish{};
   Intruder intruder;
-  uint8_t crushes = 0;     // In this stage, up to kPaidCrushes.
+  uint8_t crushes = 0;     // This stage's crushes, up to kPaidCrushes.
   int16_t clock = 0;       // Steps since the stage or the life began, up to kMaxClock.
   int16_t roads = 0;       // How many stretches of road the level has.
   int16_t roads_left = 0;  // How many are fresh or have tracks.

@@ -38,7 +38,7 @@ class Drawing {
   void CheckSpacing() const;
   void CheckFirstRow() const;
   void CheckLengths() const;
-  // In cells: the first that is drawn in a row, and the one after the last.
+  // These give the first cell that is drawn in a row, and the one after the last.
   int Begin(int y) const;
   int End(int y) const;
   bool IsWall(int x, int y) const;

@@ -130,7 +130,7 @@ class Flood {
   struct Vector {
     Rows exits[4];
     Rows decks;
-    Rows wave[2];  // By Axis.
+    Rows wave[2];  // Indexed by Axis.
   };
 
   GRIDCADE_INLINE static Rows InLane(Place place, BitRow row) {

@@ -10,7 +10,7 @@
 
 namespace gridcade::maze {
 
-// In the order in which ghosts break ties. The action for a direction is its value plus one.
+// Ghosts break ties in this order. The action for a direction is its value plus one.
 enum Direction : uint8_t { kUp, kLeft, kDown, kRight };
 inline constexpr std::array<Direction, 4> kDirections = {kUp, kLeft, kDown, kRight};
 
@@ -74,7 +74,7 @@ struct Cells {
     return count;
   }
 
-  // In reading order.
+  // Visits the cells in reading order.
   constexpr void ForEach(const auto& visit) const {
     for (int8_t y = 0; y < kMaxSide; ++y) {
       for (BitRow row = rows[y]; row != 0; row &= row - 1) {
@@ -89,7 +89,7 @@ struct Cells {
 };
 
 struct Maze {
-  std::array<Cells, 4> exits{};  // By Direction.
+  std::array<Cells, 4> exits{};  // Indexed by Direction.
   int8_t width = 1;
   int8_t height = 1;
 

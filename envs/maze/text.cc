@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <optional>
-#include <stdexcept>
 #include <utility>
 
+#include "envs/base/text.h"
 #include "envs/maze/flood.h"
 
 namespace gridcade::maze {
@@ -21,16 +21,12 @@ constexpr size_t kMarkLineLength = 72;
 // Across fewer cells, both ends of a tunnel would be the same cell, or neighbours already.
 constexpr int kMinTunnelSpan = 3;
 
-// By Maze::ExitsOf. The first of each is the one that is written.
+// Indexed by Maze::ExitsOf. The first stroke of each is the one that is written.
 constexpr std::array<std::u32string_view, 16> kStrokes = {
     U" ·",       U"╵╹",          U"╴╸",          U"┘╯┙┚┛╝╛╜",           U"╷╻",    U"│┃╽╿║",
     U"┐╮┑┒┓╗╕╖", U"┤┥┦┧┨┩┪┫╣╡╢", U"╶╺",          U"└╰┕┖┗╚╘╙",           U"─━╼╾═", U"┴┵┶┷┸┹┺┻╩╧╨",
     U"┌╭┍┎┏╔╒╓", U"├┝┞┟┠┡┢┣╠╞╟", U"┬┭┮┯┰┱┲┳╦╤╥", U"┼┽┾┿╀╁╂╃╄╅╆╇╈╉╊╋╬╪╫"};
 constexpr std::array<std::string_view, 4> kCompass = {"north", "west", "south", "east"};
-
-bool IsAmong(char32_t character, std::u32string_view set) {
-  return set.find(character) != kNowhere;
-}
 
 // Bit d is set if the character has a stroke in Direction d.
 unsigned StrokesOf(char32_t character) {
@@ -70,8 +66,6 @@ std::u32string_view WordAt(const LevelRow& row, size_t x) {
 
 size_t NextWord(const LevelRow& row, size_t x) { return row.cells.find_first_not_of(U' ', x); }
 
-bool IsDigit(char32_t character) { return character >= U'0' && character <= U'9'; }
-
 // An ASCII letter's two cases differ in this bit alone.
 constexpr char32_t kLowerCase = U'a' ^ U'A';
 
@@ -92,7 +86,7 @@ std::optional<int> KindNamed(std::u32string_view name, std::span<const MarkKind>
   return std::nullopt;
 }
 
-// Only in lower case, since "Ghost House" is a title.
+// Only a name in lower case counts, since "Ghost House" is a title.
 bool StartsWithMark(const LevelRow& row, std::span<const MarkKind> kinds) {
   return !row.cells.empty() && KindNamed(WordAt(row, NextWord(row, 0)), kinds);
 }
@@ -103,11 +97,6 @@ bool IsMarkLine(const LevelRow& row, std::span<const MarkKind> kinds) {
   return StartsWithMark(row, kinds) ||
          (std::ranges::all_of(WordAt(row, NextWord(row, 0)), IsLetter) &&
           std::ranges::any_of(row.cells, IsDigit) && IsAmong(U',', row.cells));
-}
-
-LevelRow WithoutComment(LevelRow row) {
-  row.cells.resize(std::min({row.cells.find(U'#'), row.cells.find(U"//"), row.cells.size()}));
-  return row;
 }
 
 // Reads a number at `x`, and moves `x` past it. Numbers beyond any maze come out as kMaxSide.
@@ -199,8 +188,7 @@ Drawing ReadDrawing(std::vector<LevelRow> picture, std::span<const MarkKind> kin
 // Whether the corridors reach all four edges, so that reading finds the size from them alone.
 bool FillsItsSize(const Maze& maze) {
   std::array<bool, 4> reaches{};
-  ForEachCell(maze, [&](Cell cell) {
-    if (maze.ExitsOf(cell) == 0) return;
+  maze.Corridors().ForEach([&](Cell cell) {
     reaches[kUp] |= cell.y == 0;
     reaches[kLeft] |= cell.x == 0;
     reaches[kDown] |= cell.y == maze.height - 1;
@@ -231,11 +219,14 @@ MazeText::MazeText(std::string_view text, std::string_view game, std::span<const
   ReadLetters(kinds);
   JoinStrokes();
   JoinLetters();
-  for (const LevelRow& row : mark_lines) ReadMarkLine(WithoutComment(row), kinds);
+  for (const LevelRow& row : mark_lines) ReadMarkLine(row, kinds);
   for (int kind = 0; kind < std::ssize(kinds); ++kind) {
     if (kinds[kind].door != 0) ReadDoors(kind, kinds[kind]);
   }
-  CheckLetters();
+  letters_.ForEach([&](Cell cell) {
+    if (maze_.ExitsOf(cell) != 0) return;
+    FailAtCell(cell, Quoted(drawing_.At(cell)) + " can't be reached: it has walls on every side");
+  });
   CheckMarks(kinds);
 }
 
@@ -346,23 +337,11 @@ void MazeText::MarkAboveDoor(int kind, Cell left, Cell right) {
       {maze_.Neighbour(middle, kUp), drawing_.LineOf(middle), drawing_.IndexOf(middle)});
 }
 
-void MazeText::CheckLetters() const {
-  letters_.ForEach([&](Cell cell) {
-    if (maze_.ExitsOf(cell) == 0) {
-      FailAtCell(cell, Quoted(drawing_.At(cell)) + " can't be reached: it has walls on every side");
-    }
-  });
-}
-
-void MazeText::ReadMarkLine(const LevelRow& row, std::span<const MarkKind> kinds) {
+void MazeText::ReadMarkLine(LevelRow row, std::span<const MarkKind> kinds) {
+  row.cells.resize(std::min({row.cells.find(U'#'), row.cells.find(U"//"), row.cells.size()}));
   size_t x = NextWord(row, 0);
   const std::optional<int> kind = KindNamed(InLowerCase(WordAt(row, x)), kinds);
-  if (!kind) {
-    std::string names;
-    for (const MarkKind& known : kinds)
-      names += (names.empty() ? "" : ", ") + std::string(known.name);
-    FailAt(row, static_cast<int>(x), "unknown mark; the marks are " + names);
-  }
+  if (!kind) FailAt(row, static_cast<int>(x), "unknown mark; the marks are " + ListOf(kinds));
   x = std::min(NextWord(row, x + WordAt(row, x).size()), row.cells.size());
   do {
     const int start = static_cast<int>(x);

@@ -78,10 +78,9 @@ class MazeText {
   void ReadLetters(std::span<const MarkKind> kinds);
   void JoinStrokes();
   void JoinLetters();
-  void ReadMarkLine(const LevelRow& row, std::span<const MarkKind> kinds);
+  void ReadMarkLine(LevelRow row, std::span<const MarkKind> kinds);
   void ReadDoors(int kind, const MarkKind& passer);
   void MarkAboveDoor(int kind, Cell left, Cell right);
-  void CheckLetters() const;
   void CheckMarks(std::span<const MarkKind> kinds) const;
 
   Drawing drawing_;
@@ -89,7 +88,7 @@ class MazeText {
   Cells letters_;  // Corridors that are not drawn with strokes.
   Cells dots_;
   Cells spaces_;
-  std::vector<std::vector<WrittenMark>> marks_;  // By kind.
+  std::vector<std::vector<WrittenMark>> marks_;  // Indexed by kind.
 };
 
 // Text that MazeText reads back as the same maze, with each kind's marks in the same order.
@@ -103,7 +102,7 @@ constexpr bool Inside(const Maze& maze, Cell cell) {
   return cell.x < maze.width && cell.y < maze.height;
 }
 
-// For a game's Check: requires that exits lie inside the maze's size and are mutual.
+// Requires that exits lie inside the maze's size and are mutual. A game's Check calls it.
 void CheckMaze(const Maze& maze);
 
 }  // namespace gridcade::maze

@@ -1,4 +1,3 @@
-// MinAtar's Asterix.
 #pragma once
 
 #include <array>
@@ -65,7 +64,7 @@ inline void SetUp(State& state) {
   state.move_timer = state.move_interval();
 }
 
-// In one of the empty lanes, if there is any.
+// A new thing enters one of the empty lanes, if there is any.
 inline void Spawn(State& state) {
   const int heading = Coin(state.rng) ? 1 : -1;
   Traffic& things = Third(state.rng) ? state.gold : state.enemies;

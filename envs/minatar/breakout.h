@@ -1,4 +1,3 @@
-// MinAtar's Breakout.
 #pragma once
 
 #include <algorithm>

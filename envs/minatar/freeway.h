@@ -1,4 +1,3 @@
-// MinAtar's Freeway.
 #pragma once
 
 #include <array>

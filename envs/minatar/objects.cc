@@ -92,7 +92,7 @@ void Game::ListObjects(const State& state, ObjectWriter& out) {
 namespace minatar_seaquest {
 namespace {
 
-// After the player, the oxygen and the divers held.
+// These rows follow those of the player, the oxygen and the divers held.
 constexpr SharedRows kShotRows = {3, 2};
 constexpr SharedRows kDiverRows = {kShotRows.end(), kMaxDivers};
 constexpr SharedRows kEnemyRows = {kDiverRows.end(), kMaxEnemies};

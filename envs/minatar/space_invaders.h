@@ -103,7 +103,7 @@ inline void March(State& state, Outcome& outcome) {
   outcome.LoseIf(state.aliens.Has(state.cannon), kAlienCause);
 }
 
-// From the lowest alien of the nearest column, which is the left one of two.
+// The bomb falls from the lowest alien of the nearest column, which is the left one of two.
 inline void DropBomb(State& state) {
   state.bomb_timer = kBombSteps;
   const BitRow columns = state.aliens.columns();

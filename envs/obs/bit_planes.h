@@ -85,17 +85,7 @@ class BitPlanes {
     int y = 0;
   };
 
-  // Call it once, after Observe.
-  constexpr void DrawGauges() {
-    const int room = GaugeRoom(field_, counts_.gauges);
-    for (int gauge = 0; gauge < counts_.gauges; ++gauge) {
-      for (int cell = gauge * room; cell < gauge * room + GaugeLength(gauge); ++cell) {
-        Cell(counts_.own_channels, cell % field_.width, cell / field_.width);
-      }
-    }
-  }
-
-  // The cells that DrawGauges lights for a gauge.
+  // The cells that a gauge's bar has.
   constexpr int GaugeLength(int gauge) const {
     return GaugeCells(gauges_[gauge].value, gauges_[gauge].max, GaugeRoom(field_, counts_.gauges));
   }
@@ -129,7 +119,7 @@ class BitPlanes {
   constexpr std::span<const BitRow> plane(int channel) const {
     return {rows_of(channel), static_cast<size_t>(field_.height)};
   }
-  // With empty rows below the field.
+  // The rows below the field are empty.
   constexpr std::span<const BitRow, kMaxSide> padded_plane(int channel) const {
     return std::span<const BitRow, kMaxSide>(rows_of(channel), kMaxSide);
   }

@@ -84,7 +84,7 @@ Expander::Expander(const PlanesShape& shape, bool channels_last, bool floats,
   }
 }
 
-// As many rows as a vector has cells fill as many vectors as a row has cells.
+// A block has a row for each cell of a vector, so it fills one vector for each cell of a row.
 bool Expander::PlanChannelsFirst(int vector_bytes) {
   const int width = shape_.width;
   const auto bit_of = [&](int cell) { return shape_.BitOf(0, cell % width, cell / width); };

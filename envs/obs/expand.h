@@ -10,7 +10,7 @@
 
 namespace gridcade {
 
-// Those that this CPU runs, the widest first.
+// The kernels that this CPU runs, the widest first.
 std::vector<const ExpandKernels*> UsableExpandKernels();
 
 class Expander {

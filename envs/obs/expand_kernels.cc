@@ -69,7 +69,7 @@ void ChannelsLast(const ExpandPlan& given, const uint8_t* packed, int count, uin
   }
   constexpr int kPlanes = kMostChannels <= 8 ? 8 : kLaneBytes;
   constexpr bool kTwoHalves = kMostChannels > kLaneBytes;
-  const ExpandPlan plan = given;  // Copies, which no byte that is written can change.
+  const ExpandPlan plan = given;  // The compiler knows that no store changes a local copy.
   Bytes byte[Vectors];
   Bytes second_byte[Vectors];
   Bytes bit[Vectors];

@@ -22,7 +22,7 @@ std::string_view AddCalled(std::span<const Named> items, std::string_view folded
   return {};
 }
 
-// The same for any name that the option takes.
+// Adds the bits of any name that `hide` takes, and returns its canonical form, or else nothing.
 std::string AddCalled(const Description& game, std::string_view folded, Hidden& hidden) {
   if (folded == kAllGauges) {
     hidden.gauges = FirstBits(static_cast<int>(game.gauges.size()));

@@ -18,7 +18,7 @@ struct HiddenNames {
 
 HiddenNames ReadHidden(const Description& game, std::string_view text);
 
-// For people: "ball, the gauge speed".
+// Words it for people: "ball, the gauge speed".
 std::string InWords(const Description& game, Hidden hidden);
 
 }  // namespace gridcade

@@ -10,11 +10,11 @@
 
 namespace gridcade {
 
-inline constexpr int kObjectParts = 32;  // Of a cell, in which fine places and speeds are given.
+inline constexpr int kObjectParts = 32;  // Fine places and speeds count these parts of a cell.
 
 // A row of the table. An empty one is all 0.
 struct Object {
-  int kind = 0;  // From 1, as in Description::object_kinds.
+  int kind = 0;  // Kinds count from 1, as in Description::object_kinds.
   int x = 0;     // Its cell.
   int y = 0;
   int dx = 0;  // Parts that its next step will move it, unless something turns it.
@@ -47,15 +47,15 @@ struct RowKeys {
 
 class ObjectWriter {
  public:
-  // For writing `out`, which is a cleared table.
+  // This writer fills `out`, which is a cleared table.
   ObjectWriter(const RowKeys& rows, int16_t* out) : rows_(rows), out_(out) {}
-  // For NextKeys.
+  // This writer only finds NextKeys.
   ObjectWriter(const RowKeys& rows, const FieldShape& field, BitPlanes::Place player)
       : rows_(rows), field_(field), player_(player) {}
 
   // What a game's ListObjects may use.
 
-  // For a thing that always has the same row.
+  // Writes a thing that always has the same row.
   void Put(int row, const Object& object) {
     if (!out_) return;
     int16_t* cell = out_ + row * kObjectColumns;
@@ -64,14 +64,14 @@ class ObjectWriter {
       *cell++ = static_cast<int16_t>(number);
     }
   }
-  // For things that come and go. `key` is below 2^31, stays the same while the thing lives, and
-  // tells it from the others in `rows`. A new thing takes the first free row. With none free, it
-  // takes that of the farthest thing if it is nearer the player, by CellsApart, and else it waits.
+  // Writes a thing that comes and goes. `key` is below 2^31, stays the same while the thing lives,
+  // and tells it from the others in `rows`. A new thing takes the first free row. With none free,
+  // it takes the farthest thing's if it is nearer the player, by CellsApart, and else it waits.
   void Follow(SharedRows rows, uint32_t key, const Object& object);
 
   // What the core does with the result.
 
-  // Without the things that have gone, and with the new ones. Call it once.
+  // Returns the keys without the things that have gone, and with the new ones. Call it once.
   const RowKeys& NextKeys();
 
  private:
@@ -96,7 +96,7 @@ class ObjectWriter {
   FieldShape field_;
   BitPlanes::Place player_;
   RowKeys kept_;
-  std::array<Cell, kMaxSharedRows> cells_;  // Of the things in kept_.
+  std::array<Cell, kMaxSharedRows> cells_;  // Where the things in kept_ are.
   std::array<Newcomer, kMaxSharedRows> newcomers_;
   int num_newcomers_ = 0;
 };

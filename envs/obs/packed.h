@@ -44,7 +44,7 @@ class PackedWriter {
     if (row_bytes() == sizeof(BitRow)) {
       return CopyItems<BitRow>(Row(channel, top), rows.data(), count);
     }
-    // By way of a local array, which the compiler knows can't overlap the rows.
+    // The rows go through a local array, which the compiler knows can't overlap them.
     std::array<uint16_t, kMaxSide> narrow;
     for (int y = 0; y < count; ++y) narrow[y] = static_cast<uint16_t>(rows[y]);
     CopyItems<uint16_t>(Row(channel, top), narrow.data(), count);

@@ -27,7 +27,7 @@ struct Hidden {
   }
 };
 
-// In one step.
+// What can be seen in one step.
 struct Sight {
   int view = 0;  // The side of the square, or 0 for the whole field.
   Hidden hidden;

@@ -20,7 +20,7 @@ constexpr int kTerrainReach = ReachOf(PlaneKind::kTerrain);
 static_assert(ReachOf(PlaneKind::kMany) <= 3, "a row of its offsets must fit in a byte");
 
 constexpr std::array<int, 4> kBinEnds = {0, 2, 5, 10};
-constexpr int kBins = 2 * kBinEnds.size() + 1;  // On each axis.
+constexpr int kBins = 2 * kBinEnds.size() + 1;  // Each axis has this many.
 
 // These two count from offset -kMaxSide.
 constexpr auto kBinOf = [] {
@@ -130,7 +130,7 @@ class SparseWriter::List {
     end_ += std::popcount(bits);
   }
 
-  // For a plane with offsets alone. `used` is RowsInUse.
+  // Adds a plane that has offsets alone. `used` is RowsInUse.
   void AddOffsets(const Plane& plane, Rows rows, BitRow used, const Axis& across,
                   const Axis& down) {
     const int reach = plane.detail.reach;
@@ -148,7 +148,7 @@ class SparseWriter::List {
     }
   }
 
-  // For any plane.
+  // This works for any plane.
   void AddCellByCell(const Plane& plane, Rows rows, BitRow used, const Axis& across,
                      const Axis& down) {
     const auto [kind, reach, has_bins, has_places] = plane.detail;
@@ -201,8 +201,7 @@ class SparseWriter::List {
     Add(plane.offsets + static_cast<Feature>(pattern) - 1, pattern != 0);
   }
 
-  // For a plane with many cells, a short reach and bins, in a time that doesn't grow with the
-  // cells.
+  // Adds a plane with many cells, a short reach and bins, in a time that the cells don't affect.
   void AddRowByRow(const Plane& plane, Rows rows, const Axis& across, const Axis& down) {
     const int reach = plane.detail.reach;
     for (int dy = -reach; dy <= reach; ++dy) {
@@ -269,7 +268,7 @@ class SparseWriter::FullList {
 
   // Moves them to the front, in the same order, and returns how many they are.
   static size_t KeepNearest(std::span<Found> found, int wanted) {
-    std::array<int, kFar + 1> room{};  // By distance.
+    std::array<int, kFar + 1> room{};  // Indexed by distance.
     for (const Found& one : found) ++room[one.distance];
     for (int& count : room) {
       count = std::min(count, wanted);

@@ -67,7 +67,7 @@ class SparseWriter {
 
   // Writes kSparseLength features.
   void Write(const BitPlanes& planes, Feature* out) const;
-  // The same without the padding. Returns their number, and may spoil the rest of kSparseRoom.
+  // Lists features without padding, returns their number, and may spoil the rest of kSparseRoom.
   int Append(const BitPlanes& planes, Feature* out) const;
 
  private:
@@ -78,7 +78,7 @@ class SparseWriter {
     Feature offsets;
     Feature bins;
     Feature places;
-    int stride;  // Between the places of two rows.
+    int stride;  // The places of two rows lie this far apart.
   };
   class List;
   class FullList;
@@ -89,7 +89,7 @@ class SparseWriter {
   bool use_avx2_ = UseAvx2();
   int num_gauges_;
   int num_players_ = 0;
-  std::vector<Plane> planes_;  // In the order of the list, so the player's come first.
+  std::vector<Plane> planes_;  // They have the list's order, so the player's come first.
   int num_features_;
 };
 

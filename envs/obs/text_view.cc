@@ -18,7 +18,7 @@ namespace {
 
 constexpr char kEmpty = '_';
 constexpr char kWall = '#';
-// By a cell's exits, as their roles' bits. Each looks a little like the corridor.
+// Indexed by a cell's exits, as their roles' bits. Each symbol looks a little like its corridor.
 constexpr std::string_view kExitSymbols = "#^<Jv|73>L-ArET+";
 constexpr size_t kMaxListedCells = 4;
 
@@ -75,7 +75,7 @@ std::string Readings(const Description& game, const BitPlanes& planes, const Sta
   return text;
 }
 
-// The same planes, with only the cells on the top and the sides of the field.
+// Keeps only the cells on the top and the sides of the field.
 BitPlanes Edges(BitPlanes planes) {
   std::array<BitRow, kMaxSide> edges;
   edges.fill(1 | BitRow{1} << (planes.field().width - 1));

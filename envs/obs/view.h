@@ -96,7 +96,7 @@ class SquareWriter {
   GRIDCADE_INLINE void Gauge(int gauge, int value, int max) { gauges_.Gauge(gauge, value, max); }
   constexpr void Focus(int /*x*/, int /*y*/) {}
 
-  // In the place of Cell and Rows.
+  // Writes recorded planes, in the place of calls of Cell and Rows.
   GRIDCADE_INLINE void Planes(const BitPlanes& planes) {
     narrow() ? WritePlanes<uint16_t>(planes) : WritePlanes<uint32_t>(planes);
   }
@@ -109,7 +109,7 @@ class SquareWriter {
   template <class Row>
   GRIDCADE_INLINE static void Empty(Scratch::Column<Row>& column) {
     constexpr int kRows = 8 * sizeof(Row);
-    // In pieces, which GCC doesn't turn into a slow string instruction.
+    // The rows are cleared in pieces, which GCC doesn't turn into a slow string instruction.
     const Simd<Row, 16> zeros{};
     GRIDCADE_UNROLL
     for (int y = kMaxSide - kRows; y < 2 * kMaxSide + kRows; y += sizeof(zeros) / sizeof(Row)) {
@@ -197,7 +197,7 @@ class SquareWriter {
   uint8_t* out_;
 };
 
-// Any square of recorded planes, into cleared memory.
+// Packs any square of recorded planes into cleared memory.
 GRIDCADE_INLINE void PackSquare(const BitPlanes& planes, const Square& square, uint8_t* out) {
   const PlaneCounts counts = planes.counts();
   PackedWriter writer(counts, {square.side, square.side}, out);

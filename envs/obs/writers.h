@@ -24,9 +24,9 @@ struct Strided {
   Strided From(size_t i) const { return {At(i), stride}; }
 };
 
-// Into cleared memory, `bytes` apart.
+// Packs observations into cleared memory, `bytes` apart.
 using PackRange = void(Strided<void> states, int count, uint8_t* out, int bytes);
-// The same for views. It stops at the first that it can't write, and returns how many it did.
+// Packs views likewise. It stops at the first that it can't write, and returns how many it did.
 using PackViewRange = int(Strided<void> states, int count, int side, uint8_t* out, int bytes);
 using RecordRange = void(Strided<void> states, int count, BitPlanes* out);
 

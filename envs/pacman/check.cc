@@ -3,7 +3,6 @@
 
 #include "envs/maze/flood.h"
 #include "envs/maze/text.h"
-#include "envs/pacman/level.h"
 #include "envs/pacman/pacman.h"
 
 namespace gridcade::pacman {

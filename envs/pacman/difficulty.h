@@ -35,7 +35,7 @@ inline constexpr std::array<uint8_t, kLastPhase + 1> kPhaseSteps = {52, 150, 52,
 // They are at least that far apart, so the ghosts always leave one by one.
 inline constexpr std::array<uint8_t, kMaxGhosts> kWaitSteps = {3, 11, 19, 27};
 inline constexpr int kWaitSpread = 8;
-inline constexpr int kRestSteps = 8;  // From when an eaten ghost gets home until it hunts.
+inline constexpr int kRestSteps = 8;  // An eaten ghost rests at home this long before it hunts.
 
 // A hunting ghost takes a random exit one time in this many, so that no memorised route works.
 inline constexpr int kStrayOdds = 8;

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cstdint>
 
 #include "envs/pacman/difficulty.h"
 #include "envs/pacman/state.h"
@@ -14,7 +13,7 @@ namespace gridcade::pacman {
 inline constexpr int kAmbushCells = 4;
 inline constexpr int kFlankCells = 2;
 inline constexpr int kShyCells = 8;
-inline constexpr int kTunnelCells = 3;  // From the edge, on each side of an exit that wraps.
+inline constexpr int kTunnelCells = 3;  // A tunnel reaches this far in from an exit that wraps.
 
 // May lie in a wall, or outside the maze.
 struct Target {
@@ -102,13 +101,13 @@ constexpr bool InTunnel(const Maze& maze, Cell cell) {
          (maze.HasExit({cell.x, 0}, maze::kUp) && by_edge(cell.y, maze.height));
 }
 
-// Of a ghost that hunts, outside tunnels.
+// The speed of a ghost that hunts, outside tunnels.
 constexpr int FullSpeed(const State& state, Role role) {
   const bool hurries = role == kChaser && state.dots_left * kHurryShare <= state.level.num_dots;
   return HuntingSpeed(state.status.stage) + hurries * kHurrySpeed;
 }
 
-// Of a ghost that roams.
+// The ghost must be one that roams.
 constexpr int SpeedOf(const State& state, Role role) {
   const Ghost& ghost = state.ghosts[role];
   const bool slow = (ghost.mode == Mode::kFrightened) | InTunnel(state.level.maze, ghost.body.at);

@@ -1,8 +1,8 @@
-#include "envs/pacman/level.h"
-
 #include <algorithm>
 #include <array>
 #include <bit>
+
+#include "envs/pacman/state.h"
 
 namespace gridcade::pacman {
 namespace {

@@ -10,7 +10,6 @@
 #include "envs/maze/flood.h"
 #include "envs/maze/text.h"
 #include "envs/pacman/built_in_level.h"
-#include "envs/pacman/level.h"
 #include "envs/pacman/pacman.h"
 
 namespace gridcade::pacman {

@@ -4,7 +4,6 @@
 
 #include "envs/maze/generator.h"
 #include "envs/pacman/ghosts.h"
-#include "envs/pacman/level.h"
 #include "envs/pacman/pacman.h"
 
 namespace gridcade::pacman {

@@ -70,7 +70,7 @@ inline constexpr std::array<Named, 13> kChannels = {{
      PlaneKind::kFew, role::kThreatsNext, ' '},
 }};
 
-// By Mode.
+// Indexed by Mode.
 inline constexpr std::array<Channel, 5> kGhostChannels = {
     kGhostsChannel, kFrightenedChannel, kHarmlessChannel, kHarmlessChannel, kGhostsChannel};
 
@@ -95,7 +95,7 @@ inline constexpr std::array<IntOption, 1> kOptions = {{
     {"ghosts", "how many ghosts there are", kMaxGhosts, 1, kMaxGhosts},
 }};
 
-// By EventKind. The core counts lost lives and cleared stages itself.
+// Indexed by EventKind. The core counts lost lives and cleared stages itself.
 inline constexpr std::array<Named, 5> kEvents = {{
     {"energizer_eaten", "the player ate an energizer"},
     {"ghost_eaten", "the player ate a frightened ghost"},
@@ -104,7 +104,7 @@ inline constexpr std::array<Named, 5> kEvents = {{
     {},
 }};
 
-// By Role.
+// Indexed by Role.
 inline constexpr std::array<Named, 4> kCauses = {{
     {"chaser", "the red ghost caught the player"},
     {"ambusher", "the pink ghost caught the player"},
@@ -162,8 +162,7 @@ struct Game {
       .level_guide = kLevelGuide,
   };
 
-  static constexpr FieldShape kStandardField = {21,
-                                                24};  // Of the built-in and the generated mazes.
+  static constexpr FieldShape kStandardField = {21, 24};
 
   static Config Configure(const GameOptions& options);
   static void Reset(const Config& config, const Level& level, State& state);

@@ -80,7 +80,7 @@ struct Level {
   int16_t num_dots = 0;
   std::array<Cell, kMaxEnergizers> energizers{};
   Maze maze;
-  Cells dots;  // As each stage starts. An energizer is a dot too.
+  Cells dots;  // The dots at the start of each stage. An energizer is a dot too.
   Signposts homeward;
 
   // Where a ghost waits to come out at `door`.
@@ -106,6 +106,9 @@ struct Level {
   }
 };
 
+// Sets has_house, wraps_x, wraps_y, num_dots and homeward from the other members.
+void Survey(Level& level);
+
 // A ghost's index in State::ghosts. They are drawn red, pink, cyan and orange.
 enum Role : uint8_t { kChaser, kAmbusher, kFlanker, kShy };
 
@@ -113,8 +116,8 @@ enum class Mode : uint8_t {
   kHunting,
   kFrightened,
   kEaten,    // A pair of eyes on the way to the den.
-  kWaiting,  // In the den. Several ghosts may share its cell.
-  kLeaving,  // On the way from the den to the door, or about to appear there.
+  kWaiting,  // It is in the den. Several ghosts may share that cell.
+  kLeaving,  // It goes from the den to the door, or is about to appear there.
 };
 
 // A ghost moves by whole cells: on some steps none, and in late stages on some steps two. The cell
@@ -156,9 +159,9 @@ struct State {
   Mover player;
   uint8_t num_ghosts = 0;    // The first so many of `ghosts` are in the game.
   uint8_t phase = 0;         // Ghosts scatter in even phases and chase in odd ones.
-  uint8_t phase_steps = 0;   // Left in this phase. The last phase never ends.
-  uint8_t fright_steps = 0;  // Left. The phase's clock stops meanwhile.
-  uint8_t ghosts_eaten = 0;  // On this energizer.
+  uint8_t phase_steps = 0;   // Steps left in this phase. The last phase never ends.
+  uint8_t fright_steps = 0;  // Steps left. The phase's clock stops meanwhile.
+  uint8_t ghosts_eaten = 0;  // The count restarts with each energizer.
   uint8_t fruit_steps = 0;   // The fruit is at level.fruit while any are left.
   int16_t dots_left = 0;
   uint16_t energizers_left = 0;  // Bit i is set until level.energizers[i] is eaten.

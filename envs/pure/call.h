@@ -12,13 +12,13 @@ namespace gridcade::pure {
 enum class Operation : int32_t {
   kReset,
   kStep,      // Starts the next episode if this one ends.
-  kStepOnly,  // With no reset and no step limit.
+  kStepOnly,  // This step has no reset and no step limit.
   kObserve,
 };
 
 inline constexpr int kMaxCount = 1 << 24;
 inline constexpr int kMaxChoices = 256;
-// So that a score or a step count still fits in 32 bits after the next step.
+// Below this, a score or a step count still fits in 32 bits after the next step.
 inline constexpr int64_t kMaxCounter = 1 << 30;
 
 // One environment's parameters are a row of numbers: these two, the first levels, and then each
@@ -47,7 +47,7 @@ struct Call {
 
   uint8_t* obs = nullptr;
   uint8_t* final_obs = nullptr;  // Only kStep writes it, and only where an episode ends.
-  int32_t* time = nullptr;       // Of the new state. The rest is of the step, before any reset.
+  int32_t* time = nullptr;       // The new state's. The rest describe the step, before any reset.
   float* reward = nullptr;
   bool* terminated = nullptr;
   bool* truncated = nullptr;
@@ -61,7 +61,7 @@ struct Constants {
     int32_t max = 0;
   };
 
-  StepOptions step;  // With no step limit.
+  StepOptions step;  // It has no step limit.
   ByOption<Range> ranges{};
   int num_options = 0;
   bool has_levels = false;
@@ -89,7 +89,7 @@ struct Fault {
     kNumLevels,
     kFirstLevel,
     kUnusedFirstLevel,
-    kFirstOption,  // And on, ByOption.
+    kFirstOption,  // The options' columns start here, in the order of ByOption.
   };
   static constexpr uint64_t kNone = UINT64_MAX;
 

@@ -4,7 +4,6 @@
 #include <atomic>
 #include <cstring>
 #include <map>
-#include <memory>
 #include <numeric>
 #include <stdexcept>
 
@@ -19,7 +18,7 @@ namespace {
 struct Games {
   std::mutex mutex;
   std::map<std::string, std::weak_ptr<PureGame>, std::less<>> by_spec;
-  // So that a program whose game nobody holds doesn't make it again at every step.
+  // These are kept so that a program whose game nobody holds doesn't remake it at every step.
   std::array<std::shared_ptr<PureGame>, 8> last_made;
 };
 // Never freed, since JAX's threads may outlast the statics.

@@ -13,7 +13,7 @@ namespace {
 // States go through each stage in groups that stay in the first-level cache.
 constexpr int kGroupBytes = 16 * 1024;
 
-// Its members are copies where they can be, which nothing that is written can change.
+// The members are copies where possible, so that the compiler knows that no store changes them.
 struct GroupRunner {
   const Constants& constants;
   const Stepper& game;
@@ -27,7 +27,7 @@ struct GroupRunner {
   SlotRef slot(int at) const { return layout.At(bytes(at)); }
   uint64_t seed(int at) const { return uint64_t{call.keys[2 * at]} << 32 | call.keys[2 * at + 1]; }
 
-  // Of the state and the action.
+  // Checks the state and the action.
   Fault Check(int at) const {
     if (const Fault fault = CheckSeal(constants, words(at), at)) return fault;
     const Status& status = slot(at).status;

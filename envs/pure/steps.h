@@ -9,7 +9,6 @@ namespace gridcade::pure {
 using RunRange = Fault(const Constants& constants, const Stepper& game, LevelCache& levels,
                        const Call& call, int begin, int end);
 
-// As compiled for this CPU.
 RunRange* FastestRunRange();
 
 }  // namespace gridcade::pure

@@ -44,7 +44,7 @@ constexpr bool Contains(const FieldShape& field, Cell cell) {
   return gridcade::Contains(field, cell.x, cell.y);
 }
 
-// In steps of the ship.
+// The distance is counted in steps of the ship.
 constexpr int Distance(Cell a, Cell b) {
   return std::max({a.x - b.x, b.x - a.x, a.y - b.y, b.y - a.y});
 }
@@ -119,7 +119,7 @@ constexpr bool Contains(const FieldShape& field, Mover mover) {
   return mover.x < field.width * kCellUnits && mover.y < field.height * kCellUnits;
 }
 
-// For drawing: the centre of a thing before and after the last step, in pixels.
+// Drawing needs the centre of a thing before and after the last step, in pixels.
 struct Pixel {
   int x = 0;
   int y = 0;

@@ -21,7 +21,7 @@ constexpr Object Flying(int kind, Mover mover, int state = 0) {
           .fine_y = mover.y % kCellUnits * kScale};
 }
 
-// For what is steered, and so has only the motion of its last step.
+// Describes a thing that is steered, and so has only the motion of its last step.
 constexpr Object Hopping(int kind, Hop hop, int state) {
   return {kind,
           hop.to.x,

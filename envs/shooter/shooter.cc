@@ -1,6 +1,5 @@
 #include "envs/shooter/shooter.h"
 
-#include <algorithm>
 #include <bit>
 #include <optional>
 
@@ -47,7 +46,7 @@ bool Ram(State& state) {
   return true;
 }
 
-// From the lowest row up, so that it is the farthest enemies that a full list leaves out.
+// Enemies fire from the lowest row up, so that a full list leaves out the farthest ones.
 void FireVolley(State& state) {
   const int chance = FireTwelfths(state.status.stage);
   uint32_t rows = 0;

@@ -1,7 +1,6 @@
 // The shooter: its rules in words, what it shows, and its interface to the core.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string>
@@ -75,7 +74,7 @@ inline constexpr std::array<IntOption, 1> kOptions = {{
     {"shields", "hits that each life can take before the one that ends it", 0, 0, kMaxShields},
 }};
 
-// By EventKind. The core counts lost lives and cleared stages itself.
+// Indexed by EventKind. The core counts lost lives and cleared stages itself.
 inline constexpr std::array<Named, 3> kEvents = {{
     {"enemy_destroyed", "an enemy was shot, or rammed"},
     {},

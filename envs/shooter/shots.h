@@ -11,7 +11,7 @@
 
 namespace gridcade::shooter {
 
-inline constexpr int kDriftUnits = 2;  // Of an outer shot, in a step.
+inline constexpr int kDriftUnits = 2;  // An outer shot drifts this far in a step.
 inline constexpr int kMaxShotSteps = (kHeight - 1) / shmup::kShotRowsPerStep;
 // The gun can't fire more before the first has left the field.
 inline constexpr int kMaxSpreads = kMaxShotSteps / shmup::kReloadSteps + 1;
@@ -79,7 +79,7 @@ struct Shots {
     });
   }
 
-  // For drawing: each shot in the field, as a point in flight.
+  // Lists each shot in the field as a point in flight, for drawing.
   constexpr List<Mover, 3 * kMaxSpreads> Each() const {
     List<Mover, 3 * kMaxSpreads> shots;
     for (const Spread& spread : spreads) {

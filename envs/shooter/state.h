@@ -56,7 +56,7 @@ struct State {
   Level level;
   uint8_t next_in_wave = 0;
 
-  constexpr int beat() const { return clock % kBeats; }  // Of the last step.
+  constexpr int beat() const { return clock % kBeats; }  // The last step's beat.
 
   void Fields(auto& field) {
     field("status", status);

@@ -22,7 +22,7 @@ inline constexpr std::array<Named, 19> kCommonActions = {{
     {"bomb"},
 }};
 
-// In the order of the roles' bits.
+// The channels have the order of the roles' bits.
 inline constexpr std::array<Named, 10> kCommonChannels = {{
     {"exit_up", "cells from which the player can go up", PlaneKind::kTerrain},
     {"exit_left", "cells from which it can go left", PlaneKind::kTerrain},
@@ -69,15 +69,15 @@ constexpr unsigned KeysOf(const Named& action) {
   return keys;
 }
 
-// Between a game's own actions and those that an agent is offered: the common or the minimal ones.
+// Maps a game's own actions to and from those that an agent is offered: common or minimal ones.
 struct ActionMap {
   // Throws std::invalid_argument if the game does not fit the spaces.
   explicit ActionMap(const Description& game, const Description& spaces = kCommonSpaces);
 
-  // By offered action. Keys that do nothing in the game are dropped. Where it has no diagonals, up
-  // or down counts.
+  // Indexed by offered action. Keys that do nothing in the game are dropped. Where it has no
+  // diagonals, up or down counts.
   std::vector<Action> own;
-  // By the game's action. One that does nothing has 0.
+  // Indexed by the game's action. One that does nothing has 0.
   std::vector<Action> offered;
 };
 

@@ -30,7 +30,7 @@ enum class PlaneKind : uint8_t {
   kAnything,  // Unstated: each cell is listed by its place on the field.
   kPlayer,    // The player, from whom the other kinds are measured.
   kFew,       // A few things that matter at any distance, such as ghosts.
-  kTracked,   // The same, where the place on the field matters too, as a ball's does.
+  kTracked,   // Like kFew, but the place on the field matters too, as a ball's does.
   kSwarm,     // Things that matter when they are close, such as bullets.
   kMany,      // Things that cover much of the field, such as dots.
   kTerrain,   // What stays as it is and matters only next to the player, such as exits.
@@ -95,15 +95,15 @@ struct Description {
   std::span<const IntOption> options;
   // Enough of the rules to play by, for a person or a language model.
   std::string_view rules;
-  // By the kinds in State::events, after kNone. One without a name is not reported.
+  // One for each kind in State::events, after kNone. One without a name is not reported.
   std::span<const Named> events;
-  // By Object::kind, after 0. The meaning says what Object::state holds.
+  // One for each Object::kind, after 0. The meaning says what Object::state holds.
   std::span<const Named> object_kinds;
   // The ways to lose a life, by the number that Status::LoseLife is given.
   std::span<const Named> causes;
   // Where the native learner's defaults differ for this game: "discount=0.97 life_cost=80".
   std::string_view learner_settings;
-  // For people, if the title won't do: "Crush Roller".
+  // The name that people see, if the title won't do: "Crush Roller".
   std::string_view display_title;
   LevelGuide level_guide;
   // Games of one family go by its name together, and are left out where no game is named.
@@ -127,7 +127,7 @@ struct Description {
   constexpr std::span<const Named> useful_actions() const {
     return minimal_actions.empty() ? actions : minimal_actions;
   }
-  // Those that any of its planes has.
+  // The roles that any of the game's planes has.
   constexpr unsigned roles() const {
     unsigned all = 0;
     for (const Named& channel : channels) all |= channel.roles;

@@ -18,9 +18,9 @@ struct Status {
   int64_t steps = 0;  // Includes the step in progress.
   int16_t stage = 1;
   int8_t lives = 0;
-  // Of a life that was lost in this step, in Description::causes. Snapshots leave it out.
+  // Why a life was lost in this step, as an index of Description::causes. Snapshots leave it out.
   uint8_t cause = 0;
-  int32_t late_stages = 0;  // Those cleared since `stage` stopped at kMaxStage. No rule reads it.
+  int32_t late_stages = 0;  // Stages cleared since `stage` stopped at kMaxStage. No rule reads it.
 
   constexpr bool over() const { return lives == 0; }
   constexpr void LoseLife(int why = 0) {

@@ -24,7 +24,7 @@ struct Path {
   int first_column;  // The leader enters between these.
   int last_column;
   int spacing;  // Columns from where one member enters to where the next does.
-  std::array<Velocity, kMaxFlightSteps + 1> velocity_at{};  // By the enemy's age.
+  std::array<Velocity, kMaxFlightSteps + 1> velocity_at{};  // Indexed by the enemy's age.
 
   // The legs repeat until the enemy has left the field.
   constexpr Path(int first, int last, int columns, std::initializer_list<Leg> legs)

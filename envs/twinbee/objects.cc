@@ -20,7 +20,7 @@ constexpr SharedRows kEnemyRows = {kTurretRows.end(), kMaxEnemies};
 constexpr SharedRows kBulletRows = {kEnemyRows.end(), kMaxBullets};
 constexpr SharedRows kShotRows = {kBulletRows.end(), kMaxShots};
 
-// For things that all keep their column and have moved down `rows` rows since step 0.
+// Gives a key to things that keep their column and have all moved down `rows` rows since step 0.
 uint32_t KeyOf(Cell cell, int64_t rows) {
   return static_cast<uint8_t>(cell.y - rows) * kWidth + cell.x;
 }

@@ -10,8 +10,8 @@ namespace gridcade::twinbee {
 
 inline constexpr int kCloudSteps = 60;
 inline constexpr int kTurretSteps = 40;
-inline constexpr int kMemberSteps = 2;  // Between the members of a formation.
-inline constexpr int kCalmSteps = 24;   // Before the boss, when no formation starts.
+inline constexpr int kMemberSteps = 2;  // A formation's members enter this far apart.
+inline constexpr int kCalmSteps = 24;   // No formation starts in this time before the boss.
 
 constexpr int FormationSteps(int stage) { return std::max(32 - 2 * stage, 14); }
 static_assert(FormationSteps(kMaxStage) > kFormationSize * kMemberSteps);

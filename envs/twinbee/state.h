@@ -142,7 +142,7 @@ inline constexpr int kBlastReach = 1;  // Cells around the mark.
 struct Bomb {
   Cell from;          // Where the ship let it go.
   Cell mark;          // Where it will land. This scrolls with the ground.
-  uint8_t steps = 0;  // Until it lands, from kBombSteps down. 0 if no bomb is falling.
+  uint8_t steps = 0;  // Steps until it lands, from kBombSteps down. 0 if no bomb is falling.
 
   void Fields(auto& field) {
     field("from", from);
@@ -193,7 +193,7 @@ enum class EventKind : uint8_t {
 };
 inline constexpr int kRecentEvents = 16;
 
-inline constexpr int kApproachSteps = 360;  // From the start of a stage to its boss.
+inline constexpr int kApproachSteps = 360;  // The boss comes this long after a stage starts.
 
 // What a stage sends, in turn. In the built-in level all of it is left to chance.
 struct Level {
@@ -221,7 +221,7 @@ struct State {
   bool shield = false;
   uint8_t chain = 0;   // An index into kChainPoints: what the next yellow bell pays.
   uint8_t reload = 0;  // Steps in which the guns can't fire yet.
-  uint8_t beat = 0;    // Of the last step. Scenery sinks a row at beat 0.
+  uint8_t beat = 0;    // The last step's beat. Scenery sinks a row at beat 0.
   uint8_t newest_formation = 0;
   uint8_t formation_wait = 0;  // Steps until the next formation.
   int16_t clock = 0;           // Steps into the stage. It stops at kApproachSteps.
@@ -230,10 +230,10 @@ struct State {
   List<Cell, kMaxClouds> clouds;
   List<Cell, kMaxTurrets> turrets;  // On the ground, where only a bomb reaches them.
   List<Bell, kMaxBells> bells;
-  Layer shots;  // Of the ship and its options.
+  Layer shots;  // The ship and its options fire these.
   std::array<Formation, kFormations> formations;
   List<Enemy, kMaxEnemies> enemies;
-  List<Mover, kMaxBullets> bullets;  // Of enemies, turrets and the boss.
+  List<Mover, kMaxBullets> bullets;  // Enemies, turrets and the boss fire these.
   RecentEvents<EventKind, kRecentEvents> events;
   Level level;
   uint8_t bells_freed = 0;  // Wraps round.

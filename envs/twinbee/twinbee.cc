@@ -1,6 +1,5 @@
 #include "envs/twinbee/twinbee.h"
 
-#include <algorithm>
 #include <optional>
 
 #include "envs/twinbee/stage.h"

@@ -121,7 +121,7 @@ inline constexpr std::array<IntOption, 1> kOptions = {{
     {"start_options", "the options that trail the ship at first", kMaxOptions, 0, kMaxOptions},
 }};
 
-// By EventKind. The core counts lost lives and cleared stages itself.
+// Indexed by EventKind. The core counts lost lives and cleared stages itself.
 inline constexpr std::array<Named, 12> kEvents = {{
     {"enemy_destroyed", "a flying enemy was shot, or rammed"},
     {"formation_destroyed", "the fifth of a formation was shot"},

@@ -13,9 +13,7 @@ struct Scene<breakout::Game> {
   static Size FrameSize(const FieldShape& field) {
     return {field.width * breakout::kCellPixels, field.height * breakout::kCellPixels};
   }
-  static Size RgbObsSize(const FieldShape& field) {
-    return {field.width * kStampSide, field.height * kStampSide};
-  }
+  static Size RgbObsSize(const FieldShape& field) { return StampedSize(field); }
   static void Draw(const breakout::State& state, const Moment& moment, Canvas& canvas);
   static Terminal Print(const breakout::State& state);
   static void Paint(const breakout::State& state, RgbObs& image);

@@ -130,8 +130,8 @@ Terminal Scene<Game>::Print(const State& state) {
   const int own = TeamOf(state.seats.own);
   Terminal terminal(text.size(), Deep(kWallHues[1 - own]));
   terminal.Fill({0, 0, text.size().width / 2, text.size().height}, Deep(kWallHues[own]));
-  ForEachCorridor(state.maze,
-                  [&](Cell cell) { text.Pave(terminal, cell, state.maze.ExitsOf(cell), kBlack); });
+  state.maze.Corridors().ForEach(
+      [&](Cell cell) { text.Pave(terminal, cell, state.maze.ExitsOf(cell), kBlack); });
   view.ForEachFood([&](Cell cell, bool is_energizer) {
     terminal.Write(text.At(cell), is_energizer ? U"●" : U"·",
                    Pale(kTeamHues[OwnerOf(state, cell)]));

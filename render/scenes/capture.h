@@ -14,7 +14,7 @@ struct Scene<capture::Game> {
       .frames_per_step = 4, .steps_per_second = 7.5, .frames_after_end = 0};
 
   static Size FrameSize(const FieldShape& field) { return MazeView::FrameSize(field); }
-  static Size RgbObsSize(const FieldShape& field) { return MazeThumbnailSize(field); }
+  static Size RgbObsSize(const FieldShape& field) { return StampedSize(field); }
   static void Draw(const capture::State& state, const Moment& moment, Canvas& canvas);
   static Terminal Print(const capture::State& state);
   static void Paint(const capture::State& state, RgbObs& image);

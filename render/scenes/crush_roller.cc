@@ -22,8 +22,6 @@ constexpr Color kGrass = kGreen;
 constexpr Color kBareRoad = Pale(kSteel);
 constexpr Color kRollerHue = kOrange;
 
-static_assert(kCellParts == Pace::kCellParts);
-
 Color PaintHue(const Status& status) {
   constexpr std::array<Color, 4> kHues = {kPink, kSky, kLime, kViolet};
   return kHues[(status.stage - 1) % kHues.size()];
@@ -36,7 +34,7 @@ Surface TopOf(const State& state, Cell cell) {
   return state.tracks.top.Has(cell) ? Surface::kTracked : Surface::kPainted;
 }
 
-// Of the road that passes under a bridge at `place` Along it.
+// The surface of the road that passes under a bridge at `place` Along it.
 Surface UnderOf(const State& state, Axis axis, int place) {
   if ((state.fresh.under[axis] >> place & 1) != 0) return Surface::kBare;
   return (state.tracks.under[axis] >> place & 1) != 0 ? Surface::kTracked : Surface::kPainted;
@@ -76,9 +74,8 @@ void DrawRoads(const State& state, const MazeView& view, Canvas& canvas) {
   constexpr int kKerbPixels = 2;
   const Level& level = state.level;
   std::array<std::array<Color, kMaxSide>, kMaxSide> colors{};
-  ForEachCorridor(level.maze, [&](Cell cell) {
-    colors[cell.y][cell.x] = ColorOf(TopOf(state, cell), state.status);
-  });
+  level.maze.Corridors().ForEach(
+      [&](Cell cell) { colors[cell.y][cell.x] = ColorOf(TopOf(state, cell), state.status); });
   for (const Axis axis : kAxes) {
     ForEachDeckCell(level, axis, [&](Cell cell, int place, bool crossing) {
       if (crossing) colors[cell.y][cell.x] = ColorOf(UnderOf(state, axis, place), state.status);
@@ -88,7 +85,7 @@ void DrawRoads(const State& state, const MazeView& view, Canvas& canvas) {
     if (beyond < 0) return colors[cell.y][cell.x];
     return beyond < kKerbPixels ? Deep(kGrass) : beyond < 2 * kKerbPixels ? kGrass : Dark(kGrass);
   });
-  ForEachCorridor(level.maze, [&](Cell cell) {
+  level.maze.Corridors().ForEach([&](Cell cell) {
     if (state.tracks.top.Has(cell) && !level.decks.Has(cell)) {
       canvas.Draw(kPawPrints, MazeView::CentreOf(cell), {.scale = view.scale()});
     }
@@ -232,9 +229,9 @@ Terminal Scene<Game>::Print(const State& state) {
   const Level& level = state.level;
   const MazeTerminal text(level.maze);
   Terminal terminal(text.size(), Deep(kGrass));
-  ForEachCorridor(level.maze, [&](Cell cell) {
+  level.maze.Corridors().ForEach([&](Cell cell) {
     const Surface surface = TopOf(state, cell);
-    // Of two rows on one line, the one that needs paint shows.
+    // Where two rows share a line, the one that needs paint shows.
     if (text.IsFolded(cell.y) && surface == Surface::kPainted) return;
     text.Pave(terminal, cell, level.maze.ExitsOf(cell), ColorOf(surface, state.status));
     if (surface == Surface::kTracked) terminal.Write(text.At(cell), U"::", Dark(kBrown));

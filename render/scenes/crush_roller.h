@@ -13,7 +13,7 @@ struct Scene<crush_roller::Game> {
       .frames_per_step = 4, .steps_per_second = 7.5, .frames_after_end = 24};
 
   static Size FrameSize(const FieldShape& field) { return MazeView::FrameSize(field); }
-  static Size RgbObsSize(const FieldShape& field) { return MazeThumbnailSize(field); }
+  static Size RgbObsSize(const FieldShape& field) { return StampedSize(field); }
   static void Draw(const crush_roller::State& state, const Moment& moment, Canvas& canvas);
   static Terminal Print(const crush_roller::State& state);
   static void Paint(const crush_roller::State& state, RgbObs& image);

@@ -1,4 +1,4 @@
-// Those that face a way face right.
+// The sprites that face a way face right.
 #pragma once
 
 #include "render/sprite.h"

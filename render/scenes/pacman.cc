@@ -23,8 +23,6 @@ constexpr std::array<Color, kMaxGhosts> kGhostHues = {kRed, kPink, kCyan, kOrang
 constexpr Color kDotColor = Light(kSand);
 constexpr int kDeathFrames = kWidestGape;
 
-static_assert(kCellParts == Pace::kCellParts);
-
 Color WallHue(const Status& status) {
   constexpr std::array<Color, 4> kHues = {kBlue, kViolet, kCyan, kPink};
   return kHues[(status.stage - 1) % kHues.size()];
@@ -92,7 +90,7 @@ void DrawWalls(const State& state, const Moment& moment, const MazeView& view, C
 }
 
 void DrawFood(const State& state, const Moment& moment, const MazeView& view, Canvas& canvas) {
-  ForEachCorridor(state.level.maze, [&](Cell cell) {
+  state.level.maze.Corridors().ForEach([&](Cell cell) {
     if (state.dots.Has(cell)) canvas.Fill(Rect::Around(MazeView::CentreOf(cell), 4, 4), kDotColor);
   });
   ForEachEnergizer(state, [&](Cell cell) {
@@ -197,13 +195,13 @@ void Scene<Game>::Draw(const State& state, const Moment& moment, Canvas& canvas)
 }
 
 Terminal Scene<Game>::Print(const State& state) {
-  // By whether the row that a line starts with has a dot, and whether one folded into it has.
+  // Bit 0 of the index says that a line's first row has a dot, and bit 1 that a folded row has.
   constexpr std::array<std::u32string_view, 4> kDots = {U"", U"·", U".", U":"};
   const Maze& maze = state.level.maze;
   const BitRow house_rows = state.level.has_house ? FirstBits(kHouseHeight) << 1 : 0;
   const MazeTerminal text(maze, house_rows << state.level.doors.front().y);
   Terminal terminal(text.size(), Dark(WallHue(state.status)));
-  ForEachCorridor(maze, [&](Cell cell) {
+  maze.Corridors().ForEach([&](Cell cell) {
     if (text.IsFolded(cell.y)) return;
     text.Pave(terminal, cell, maze.ExitsOf(cell), kBlack);
     const bool below =

@@ -7,7 +7,6 @@
 
 #include "envs/base/text.h"
 #include "render/effects.h"
-#include "render/hud.h"
 #include "render/scenes/twinbee_sprites.h"
 #include "render/shmup_view.h"
 

@@ -14,9 +14,7 @@ struct Scene<twinbee::Game> {
   static Size FrameSize(const FieldShape& field) {
     return {field.width * shmup::kCellPixels, field.height * shmup::kCellPixels + kHudHeight};
   }
-  static Size RgbObsSize(const FieldShape& field) {
-    return {field.width * kStampSide, field.height * kStampSide};
-  }
+  static Size RgbObsSize(const FieldShape& field) { return StampedSize(field); }
   static void Draw(const twinbee::State& state, const Moment& moment, Canvas& frame);
   static Terminal Print(const twinbee::State& state);
   static void Paint(const twinbee::State& state, RgbObs& image);

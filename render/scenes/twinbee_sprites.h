@@ -37,7 +37,7 @@ YWY
 .Y.
 .O.)");
 
-// By Pattern.
+// Indexed by Pattern.
 inline constexpr std::array kEnemies = {
     Sprite(R"(
 ...K...K...

@@ -42,7 +42,7 @@ TEST(Capture, NeitherScriptedTeamKnowsWhereAnUnseenOpponentIs) {
   rig.Reset(0);
   for (int step = 0; step < 400; ++step) {
     for (int slot = 0; slot < 16; ++slot) {
-      const State& state = rig.engine.StateOf<Game>(slot);
+      const State& state = StateAt<Game>(rig.engine.state(slot));
       ASSERT_NO_THROW(CheckState(rig.engine.entry(), &state));
       const State other = WithUnseenMoved(state, rng);
       ASSERT_EQ(Expert(state), Expert(other));

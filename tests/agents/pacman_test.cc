@@ -108,7 +108,7 @@ TEST(PacmanAttacks, NoCellIsAHidingPlace) {
 // Ghosts and fruit pay only as dots are eaten, so staying in a stage brings nothing more.
 TEST(PacmanAttacks, FarmingTheEasiestStageLoses) {
   const auto farm = [](const State& state) {
-    State pretence = state;  // In which the last dot is gone.
+    State pretence = state;  // This copy will lose its last dot.
     if (state.dots_left == 1) pretence.dots = {};
     return Expert(pretence);
   };

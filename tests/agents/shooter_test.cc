@@ -11,7 +11,7 @@ namespace {
 
 Action ExpertAction(const State& state) { return Expert(state); }
 
-using namespace shmup;  // For the names of actions.
+using namespace shmup;  // It has the names of actions.
 
 constexpr int kStepLimit = 10000;
 

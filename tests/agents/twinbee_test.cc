@@ -11,7 +11,7 @@ namespace {
 
 Action ExpertAction(const State& state) { return Expert(state); }
 
-using namespace shmup;  // For the names of actions.
+using namespace shmup;  // It has the names of actions.
 
 constexpr int kStepLimit = 10000;
 
@@ -91,7 +91,7 @@ TEST(TwinBee, KeepingTheBossAliveScoresLittle) {
 TEST(TwinBee, FarmingBellsAloneScoresLittle) {
   ExpectLowScore("bells", [](State state) -> Action {
     const bool has_errand = !state.bells.empty() || !state.clouds.empty();
-    state.twin_gun = state.shield = true;  // So that it wants yellow bells only.
+    state.twin_gun = state.shield = true;  // It then wants yellow bells only.
     return has_errand && !state.boss.present() ? Expert(state) : Expert(state) % kMoves;
   });
 }

@@ -58,7 +58,7 @@ struct Rig {
   Buffers buffers;
 };
 
-// Those of one player. Games of several have tests of their own.
+// Names the games of one player. Games of several have tests of their own.
 inline std::vector<std::string> GameNames() {
   std::vector<std::string> names;
   for (const GameTable& game : AllGames()) {

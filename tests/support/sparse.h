@@ -54,7 +54,7 @@ inline int Distance(const FieldShape& field, int x, int y, BitPlanes::Place from
                   std::abs(Offset(y, from.y, field.height, field.wraps_y)));
 }
 
-// Without the cells that are not in the square around the focus.
+// Clears the cells that are not in the square around the focus.
 inline Planes InView(Planes planes, int view) {
   const FieldShape& field = planes.field;
   for (int at = 0; at < planes.game.num_own_channels() * field.height * field.width; ++at) {

@@ -41,11 +41,22 @@ void CheckState(typename G::State state) {
   G::Check(state);
 }
 
+// Draws the gauges' readings as bars in the last channel.
+inline void DrawGauges(BitPlanes& bits) {
+  const int width = bits.field().width;
+  const int room = GaugeRoom(bits.field(), bits.counts().gauges);
+  for (int gauge = 0; gauge < bits.counts().gauges; ++gauge) {
+    for (int cell = gauge * room; cell < gauge * room + bits.GaugeLength(gauge); ++cell) {
+      bits.Cell(bits.num_own_channels(), cell % width, cell / width);
+    }
+  }
+}
+
 template <AnyGame G>
 BitPlanes Look(const typename G::State& state) {
   BitPlanes bits(G::kDescription, G::FieldOf(state));
   G::Observe(state, bits);
-  bits.DrawGauges();
+  DrawGauges(bits);
   return bits;
 }
 

@@ -28,8 +28,8 @@ struct Landing {
   Ball ball;
   Tiles tiles;
   int hits = 0;
-  int steps = 0;  // From the start of the flight, the one in which it ends included.
-  int value = 0;  // Of the flight.
+  int steps = 0;  // The flight's length, with the step in which it ends.
+  int value = 0;
   bool clears = false;
 };
 
@@ -141,7 +141,7 @@ constexpr int kFineness = 16;
 constexpr int kActions = Game::kDescription.num_actions();
 using ActionMap = Eigen::Array<int, kSide, kActions>;
 
-// From the value of carrying out each action at a place, that of having come there by it.
+// Turns the value of carrying out each action at a place into that of having come there by it.
 ActionMap Arrivals(const ActionMap& values, Stickiness stickiness) {
   const Eigen::Array<int, kSide, 1> best =
       values.col(kNoop).max(values.col(kLeft)).max(values.col(kRight));

@@ -40,7 +40,7 @@ class Ways {
     return cell ? first_actions_[IndexOf(*cell)] : 0;
   }
 
-  // Of the cells that are reached, the nearest of those with the least cost under kFar.
+  // Returns the nearest reachable cell among those with the least cost, if that is under kFar.
   std::optional<Cell> Best(const auto& cost) const {
     std::optional<Cell> best;
     int least = kFar;
@@ -164,7 +164,7 @@ class Tactics {
   const View& view_;
   int whim_;
   Cell at_ = view_.self.body.at;
-  std::array<std::optional<Ways>, kTeamSize> from_opponents_;  // Those in sight.
+  std::array<std::optional<Ways>, kTeamSize> from_opponents_;  // Only those in sight have ways.
 };
 
 }  // namespace

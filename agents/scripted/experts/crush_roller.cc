@@ -18,9 +18,9 @@ constexpr int kCrushValue = 1024;
 constexpr int kCrushChanceValue = 256;
 constexpr int kClearValue = 100'000;
 constexpr int kDeathValue = -100'000;
-// For each step nearer to any paint, so that it is sought when none is in reach.
+// Each step nearer to any paint earns this, so that paint is sought when none is in reach.
 constexpr int kApproachValue = 8;
-// Of a step against a wall, which keeps every way open and so would look better than it is.
+// A step against a wall keeps every way open, so it would look better than it is without this.
 constexpr int kStayValue = -256;
 
 // Room is the number of places that the player can reach before a fish. More than enough is no use.

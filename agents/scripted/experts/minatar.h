@@ -12,7 +12,7 @@ namespace gridcade::minatar {
 
 constexpr int StepsApart(Cell a, Cell b) { return std::abs(a.x - b.x) + std::abs(a.y - b.y); }
 
-// As Advance, but a fatal step leaves the field as it is.
+// Steps as Advance does, but a fatal step leaves the field as it is.
 template <class State>
 Outcome Try(State& state, Action action) {
   ++state.status.steps;
@@ -41,7 +41,7 @@ int SafetyOf(State state, Action action, std::span<const Action> actions, int st
   return safety;
 }
 
-// Among the safest actions, the first after which `rate(next state, points)` is highest.
+// Returns the first of the safest actions after which `rate(next state, points)` is highest.
 template <class State>
 Action BestSafeAction(const State& state, std::span<const Action> actions, int steps,
                       const auto& rate) {

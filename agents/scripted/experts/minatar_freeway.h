@@ -8,7 +8,7 @@ namespace gridcade::minatar_freeway {
 // The fewest steps in which the chicken can reach the top without being hit.
 inline int StepsToCross(State state) {
   constexpr int kHorizon = 60;
-  // By the steps that it must still wait, a bit for each row where it can be.
+  // Entry i has a bit for each row where the chicken can be with i steps still to wait.
   std::array<BitRow, kWaitSteps> rows{};
   rows[state.wait_timer] = BitRow{1} << state.row;
   for (int steps = 1; steps < kHorizon; ++steps) {

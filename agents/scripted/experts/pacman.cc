@@ -21,7 +21,7 @@ constexpr int kHorizon = 14;
 // Values are in steps: a prize is worth going this much further than for a dot.
 constexpr int kGhostValue = 30;
 constexpr int kFruitValue = 20;
-constexpr int kWasteValue = -30;    // Of eating an energizer before the ghosts are near.
+constexpr int kWasteValue = -30;    // The value of eating an energizer before the ghosts are near.
 constexpr int kTurnBackValue = -4;  // Ghosts surround a player who dithers.
 constexpr int kNoPrizeValue = -60;
 constexpr int kDeathValue = -10000;
@@ -30,7 +30,7 @@ constexpr int kDeathValue = -10000;
 constexpr int kLureGhosts = 3;
 constexpr int kLureCells = 10;
 
-using Map = Eigen::Array<int16_t, kMaxSide, kMaxSide>;  // By (x, y).
+using Map = Eigen::Array<int16_t, kMaxSide, kMaxSide>;  // Indexed by (x, y).
 constexpr int16_t kNever = 2 * kMaxDots;
 constexpr int16_t kNoPrize = -kNever;
 

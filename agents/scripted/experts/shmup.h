@@ -50,6 +50,10 @@ class FlightPlanner {
 
   FlightPlanner(Cell ship, const ValueMap& every_step) : ship_(ship) { worth_.fill(every_step); }
 
+  // The rows in which the ship can end a step.
+  int FirstRow(int step) const { return std::max(ship_.y - step - 1, kShipTopRow); }
+  int LastRow(int step) const { return std::min(ship_.y + step + 1, Height - 1); }
+
   // Steps count from 0, the one that is being decided.
   void Reward(int step, Cell cell, int value) {
     if (Contains(kField, cell)) worth_[step][cell.y][cell.x] += value;
@@ -119,10 +123,6 @@ class FlightPlanner {
 
   static int HitValue(int step) { return kHitValue + (Steps - 1 - step) * kSoonerValue; }
 
-  // The rows in which the ship can end a step.
-  int FirstRow(int step) const { return std::max(ship_.y - step - 1, kShipTopRow); }
-  int LastRow(int step) const { return std::min(ship_.y + step + 1, Height - 1); }
-
   void NoteRepeatsThatTouch(Hop thing) {
     for (int move = 0; move < kMoves; ++move) {
       const Cell first = Fly(kField, ship_, kDirections[move]).to;
@@ -156,7 +156,7 @@ class FlightPlanner {
         best[y].fill(INT16_MIN);
         for (int move = 0; move < kMoves; ++move) {
           sequels[move][y] = PullBack(arrivals[move], kDirections[move], y);
-          best[y] = Larger(best[y], sequels[move][y]);
+          for (int x = 0; x < kColumns; ++x) best[y][x] = Larger(best[y][x], sequels[move][y][x]);
         }
       }
       for (int move = 0; move < kMoves; ++move) {
@@ -185,10 +185,7 @@ class FlightPlanner {
     }
   }
 
-  static Row Larger(Row one, const Row& other) {
-    for (int x = 0; x < kColumns; ++x) one[x] = one[x] > other[x] ? one[x] : other[x];
-    return one;
-  }
+  static int16_t Larger(int16_t one, int16_t other) { return one > other ? one : other; }
 
   // Gives each cell in row `y` the value, in `after`, of the cell that a move leads to.
   static Row PullBack(const ValueMap& after, Cell direction, int y) {
@@ -207,20 +204,17 @@ class FlightPlanner {
     // Each row has the best of three, with the side columns repeated beyond the field.
     std::array<std::array<int16_t, kColumns + 2>, Height> best;
     for (int y = first; y <= last; ++y) {
-      const Row row = Larger(Larger(next[y], next[std::max(y - 1, kShipTopRow)]),
-                             next[std::min(y + 1, Height - 1)]);
-      std::ranges::copy(row, best[y].begin() + 1);
-      best[y][0] = row[0];
-      best[y][Width + 1] = best[y][kColumns + 1] = row[Width - 1];
+      const Row& above = next[std::max(y - 1, kShipTopRow)];
+      const Row& below = next[std::min(y + 1, Height - 1)];
+      for (int x = 0; x < kColumns; ++x)
+        best[y][x + 1] = Larger(Larger(above[x], next[y][x]), below[x]);
+      best[y][0] = best[y][1];
+      best[y][Width + 1] = best[y][kColumns + 1] = best[y][Width];
     }
     for (int y = first; y <= last; ++y) {
-      const auto from = [&](int x) {
-        Row row;
-        std::copy_n(best[y].begin() + x, kColumns, row.begin());
-        return row;
-      };
-      const Row most = Larger(Larger(from(0), from(1)), from(2));
-      for (int x = 0; x < kColumns; ++x) worth_[step][y][x] += most[x];
+      for (int x = 0; x < kColumns; ++x) {
+        worth_[step][y][x] += Larger(Larger(best[y][x], best[y][x + 1]), best[y][x + 2]);
+      }
     }
   }
 
@@ -231,13 +225,14 @@ class FlightPlanner {
 };
 
 // Adds the cells from which a shot would hit one of `targets`, in the step before which it has
-// flown for `flown` steps, and by the end of which it has drifted by `columns`.
+// flown for `flown` steps, and by the end of which it has drifted by `columns`. Rows above `top`
+// are left out.
 template <int Width, int Height>
 void AddFiringCells(Layer<Width, Height>& cells, const Layer<Width, Height>& targets, int flown,
-                    int columns = 0) {
+                    int columns = 0, int top = 0) {
   for (int rows = 1; rows <= kShotRowsPerStep; ++rows) {
     const int range = flown * kShotRowsPerStep + rows;
-    for (int y = range; y < Height; ++y) {
+    for (int y = std::max(range, top); y < Height; ++y) {
       cells.rows[y] |= targets.rows[y - range] >> std::max(columns, 0) << std::max(-columns, 0);
     }
   }

@@ -41,7 +41,8 @@ void RewardShots(const Forecast& forecast, int step, FlightPlanner& planner) {
   for (const int side : {-1, 0, 1}) {
     Layer cells;
     for (int flown = 0; flown < kShotSteps; ++flown) {
-      shmup::AddFiringCells(cells, forecast[step + flown], flown, side * Drift(flown + 1));
+      shmup::AddFiringCells(cells, forecast[step + flown], flown, side * Drift(flown + 1),
+                            planner.FirstRow(step));
     }
     // Later shots count for less, since earlier ones may take their targets.
     planner.Reward(step, cells, kKillValue / (1 + step / kReloadSteps));

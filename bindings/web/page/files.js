@@ -45,7 +45,7 @@ export function onFile(open) {
   onClick("open", () => chooser.click());
   chooser.addEventListener("change", () => {
     if (chooser.files?.length) open(load(chooser.files[0]));
-    chooser.value = ""; // So that the same file can be chosen again.
+    chooser.value = ""; // Clearing it lets the same file be chosen again.
   });
 
   const hint = byId("drop-hint");

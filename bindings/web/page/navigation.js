@@ -40,7 +40,7 @@ function describe(game) {
 export function setUpNavigation(app, screen) {
   /** @param {Setup} setup */
   const go = async (setup) => {
-    // So that the space bar fires or pauses, and doesn't press the button again.
+    // The screen takes the focus, or else the space bar would press the button again.
     if ((await app.open(setup)) && setup.mode !== "draw") screen.focus();
   };
   for (const mode of MODES) onClick(`mode-${mode}`, () => go(withMode(app.setup, mode)));

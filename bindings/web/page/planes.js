@@ -3,7 +3,7 @@
 /** @import { Episode } from "./core.js" */
 import { byId, make, penOf } from "./dom.js";
 
-// As the bytes of a pixel lie in memory, from the right: red, green, blue and opacity.
+// A colour's bytes are, from the right: red, green, blue and opacity, as they lie in memory.
 const INKS = [0xfff4a03c, 0xff2edcff, 0xff747dff, 0xff9ae67c, 0xffc878ff, 0xff2692ff, 0xffff98c0];
 
 export class PlanesView {

@@ -99,7 +99,7 @@ export class PlayMode {
     if (!control && key !== "p" && key !== "s") return false;
     if (repeated) return true;
     if (control) {
-      // So that the space bar fires, and presses no button.
+      // The screen takes the focus, so that the space bar fires and presses no button.
       if (this.#state !== "ended") this.#screen.focus();
       this.#change(control, true);
     } else if (key === "p") {

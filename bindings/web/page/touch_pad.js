@@ -5,7 +5,7 @@ import { byId } from "./dom.js";
 
 /** @type {Record<string, [number, number]>} */
 const DIRECTIONS = { up: [0, -1], down: [0, 1], left: [-1, 0], right: [1, 0] };
-// As a share of the pad's width.
+// This radius is a share of the pad's width.
 const DEAD_RADIUS = 0.08;
 
 /**

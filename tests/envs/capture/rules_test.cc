@@ -30,7 +30,7 @@ State Scene() {
   return state;
 }
 
-// In the middle row, at a column of the player's own frame. What it carries leaves the maze.
+// Puts a player in the middle row, at a column of its own frame. What it carries leaves the maze.
 void Put(State& state, int seat, int8_t x, int carried = 0) {
   state.player(seat) = {Mover::Placed({x, kRow}, maze::kRight), static_cast<uint8_t>(carried)};
   Cells& dots = state.teams[TeamOf(seat)].dots;

@@ -5,7 +5,6 @@
 #include <set>
 
 #include "envs/batch.h"
-#include "envs/core/level_cache.h"
 #include "envs/core/snapshot.h"
 #include "envs/obs/sparse.h"
 #include "envs/random_actions.h"

@@ -4,6 +4,7 @@
 
 #include "envs/base/rng.h"
 #include "envs/obs/view.h"
+#include "tests/support/states.h"
 
 namespace gridcade::testing {
 namespace {
@@ -29,7 +30,7 @@ Features Write(const BitPlanes& bits) {
 }
 
 Planes PlanesOf(BitPlanes bits) {
-  bits.DrawGauges();
+  DrawGauges(bits);
   Planes planes = {kGame, bits.field(), "", bits.focus()};
   for (int channel = 0; channel < bits.num_channels(); ++channel) {
     for (const BitRow row : bits.plane(channel)) {

@@ -12,7 +12,7 @@
 namespace gridcade::shooter {
 namespace {
 
-using namespace shmup;  // For the names of actions.
+using namespace shmup;  // It has the names of actions.
 using ::testing::UnorderedElementsAre;
 
 // A new game with these rows around the ship 'A'. '<' and '>' are enemies, and 'v' is a bullet that

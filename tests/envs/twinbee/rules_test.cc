@@ -5,13 +5,12 @@
 
 #include "envs/twinbee/stage.h"
 #include "envs/twinbee/twinbee.h"
-#include "envs/twinbee/weapons.h"
 #include "tests/support/states.h"
 
 namespace gridcade::twinbee {
 namespace {
 
-using namespace shmup;  // For the names of actions.
+using namespace shmup;  // It has the names of actions.
 using ::testing::ElementsAre;
 using ::testing::IsEmpty;
 
@@ -38,7 +37,7 @@ Points Play(State& state, Action action, int steps = 1) {
   return points;
 }
 
-// The same, with the bullets taken away before each step.
+// Plays with the bullets taken away before each step.
 Points PlayUnharmed(State& state, Action action, int steps) {
   Points points = 0;
   for (int i = 0; i < steps; ++i) {
@@ -71,7 +70,7 @@ void Strike(State& state) {
   Play(state, kNoop);
 }
 
-// In reading order.
+// The cells come in reading order.
 std::vector<Cell> Shown(const State& state, Channel channel) {
   const BitPlanes bits = testing::Look<Game>(state);
   std::vector<Cell> cells;
