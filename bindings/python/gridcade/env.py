@@ -32,7 +32,7 @@ class Env(Base, gym.Env[Array, SupportsIndex]):
         self._open(game, num_envs, render_mode, {**options, "autoreset_mode": "Disabled"})
         del self.options["autoreset_mode"]
         self.observation_space, self.action_space = self._spaces()
-        self._usage = new_usage(self.games, self.options)
+        self._usage = new_usage(self.games, self.options, self._native.step_count())
         self._note_built()
 
     def reset(
@@ -54,7 +54,6 @@ class Env(Base, gym.Env[Array, SupportsIndex]):
 
     def step(self, action: SupportsIndex) -> tuple[Array, float, bool, bool, Info]:
         result = self._native.step_single(action)
-        self._usage.steps += 1
         if self._window:
             self._show([0])
         return result

@@ -52,7 +52,7 @@ class VectorEnv(Base, gym.vector.VectorEnv[Array, Any, Array]):
         self.single_observation_space, self.single_action_space = self._spaces()
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._shown = range(0, self.num_envs, self.rows)[:_SLOTS_IN_WINDOW]
-        self._usage = new_usage(self.games, self.options)
+        self._usage = new_usage(self.games, self.options, self._native.step_count())
         self._note_built()
 
     @cached_property
@@ -84,7 +84,6 @@ class VectorEnv(Base, gym.vector.VectorEnv[Array, Any, Array]):
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array, Info]:
         """Takes a list, an integer array or a CPU tensor. No later call changes the result."""
         result = self._native.step(actions)
-        self._usage.steps += self.num_envs
         if self._window:
             self._show(self._shown)
         return result
@@ -104,7 +103,6 @@ class VectorEnv(Base, gym.vector.VectorEnv[Array, Any, Array]):
         writes its rows only for the episodes that end.
         """
         info = self._native.step_into(actions, obs, reward, terminated, truncated, final_obs)
-        self._usage.steps += self.num_envs
         if self._window:
             self._show(self._shown)
         return info

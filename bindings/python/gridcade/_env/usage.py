@@ -5,14 +5,20 @@ import weakref
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
+from gridcade._native import StepCount
+
 
 @dataclasses.dataclass(eq=False)
 class Usage:
     games: tuple[str, ...]
     options: dict[str, str]
-    #: The steps of all its slots together.
-    steps: int = 0
+    count: StepCount
     is_made_by_a_run: bool = False
+
+    @property
+    def steps(self) -> int:
+        """The steps of all the environment's slots together."""
+        return self.count.steps
 
 
 #: Each environment holds its own entry, so the entry lives as long as the environment.
@@ -20,8 +26,8 @@ ALIVE: weakref.WeakSet[Usage] = weakref.WeakSet()
 _watchers: dict[object, list[Usage]] = {}
 
 
-def new_usage(games: tuple[str, ...], options: Mapping[str, str]) -> Usage:
-    ALIVE.add(usage := Usage(games, dict(options)))
+def new_usage(games: tuple[str, ...], options: Mapping[str, str], count: StepCount) -> Usage:
+    ALIVE.add(usage := Usage(games, dict(options), count))
     for made in list(_watchers.values()):
         made.append(usage)
     return usage
