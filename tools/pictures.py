@@ -16,7 +16,7 @@ from gridcade.experiments import report
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 SECONDS = 8
 RATE = 15
-# Far enough into an episode for the field to be busy.
+# The field is busy by this step of an episode.
 FIRST_STEP = 330
 STRIP_HEIGHT = 240
 
@@ -52,35 +52,20 @@ def write_levels() -> None:
     Pillow.fromarray(np.vstack(rows)).quantize(128).save(IMAGES / "levels.png", optimize=True)
 
 
-def write_training() -> None:
-    report(reference=True).figures()["curves"].savefig(IMAGES / "training.png", dpi=85)
-
-
-def write_minatar() -> None:
-    clips = [clip(game) for game in gridcade.games("minatar")]
+def write_strip(name: str, clips: list[tuple[list[Image], Image]]) -> None:
     palette = clips[0][1]
-    write_gif(IMAGES / "minatar.gif", strip([one for one, _ in clips], palette), palette, RATE)
-
-
-def write_capture() -> None:
-    gridcade.record("capture", "trained", IMAGES / "capture.gif", seed=2, opponent="expert")
-
-
-def write_failures() -> None:
-    gridcade.evaluate("pacman", "trained").draw_lost_lives(IMAGES / "lost_lives.png")
-    gridcade.record("pacman", "trained", IMAGES / "policy.png", show_policy=True)
+    write_gif(IMAGES / name, strip([frames for frames, _ in clips], palette), palette, RATE)
 
 
 def write_all() -> None:
     IMAGES.mkdir(exist_ok=True)
-    clips = []
-    for game in gridcade.games():
-        frames, palette = clip(game)
+    clips = {game: clip(game) for game in gridcade.games()}
+    for game, (frames, palette) in clips.items():
         write_gif(IMAGES / f"{game}.gif", frames, palette, RATE)
-        clips.append(frames)
-    write_gif(IMAGES / "games.gif", strip(clips, palette), palette, RATE)
-    write_minatar()
-    write_capture()
-    write_failures()
+    write_strip("games.gif", list(clips.values()))
+    write_strip("minatar.gif", [clip(game) for game in gridcade.games("minatar")])
+    gridcade.record("capture", "trained", IMAGES / "capture.gif", seed=2, opponent="expert")
+    gridcade.evaluate("pacman", "trained").draw_lost_lives(IMAGES / "lost_lives.png")
+    gridcade.record("pacman", "trained", IMAGES / "policy.png", show_policy=True)
     write_levels()
-    write_training()
+    report(reference=True).figures()["curves"].savefig(IMAGES / "training.png", dpi=85)

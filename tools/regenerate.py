@@ -14,7 +14,6 @@ from pathlib import Path
 
 import pictures
 import tables
-import tutorial_notebook
 
 import gridcade
 from gridcade.train import Settings, train
@@ -73,7 +72,7 @@ def add_fixtures() -> None:
 
 
 def add_batches(folder: Path) -> None:
-    """Pickles of batches that vary their task, each with how it goes on."""
+    """Pickles of batches that vary their options, each with how it goes on."""
     folder.mkdir()
     varied = {"lives": [1, 2], "levels": range(9), "episodic_life": True, "max_episode_steps": 90}
     for name, envs in {
@@ -95,16 +94,7 @@ def add_batches(folder: Path) -> None:
         (folder / f"{name}.json").write_text(json.dumps(future) + "\n")
 
 
-STEPS = {
-    "fixtures": add_fixtures,
-    "tables": tables.write_game_tables,
-    "baselines": tables.write_baselines,
-    "search": tables.write_search,
-    "levels": tables.write_levels,
-    "attacks": tables.write_attacks,
-    "notebook": tutorial_notebook.write,
-    "pictures": pictures.write_all,
-}
+STEPS = {"fixtures": add_fixtures, **tables.STEPS, "pictures": pictures.write_all}
 
 
 def main() -> None:
@@ -116,7 +106,8 @@ def main() -> None:
     check_goldens()
     for name in steps:
         print(name, flush=True)
-        STEPS[name]()
+        for page, text in (STEPS[name]() or {}).items():
+            page.write_text(text, encoding="utf-8")
 
 
 if __name__ == "__main__":

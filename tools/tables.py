@@ -1,4 +1,4 @@
-"""Fills the tables in docs/, between ``<!-- table: NAME -->`` and ``<!-- end table -->``."""
+"""Makes the notebook, and the tables between ``<!-- table: NAME -->`` and its end in docs/."""
 
 import json
 import re
@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any
 
 import attack
+import jupytext
+import nbformat
 
 import gridcade
 from gridcade.experiments import report
@@ -18,6 +20,8 @@ BASELINES = "eval --agent random,noop,planner,trained,expert:epsilon=0.1,expert 
 MINATAR_AGENTS = ("random", "planner", "trained", "expert")
 LEARNERS = {"reference": "native PPO", "reference PQN": "native PQN", "reference CNN": "CNN PQN"}
 SEARCH = "eval --agent search --episodes 20"
+#: Each path gives the text that its page should have.
+Pages = dict[Path, str]
 
 
 def ask(words: str) -> Any:
@@ -26,19 +30,19 @@ def ask(words: str) -> Any:
     )
 
 
-def markdown(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+def markdown(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
     lines = [header, ["---"] * len(header), *rows]
     return "".join(f"| {' | '.join(map(str, line))} |\n" for line in lines)
 
 
-def filled(page: Path, tables: dict[str, str]) -> str:
-    text = page.read_text(encoding="utf-8")
+def filled(page: str, **tables: str) -> Pages:
+    text = (DOCS / page).read_text(encoding="utf-8")
     for name, table in tables.items():
         match = re.search(rf"<!-- table: {name} -->\n(.*?)<!-- end table -->", text, re.DOTALL)
         if match is None:
             raise ValueError(f"{page} has no place for the table {name!r}")
         text = text[: match.start(1)] + table + text[match.end(1) :]
-    return text
+    return {DOCS / page: text}
 
 
 def settings_table() -> str:
@@ -92,7 +96,7 @@ def minatar_agents_table() -> str:
     return f"From `gridcade {command}`:\n\n{table}"
 
 
-def game_pages() -> dict[Path, str]:
+def game_pages() -> Pages:
     """Each page that describes the code, as it should be."""
 
     def numbered(kind: str, items: list[dict[str, str]], meaning: str, first: int = 0) -> str:
@@ -106,9 +110,11 @@ def game_pages() -> dict[Path, str]:
         )
         return markdown(["channel", "name", "shows", "roles"], rows)
 
+    def named(items: list[dict[str, str]], *header: str) -> str:
+        return markdown(header, ([f"`{item['name']}`", item["meaning"]] for item in items))
+
     def causes(items: list[dict[str, str]]) -> str:
-        rows = [[f"`{item['name']}`", item["meaning"]] for item in items]
-        return f"\n{markdown(['cause of a lost life', 'means'], rows)}" if rows else ""
+        return f"\n{named(items, 'cause of a lost life', 'means')}" if items else ""
 
     def options(items: list[dict[str, str]]) -> str:
         rows = ([f"`{item['name']}`", item["default"], item["meaning"]] for item in items)
@@ -116,10 +122,10 @@ def game_pages() -> dict[Path, str]:
 
     games = ask("list")["games"]
     common = [o for o in games[0]["options"] if all(o in game["options"] for game in games)]
-    pages = {DOCS / "python.md": filled(DOCS / "python.md", {"options": options(common)})}
-    pages[DOCS / "training.md"] = filled(DOCS / "training.md", {"settings": settings_table()})
-    page = DOCS / "experiments.md"
-    pages[page] = filled(page, {"reference": reference_table(gridcade.games())})
+    pages = filled("python.md", options=options(common))
+    pages |= filled("training.md", settings=settings_table())
+    pages |= filled("experiments.md", reference=reference_table(gridcade.games()))
+    pages |= filled("minatar.md", reference=reference_table(gridcade.games("minatar")))
     sections = []
     for game in ask("list minatar")["games"]:
         title, rules = (
@@ -131,87 +137,49 @@ def game_pages() -> dict[Path, str]:
             f"\n## {title}\n\n{rules}\n\nIts name is `{game['name']}`, and its minimal actions are "
             f"{minimal}.\n\n{channels(game['channels'])}\n{objects}{causes(game['causes'])}"
         )
-    page = DOCS / "games" / "minatar.md"
-    pages[page] = filled(page, {"games": "".join(sections)})
-    page = DOCS / "minatar.md"
-    pages[page] = filled(page, {"reference": reference_table(gridcade.games("minatar"))})
+    pages |= filled("games/minatar.md", games="".join(sections))
     for game in (*games, *ask("list versus")["games"]):
-        page = DOCS / "games" / f"{game['name']}.md"
         shape = " x ".join(map(str, game["shape"]))
-        pages[page] = filled(
-            page,
-            {
-                "actions": numbered("action", game["actions"], "does"),
-                "channels": f"`{game['id']}` has planes of shape {shape}. A plane's roles are its "
-                "[common planes](../research.md#one-network-for-all-games).\n\n"
-                + channels(game["channels"]),
-                "objects": numbered("kind", game["object_kinds"], "state", first=1),
-                "events": markdown(
-                    ["event", "counts when"],
-                    ([f"`{event['name']}`", event["meaning"]] for event in game["events"]),
-                )
-                + causes(game["causes"]),
-                "gauges": numbered("gauge row", game["gauges"], "shows"),
-                "options": "Beside the [common options](../python.md#options):\n\n"
-                + options([option for option in game["options"] if option not in common]),
-            },
+        pages |= filled(
+            f"games/{game['name']}.md",
+            actions=numbered("action", game["actions"], "does"),
+            channels=f"`{game['id']}` has planes of shape {shape}. A plane's roles are its "
+            "[common planes](../research.md#one-network-for-all-games).\n\n"
+            + channels(game["channels"]),
+            objects=numbered("kind", game["object_kinds"], "state", first=1),
+            events=named(game["events"], "event", "counts when") + causes(game["causes"]),
+            gauges=numbered("gauge row", game["gauges"], "shows"),
+            options="Beside the [common options](../python.md#options):\n\n"
+            + options([option for option in game["options"] if option not in common]),
         )
     return pages
 
 
-def write_game_tables() -> None:
-    for page, text in game_pages().items():
-        page.write_text(text, encoding="utf-8")
-
-
 def scores_table(command: str) -> str:
     rows = [
-        [
-            result["game"],
-            f"`{result['agent']}`",
-            f"{result['mean']:,.1f}",
-            "{:,.1f} - {:,.1f}".format(*result["ci95"]),
-            f"{result['iqm']:,.1f}",
-            f"{result['mean_length']:,.0f}",
-            f"{result['mean_stages_cleared']:.1f}",
-            f"{sum(stages > 0 for stages in result['stages_cleared']) / result['episodes']:.0%}",
-            f"{result['truncated_share']:.0%}",
-            f"{result['normalised']:.3f}",
-        ]
+        {
+            "game": result["game"],
+            "agent": f"`{result['agent']}`",
+            "mean": f"{result['mean']:,.1f}",
+            "95% interval": "{:,.1f} - {:,.1f}".format(*result["ci95"]),
+            "IQM": f"{result['iqm']:,.1f}",
+            "steps": f"{result['mean_length']:,.0f}",
+            "stages": f"{result['mean_stages_cleared']:.1f}",
+            "clears one": f"{sum(map(bool, result['stages_cleared'])) / result['episodes']:.0%}",
+            "cut off": f"{result['truncated_share']:.0%}",
+            "normalised": f"{result['normalised']:.3f}",
+        }
         for result in ask(command)["results"]
     ]
-    header = [
-        "game",
-        "agent",
-        "mean",
-        "95% interval",
-        "IQM",
-        "steps",
-        "stages",
-        "clears one",
-        "cut off",
-        "normalised",
-    ]
-    return f"```sh\ngridcade {command}\n```\n\n{markdown(header, rows)}"
+    table = markdown(list(rows[0]), [row.values() for row in rows])
+    return f"```sh\ngridcade {command}\n```\n\n{table}"
 
 
-def baselines_page() -> str:
-    return filled(DOCS / "baselines.md", {"baselines": scores_table(BASELINES)})
+def baselines_page() -> Pages:
+    return filled("baselines.md", baselines=scores_table(BASELINES))
 
 
-def write_search() -> None:
-    """Apart from the other baselines, since it takes minutes."""
-    page = DOCS / "baselines.md"
-    page.write_text(filled(page, {"search": scores_table(SEARCH)}), encoding="utf-8")
-
-
-def write_baselines() -> None:
-    (DOCS / "baselines.md").write_text(baselines_page(), encoding="utf-8")
-    page = DOCS / "minatar.md"
-    page.write_text(filled(page, {"agents": minatar_agents_table()}), encoding="utf-8")
-
-
-def write_levels() -> None:
+def levels_page() -> Pages:
     rows = []
     for game in ask("list")["games"]:
         if any(option["name"] == "levels" for option in game["options"]):
@@ -222,16 +190,30 @@ def write_levels() -> None:
             ]
             cells = [f"{r.mean:,.0f} points, {r.mean_stages_cleared:.1f} stages" for r in results]
             rows.append([game["name"], *cells])
-    page = DOCS / "levels.md"
-    table = markdown(
-        ["game", "expert, built in", "generated", "trained, built in", "generated"], rows
-    )
-    page.write_text(filled(page, {"levels": table}), encoding="utf-8")
+    header = ["game", "expert, built in", "generated", "trained, built in", "generated"]
+    return filled("levels.md", levels=markdown(header, rows))
 
 
-def write_attacks() -> None:
+def attacks_page() -> Pages:
     columns = [attack.attack(game) for game in gridcade.games()]
     rows = [[name, *(column[name] for column in columns)] for name in columns[0]]
-    page = DOCS / "baselines.md"
-    table = markdown(["", *gridcade.games()], rows)
-    page.write_text(filled(page, {"attacks": table}), encoding="utf-8")
+    return filled("baselines.md", attacks=markdown(["", *gridcade.games()], rows))
+
+
+def notebook() -> Pages:
+    made = jupytext.read(DOCS / "tutorial.md")
+    made.metadata = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+    for number, cell in enumerate(made.cells):
+        cell.id, cell.metadata = f"cell-{number}", {}
+    return {DOCS / "tutorial.ipynb": nbformat.writes(made) + "\n"}
+
+
+#: The search has a step of its own, since it takes minutes.
+STEPS = {
+    "tables": game_pages,
+    "baselines": lambda: baselines_page() | filled("minatar.md", agents=minatar_agents_table()),
+    "search": lambda: filled("baselines.md", search=scores_table(SEARCH)),
+    "levels": levels_page,
+    "attacks": attacks_page,
+    "notebook": notebook,
+}

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 import tables
-import tutorial_notebook
 
 import gridcade
 
@@ -70,9 +69,8 @@ def test_the_tables_match_the_code():
 
 
 def test_the_notebook_is_the_tutorial():
-    assert tutorial_notebook.NOTEBOOK.read_text("utf-8") == tutorial_notebook.notebook_text(), (
-        "run `make regenerate`"
-    )
+    ((page, text),) = tables.notebook().items()
+    assert page.read_text("utf-8") == text, "run `make regenerate`"
 
 
 def test_the_readme_lists_every_page():
@@ -85,8 +83,8 @@ def test_the_citation_has_this_version():
 
 
 def test_the_table_of_baselines_is_exact():
-    page = ROOT / "docs" / "baselines.md"
-    assert page.read_text("utf-8") == tables.baselines_page(), "run `make regenerate`"
+    ((page, text),) = tables.baselines_page().items()
+    assert page.read_text("utf-8") == text, "run `make regenerate`"
 
 
 def test_the_cpp_example_compiles_and_runs(tmp_path):

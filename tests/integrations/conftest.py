@@ -21,13 +21,13 @@ def offline_ray():
     links = json.loads(subprocess.check_output(["ip", "-json", "link", "show", "up"]))
     if [link["ifname"] for link in links if link] != ["lo"]:
         pytest.fail("Ray's tests need a network with only loopback: tools/loopback-only pytest ...")
-    # Not tmp_path, which is too long for the names of Ray's sockets.
+    # tmp_path is too long for the names of Ray's sockets.
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
         pytest.MonkeyPatch.context() as patch,
     ):
         patch.setenv("RAY_TMPDIR", folder)
         patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
-        patch.setenv("RAY_worker_niceness", "0")  # Or other programs starve the workers.
+        patch.setenv("RAY_worker_niceness", "0")  # Other programs may starve the workers.
         patch.delenv("RAY_ADDRESS", raising=False)
         yield

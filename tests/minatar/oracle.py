@@ -52,7 +52,7 @@ class Pair:
     def reset(self, seed):
         self.obs, self.info = self.ours.reset(seed=seed)
         self.objects = self._twin.reset(seed=seed)[0]
-        # As in envs/core/slot.h: a slot's stream seeds the rules, draws the episode's options, and
+        # This follows envs/core/slot.h. A slot's stream seeds the rules, draws the options, and
         # then decides which actions stick.
         stream = Rng(seed)
         self.theirs.env.random = Rng(stream.next())

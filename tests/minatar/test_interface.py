@@ -25,7 +25,7 @@ def name(request):
 
 
 def play(env, steps=300):
-    """As MinAtar's own random player does."""
+    """Plays as MinAtar's own random player does."""
     trace = []
     for step in range(steps):
         reward, ended = env.act(step * 7 // 5 % env.num_actions())

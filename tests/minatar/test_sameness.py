@@ -11,7 +11,7 @@ from oracle import Pair, Seen, compare
 import gridcade
 from gridcade.minatar.names import titles
 
-#: For each game. The release check asks for a million.
+#: Each game takes this many steps. The release check asks for a million.
 STEPS = int(os.environ.get("MINATAR_STEPS", 50_000))
 #: The agent, the probability of a sticky action, ramping, and its share of the steps.
 PLAY = [

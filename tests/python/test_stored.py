@@ -57,7 +57,7 @@ def test_a_replay_with_options_as_they_were_typed_verifies_and_saves_again(path,
 def test_a_pickle_keeps_a_level_whose_text_is_now_refused_or_read_otherwise(path):
     replay = gridcade.Replay.load(path.with_suffix(".replay"))
     env = pickle.loads(path.read_bytes())
-    # From the middle, where it was stored, and then from a new reset.
+    # It plays from the middle, where it was stored, and then from a new reset.
     for first in (len(replay.actions) // 2, 0):
         assert [env.step(action)[4] for action in replay.actions[first:]][-1][
             "score"

@@ -21,9 +21,9 @@ from gridcade.vector_env import VectorEnv
 class PolicyOutputs:
     """What a policy makes of an observation. For a batch, each has a row for each slot."""
 
-    #: By action. For PQN they are the actions' values.
+    #: One number for each action. For PQN they are the actions' values.
     logits: Array
-    #: By action. PQN has none.
+    #: One number for each action. PQN has none.
     probabilities: Array | None
     #: The return that it expects, in the units of its training, where returns spread by about 1.
     value: Array

@@ -11,9 +11,11 @@ import PIL.Image
 
 from gridcade import _native
 from gridcade._env.bots import as_options, kept_bots
+from gridcade._env.display import NoDisplayError
 from gridcade._env.keys import keys_to_action
 from gridcade._env.options import as_count, as_text, episode_defaults, joined, require_slot_for_each
-from gridcade._env.window import NoDisplayError, Window, tile
+from gridcade._env.window import Window, tile
+from gridcade._support.files import refuse_newer
 from gridcade.aliases import Games, Image, Indices
 
 RENDER_MODES = ["rgb_array", "ansi", "text", "human"]
@@ -22,7 +24,7 @@ _PICKLE_FORMAT_VERSION = 2
 
 
 class UnknownOptionError(TypeError, ValueError):
-    """In Python's own words, by which libraries such as TorchRL learn to leave an option out."""
+    """Its message has Python's own words, from which TorchRL learns to leave an option out."""
 
 
 def _open_native(
@@ -129,7 +131,7 @@ class Base:
 
     @property
     def rules(self) -> str:
-        """Enough of each game's rules to play by, and the settings that it has now."""
+        """Each game's rules, in enough detail to play by, and the settings that it has now."""
         return self._rules_at_close or self._native.rules(None)
 
     def get_action_meanings(self) -> list[str]:
@@ -137,7 +139,7 @@ class Base:
         return [name.replace("_", "").upper() for name in self.action_names]
 
     def get_keys_to_action(self) -> dict[tuple[int, ...], int]:
-        """For `gymnasium.utils.play`: the arrows or WASD, space to fire, and B to bomb."""
+        """Gives `gymnasium.utils.play` the arrows or WASD, space to fire, and B to bomb."""
         return keys_to_action(self.action_names)
 
     def _repr_png_(self) -> bytes | None:
@@ -231,11 +233,7 @@ class Base:
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        if state["format_version"] > _PICKLE_FORMAT_VERSION:
-            raise ValueError(
-                f"the pickle has format version {state['format_version']}, newer than the "
-                f"{_PICKLE_FORMAT_VERSION} read here; upgrade Gridcade"
-            )
+        refuse_newer("the pickle", state["format_version"], _PICKLE_FORMAT_VERSION)
         options = state["options"]
         if state["format_version"] == 1:
             options = _native.upgrade_stored_options(state["id"], options)

@@ -22,7 +22,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = [os.fsencode(word) for word in (sys.argv[1:] if argv is None else argv)]
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A label may have any character.
-    # As in the standalone program, Ctrl-C and a closed pipe end native work at once.
+    # Ctrl-C and a closed pipe end native work at once, as they do in the standalone program.
     fatal = [number for number in signal.Signals if number.name == "SIGPIPE"]
     fatal += [signal.SIGINT] * (signal.getsignal(signal.SIGINT) != signal.SIG_IGN)
     with _handling(dict.fromkeys(fatal, signal.SIG_DFL)) as pythons:

@@ -28,7 +28,7 @@ from minari.storage import get_dataset_path  # noqa: E402
 __all__ = ["export"]
 
 _REFERENCE_EPISODES = 100
-_REFERENCE_PART = 10  # So many of them are in memory at a time.
+_REFERENCE_PART = 10  # This many episodes are in memory at a time.
 
 
 def export(
@@ -88,7 +88,7 @@ def _without_format(options: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _in_format(schedule: Schedule, options: Mapping[str, Any]) -> Schedule:
-    """The same episodes, in the format that the options name, if they name one."""
+    """Keeps the episodes, and takes the format that the options name, if they name one."""
     if not (form := {name: options[name] for name in FORMAT_OPTIONS if name in options}):
         return schedule
     both = _without_format(schedule.options) | form

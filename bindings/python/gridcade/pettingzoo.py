@@ -83,7 +83,7 @@ class ParallelEnv(pettingzoo.ParallelEnv):  # type: ignore[misc]
         return self._by_agent(obs), rewards, terminated, truncated, self._infos(info)
 
     def state(self) -> Array:
-        """For a central critic: every player's planes, one player after another.
+        """Gives a central critic every player's planes, one player after another.
 
         No option hides them. Each player sees itself, so they show where everyone is. The channels
         are last if the observations' are.
@@ -98,7 +98,7 @@ class ParallelEnv(pettingzoo.ParallelEnv):  # type: ignore[misc]
         return gym.spaces.Box(0, 1, shape, np.uint8)
 
     def render(self) -> Any:
-        """As the first agent has the match."""
+        """Draws the match from the first agent's side."""
         drawn = self.batch.render(0)
         return drawn[0] if drawn else None
 

@@ -34,7 +34,7 @@ class Replay:
     def from_actions(
         cls, game: str, seed: SupportsIndex, actions: Sequence[Any] | Array, **options: Any
     ) -> "Replay":
-        """For an episode that your own loop played. The actions may stop before its end."""
+        """Makes a replay of an episode that your own loop played. The actions may stop early."""
         return cls(*_native.make_replay(game, as_text(options), seed, actions))
 
     @classmethod

@@ -35,7 +35,7 @@ class LostLife:
 class Episodes:
     schedule: Schedule
     seeds: Sequence[int]
-    #: By episode, a byte for each step and player. It is empty if there were too many to keep.
+    #: An episode has a byte for each step and player. This is empty if there were too many to keep.
     kept: Sequence[bytes]
 
     def replay(self, episode: SupportsIndex) -> Replay:

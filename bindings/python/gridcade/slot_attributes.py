@@ -19,7 +19,7 @@ _INFO_KEYS = ("score", "stage", "level_id", "start_lives")
 
 
 def info_of_slot(info: Info, slot: int) -> Info:
-    """From a batch's info, without its masks and final entries."""
+    """Takes a batch's info, and leaves out its masks and final entries."""
     return {
         key: info_of_slot(column, slot) if key == "events" else column.item(slot)
         for key, column in info.items()

@@ -57,7 +57,7 @@ class VectorEnv(Base, gym.vector.VectorEnv[Array, Any, Array]):
 
     @cached_property
     def observation_space(self) -> gym.Space[Any]:  # type: ignore[override]
-        """Made on first use, since its bounds take four times the memory of the observations."""
+        """It is made on first use, since its bounds take four times the observations' memory."""
         return batch_space(self.single_observation_space, self.num_envs)
 
     def reset(

@@ -12,7 +12,7 @@ import gridcade
 from gridcade import _native
 from gridcade.policies.native import NativePolicy
 
-STORED_RUN = Path(__file__).parents[2] / "fixtures/stored/0.2.0/run"  # Of Breakout.
+STORED_RUN = Path(__file__).parents[2] / "fixtures/stored/0.2.0/run"  # It plays Breakout.
 SMALL_MAZE = "#############\n#P.........G#\n#.#########.#\n#...........#\n#############"
 
 

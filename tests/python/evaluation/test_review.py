@@ -38,7 +38,7 @@ def test_a_ghost_that_is_blamed_is_where_the_player_was():
         objects = [env.step(action)[0] for action in replay.actions[: lost.step - 1]][-1]
         ghost = objects[objects[:, 0] == env.object_kinds.index(lost.cause)][0]
         assert (lost.x, lost.y) == tuple(objects[0, 1:3])
-        assert abs(ghost[1:3] - objects[0, 1:3]).sum() in (1, 2, 19, 20)  # Or by the tunnel.
+        assert abs(ghost[1:3] - objects[0, 1:3]).sum() in (1, 2, 19, 20)  # The tunnel wraps.
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ import gridcade
 
 ROOT = Path(__file__).parents[3]
 STANDALONE = ROOT / "build" / "gridcade"
-STORED_RUN = ROOT / "tests/fixtures/stored/0.2.0/run"  # Of Breakout.
+STORED_RUN = ROOT / "tests/fixtures/stored/0.2.0/run"  # It plays Breakout.
 MINE = """
 import numpy as np
 

@@ -114,7 +114,7 @@ def test_a_published_id_means_its_protocol(game, name, tmp_path):
 
 
 def test_a_sweep_takes_a_protocols_family(tmp_path, monkeypatch):
-    def here(jobs, threads, sources):
+    def here(jobs, sources):
         yield {job.folder: job.advance() for job in jobs}
 
     monkeypatch.setattr("gridcade.experiments.sweeping.sweep.run_here", here)

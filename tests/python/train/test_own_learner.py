@@ -15,8 +15,8 @@ import torch
 import gridcade
 from gridcade.experiments import report, sweep
 from gridcade.experiments.sweeping.job import Job
+from gridcade.runs.arguments import Resources
 from gridcade.runs.plan import Plan
-from gridcade.runs.run import Resources
 from gridcade.train import Checkpoint, train
 from gridcade.train.own_learner import OwnLearner
 

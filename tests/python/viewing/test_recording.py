@@ -49,7 +49,7 @@ def test_ansi_fits_a_small_terminal(game):
 def test_both_record_video_wrappers_work(tmp_path):
     env = gridcade.make("pacman", render_mode="rgb_array", max_episode_steps=5)
     wrapped = [(gym.wrappers.RecordVideo(env, str(tmp_path / "one")), 0)]
-    if hasattr(gym.wrappers.vector, "RecordVideo"):  # From Gymnasium 1.2.1.
+    if hasattr(gym.wrappers.vector, "RecordVideo"):  # Gymnasium 1.2.1 added this.
         envs = gridcade.make_vec("pacman", 2, render_mode="rgb_array", max_episode_steps=5)
         wrapped.append((gym.wrappers.vector.RecordVideo(envs, str(tmp_path / "many")), [0, 0]))
     for recorder, action in wrapped:

@@ -12,7 +12,7 @@ from gridcade import _native
 from gridcade._env.options import BOT_OPTIONS
 from gridcade.aliases import PathLike
 
-#: By option: the agent's name before its path, the file's content, and the name after the path.
+#: Each option has the agent's name before its path, the file's content, and the name after it.
 KeptBots: TypeAlias = dict[str, tuple[str, bytes, str]]
 
 

@@ -15,6 +15,8 @@ from gridcade.aliases import Games
 SPACE_OPTIONS = ("common", "minimal_actions")
 #: The options that say only how an observation is written.
 FORMAT_OPTIONS = ("obs", "channels_last", "dtype")
+#: These options blank a part of an observation, and change neither its shape nor the actions.
+BLANKING_OPTIONS = ("hide", "flicker")
 #: The options that give seats of a game of several players to other agents.
 BOT_OPTIONS = ("opponent", "teammate")
 _LONGEST_VALUE = 40
@@ -90,7 +92,7 @@ def value_of(text: str) -> int | range | list[int] | None:
 
 
 def episode_defaults(game: str) -> dict[str, str]:
-    """The per-episode options."""
+    """Gives the default of each per-episode option."""
     table = _native.option_table(game)
     return {name: option["default"] for name, option in table.items() if option["by_episode"]}
 
@@ -105,7 +107,7 @@ def joined(games: Games, options: Mapping[str, Any]) -> tuple[str, dict[str, Any
 
 
 def without_families(names: Iterable[str]) -> list[str]:
-    """With a family's games in the place of its name. Games that are joined by ``+`` stay so."""
+    """Replaces a family's name by its games. Games that are joined by ``+`` stay so."""
     return [
         game for name in names for game in ([name] if "+" in name else _native.games_named([name]))
     ]
@@ -135,7 +137,7 @@ def first_difference(
 
 
 def brief(value: str) -> str:
-    """Short enough for a label or a message. Values that differ still do."""
+    """Shortens a value for a label or a message. Values that differ still do."""
     if len(value) <= _LONGEST_VALUE and "\n" not in value:
         return value
     digest = "#" + hashlib.sha256(value.encode(errors="replace")).hexdigest()[:6]
@@ -146,7 +148,7 @@ def brief(value: str) -> str:
 
 
 def reset_options(options: Mapping[str, Any] | None, known: Collection[str]) -> dict[str, Any]:
-    """Checks their names."""
+    """Checks the names in the ``options`` of a reset."""
     if options is None:
         return {}
     if not isinstance(options, Mapping):

@@ -24,7 +24,7 @@ def note_seed(env: Any, seed: SupportsIndex) -> None:
 
 
 def batch_seeds(envs: Any, seeds: Any, started: bool) -> Any:
-    """Plain Python values, with no gaps at the first reset. None if no slot has a seed."""
+    """Gives plain Python values, with no gaps at the first reset. None if no slot has a seed."""
     seeds = seeds.tolist() if hasattr(seeds, "tolist") else seeds
     if not isinstance(seeds, Sequence) or isinstance(seeds, str | bytes):
         return seeds

@@ -10,11 +10,8 @@ from typing import Any
 import numpy as np
 
 from gridcade._env import display
-from gridcade._env.display import NoDisplayError
 from gridcade._support.extras import require
 from gridcade.aliases import Image
-
-__all__ = ["NoDisplayError", "Window", "tile"]
 
 
 class Window:
@@ -69,7 +66,7 @@ class Window:
 
 
 def padded(frames: Sequence[Image]) -> list[Image]:
-    """To one size, since games' frames differ."""
+    """Pads frames to one size, since games' frames differ."""
     size = np.max([frame.shape for frame in frames], axis=0)
     return [np.pad(frame, [(0, more) for more in size - frame.shape]) for frame in frames]
 

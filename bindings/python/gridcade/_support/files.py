@@ -1,4 +1,4 @@
-"""Writes files whole or not at all."""
+"""Writes files whole or not at all, and has the checks that stored formats share."""
 
 import os
 import secrets
@@ -8,11 +8,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from gridcade import _native
 from gridcade.aliases import PathLike
 
 #: What a process that is killed in the middle of a write leaves behind.
 DRAFTS = ".gridcade-*.part*"
-_WAITS_FOR_A_READER = (0.01, 0.05, 0.25)  # Seconds.
+_WAITS_FOR_A_READER = (0.01, 0.05, 0.25)  # The unit is seconds.
 
 
 class InUse(PermissionError):
@@ -85,5 +86,13 @@ def write_text(path: PathLike, text: str) -> None:
 
 
 def seed_as_json(seed: int) -> int | str:
-    """As text if it is too large for JavaScript, which would round it to another seed."""
+    """A seed that is too large for JavaScript becomes text, or it would be rounded to another."""
     return seed if seed < 2**53 else str(seed)
+
+
+def refuse_newer(what: object, version: int, newest: int) -> None:
+    if version > newest:
+        raise _native.BadFile(
+            f"{what} has format version {version}, newer than the {newest} read here; "
+            "upgrade Gridcade"
+        )

@@ -16,7 +16,7 @@ _DELIMITERS = ",;\t"
 _MOST_TITLE_LINES = 20
 # Spaces and apostrophes only ever group digits.
 _PLAIN_NUMBER = str.maketrans("\u2212", "-", " '\u00a0\u202f\u2019")
-# By its decimal mark, a number. The other mark may group its digits, unless it has an exponent.
+# Each decimal mark has a pattern. The other mark may group digits, unless there is an exponent.
 _NUMBER = {
     mark: re.compile(
         rf"[+-]?(nan|inf|\d*([{mark}]\d*)?(e[+-]?\d+)?"
@@ -112,26 +112,19 @@ class Sheet:
         except csv.Error as error:
             raise self.error(number, f"it is not valid CSV ({error}); check its quotes") from None
 
-    @functools.cached_property
-    def lines(self) -> list[Line]:
-        return list(self)
-
     def error(self, line_number: int, cause: str) -> _native.BadFile:
         return _native.BadFile(f"{self._file}, line {line_number}: {cause}")
 
     def wrong(self, line: Line, column: str, advice: str) -> _native.BadFile:
         return self.error(line.number, f"{column} is {line.cells.get(column, '')!r}{advice}")
 
-    def number(self, line: Line, column: str) -> float:
-        return self._number(line, column, is_count=False)
-
     def count(self, line: Line, column: str) -> int:
-        number = self._number(line, column, is_count=True)
+        number = self.number(line, column, is_count=True)
         if not (0 <= number < 2**64 and number % 1 == 0):
             raise self.wrong(line, column, "; it must be a whole number")
         return int(number)
 
-    def _number(self, line: Line, column: str, is_count: bool) -> float:
+    def number(self, line: Line, column: str, is_count: bool = False) -> float:
         if (text := line.cells.get(column, "")).isdecimal():
             return float(text)
         mark, shown_in = self._decimal_mark

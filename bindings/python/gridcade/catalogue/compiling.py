@@ -116,7 +116,7 @@ def compiled(folder: Path) -> Compiled:
 
 
 def _files_in(folder: Path) -> dict[str, bytes]:
-    """Those that a compiler may read, by their paths from the folder."""
+    """Reads the files that a compiler may read, and names them by their paths from the folder."""
     files = {}
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if not name.startswith("."))

@@ -53,7 +53,7 @@ def _load(game: Compiled) -> str:
 
 
 class _InChildren:
-    """Loads a game in a child of `multiprocessing`, which unpickles this before its task."""
+    """Loads a game in a child of `multiprocessing`, which unpickles this before its work."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -81,6 +81,6 @@ def load_from_environment() -> None:
 
 
 def environment_for_workers() -> dict[str, str]:
-    """With it, a new process has this one's games, even if their folders have changed since."""
+    """These variables give a new process this one's games, even if their folders have changed."""
     folders = os.pathsep.join(str(game.sources) for game in _loaded.values())
     return {**os.environ, _VARIABLE: folders}

@@ -64,7 +64,7 @@ class PlanesPanel:
 class PolicyPanel:
     """Draws a bar for each action, and the value over the last steps."""
 
-    _WIDTH, _MARGIN, _LINE, _CHART_HEIGHT = 220, 8, 16, 60  # Pixels.
+    _WIDTH, _MARGIN, _LINE, _CHART_HEIGHT = 220, 8, 16, 60  # These are pixels.
     _BAR_START, _BAR_LENGTH = 100, 76
     _CHART_STEPS = 100
 
@@ -85,11 +85,8 @@ class PolicyPanel:
         lengths = _scaled(logits) if probabilities is None else shown
         top = (len(self._names) + 3) * self._LINE
         panel, pen = _blank((self._WIDTH, top + self._CHART_HEIGHT + self._MARGIN), self._palette)
-        pen.text(
-            (self._MARGIN, 2),
-            "action values" if probabilities is None else "probabilities",
-            self._white,
-        )
+        title = "action values" if probabilities is None else "probabilities"
+        pen.text((self._MARGIN, 2), title, self._white)
         for action, name in enumerate(self._names):
             y = (action + 1) * self._LINE + 2
             ink = self._chosen if action == logits.argmax() else self._grey
@@ -106,7 +103,7 @@ class PolicyPanel:
 
 
 def _scaled(numbers: Array) -> Array:
-    """From 0 for the least to 1 for the greatest."""
+    """Maps the least number to 0 and the greatest to 1."""
     return np.asarray((numbers - numbers.min()) / (np.ptp(numbers) or 1))
 
 
@@ -117,11 +114,7 @@ def with_caption(frame: Image, text: str, palette: Image) -> Image:
 
 
 def side_by_side(left: Image, right: Image, palette: Image) -> Image:
-    background = _nearest(palette, 0)
-    height = max(len(left), len(right))
-    return np.hstack(
-        [
-            np.pad(part, ((0, height - len(part)), (0, 0)), constant_values=background)
-            for part in (left, right)
-        ]
-    )
+    width, height = left.shape[1], max(len(left), len(right))
+    both = np.full((height, width + right.shape[1]), _nearest(palette, 0), np.uint8)
+    both[: len(left), :width], both[: len(right), width:] = left, right
+    return both

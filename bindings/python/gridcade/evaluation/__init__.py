@@ -67,7 +67,7 @@ class Evaluation:
 
     @property
     def events(self) -> dict[str, NDArray[np.int64]]:
-        """By event, such as ``"ghost_eaten"``, how often it happened in each episode."""
+        """How often each event, such as ``"ghost_eaten"``, happened in each episode."""
         return self._episodes.events
 
     @property

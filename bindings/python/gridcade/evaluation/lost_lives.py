@@ -26,7 +26,7 @@ _MOST_MAZES, _MAZES_IN_A_ROW = 6, 3
 _LIVES_IN_A_GIF = 10
 _PAUSE_SECONDS = 0.6
 _PAPER, _GROUND, _INK = "white", "#dfe3ea", "#222222"
-# Okabe and Ito's, which colour-blind readers can tell apart. The first four are in the order of
+# Colour-blind readers can tell Okabe and Ito's colours apart. The first four are in the order of
 # Pac-Man's ghosts: red, pink, cyan and orange.
 _COLOURS = ("#D55E00", "#CC79A7", "#56B4E9", "#E69F00", "#009E73", "#0072B2", "#000000")
 _STEPS = {"exit_up": (0, -1), "exit_left": (-1, 0), "exit_down": (0, 1), "exit_right": (1, 0)}
@@ -44,18 +44,16 @@ def draw(episodes: Episodes, level_ids: Sequence[int]) -> Pillow.Image:
     colours = dict(zip(dict.fromkeys([*env.cause_names, *causes]), itertools.cycle(_COLOURS)))
 
     panels = []
-    for level, lives in sorted(by_maze.items(), key=lambda item: -len(item[1]))[:_MOST_MAZES] or [
-        (-1, [])
-    ]:
+    worst_first = sorted(by_maze.items(), key=lambda item: -len(item[1]))
+    for level, lives in worst_first[:_MOST_MAZES] or [(-1, [])]:
         planes, _ = env.reset(seed=episodes.seeds[lives[0].episode if lives else 0])
         title = f"level {level}: {len(lives)}" if level >= 0 else ""
         panels.append(_panel(dict(zip(env.channels, planes, strict=True)), lives, colours, title))
     head = f"{env.game}: {causes.total():,} lives lost in {len(episodes.seeds):,} episodes"
     if len(by_maze) > _MOST_MAZES:
         head += f". These are the {_MOST_MAZES} of {len(by_maze)} mazes that cost most."
-    return _page(
-        head, [(f"{cause} {n:,}", colours[cause]) for cause, n in causes.most_common()], panels
-    )
+    key = [(f"{cause} {n:,}", colours[cause]) for cause, n in causes.most_common()]
+    return _page(head, key, panels)
 
 
 def _panel(
@@ -122,11 +120,8 @@ def film(
     kind = kind_of(path, WRITERS)
     if not 0 < seconds < math.inf:
         raise ValueError(f"seconds is {seconds}; it must be above 0")
-    chosen = (
-        episodes.lost_lives[: _LIVES_IN_A_GIF if kind == ".gif" else None]
-        if lives is None
-        else list(lives)
-    )
+    most = _LIVES_IN_A_GIF if kind == ".gif" else None
+    chosen = episodes.lost_lives[:most] if lives is None else list(lives)
     if not chosen:
         where = "the evaluation" if lives is None else "the list given as lives"
         raise ValueError(f"there is no lost life to film in {where}")

@@ -1,4 +1,4 @@
-"""From any algorithm's training runs to a table and figures. It needs the ``[train]`` extra."""
+"""Turns any algorithm's training runs into a table and figures. It needs the ``[train]`` extra."""
 
 from gridcade.experiments.reporting.report import Report, report
 from gridcade.experiments.sweeping.sweep import SweepFailed, sweep

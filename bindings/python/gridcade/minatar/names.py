@@ -7,13 +7,13 @@ GYMNAX_FAMILY = "minatar-gymnax"
 
 
 def titles() -> dict[str, str]:
-    """By MinAtar's name, the game's part of an id: ``{"space_invaders": "SpaceInvaders", ...}``."""
+    """Maps MinAtar's names to their part of an id: ``{"space_invaders": "SpaceInvaders", ...}``."""
     names = (game.removeprefix(f"{FAMILY}_") for game in _native.games_of_family(FAMILY))
     return {name: name.title().replace("_", "") for name in names}
 
 
 def id_of(name: str) -> str:
-    """Ours. MinAtar's names always mean the rules of its release 1.0.15."""
+    """Gives our id. MinAtar's names always mean the rules of its release 1.0.15."""
     if not isinstance(name, str) or name not in titles():
         raise ValueError(f"MinAtar has no game {name!r}; its games are: {', '.join(titles())}")
     return f"Gridcade/MinAtar{titles()[name]}-v0"

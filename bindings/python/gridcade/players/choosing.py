@@ -94,7 +94,7 @@ def names_checkpoint(agent: object) -> TypeGuard[PathLike]:
 def open_agent(
     agent: str, game: str | None, options: Mapping[str, Any]
 ) -> tuple[str, Mapping[str, Any], Playing, bool]:
-    """For the command line. The last result says whether the agent brought options."""
+    """Serves the command line. The last result says whether the agent brought options."""
     if names_checkpoint(agent):
         return *_open_checkpoint(agent, game, options), True
     if game is None:

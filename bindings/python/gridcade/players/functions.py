@@ -20,7 +20,7 @@ _WRAPPED_MODULES = ("_orig_mod", "module")
 @dataclasses.dataclass(frozen=True)
 class _ByKeyword:
     function: Callable[..., Any]
-    #: Of the parameter that gets the starts, if any does.
+    #: The parameter with this name gets the starts. None means that no parameter does.
     name: str | None
 
     def __call__(self, obs: Array, episode_start: Array) -> Any:
@@ -45,7 +45,7 @@ class _Opaque:
 
 
 def as_policy(function: Callable[..., Any]) -> Policy:
-    """From ``f(obs)`` or ``f(obs, episode_start)``.
+    """Takes ``f(obs)`` or ``f(obs, episode_start)``.
 
     A second parameter with a default gets the starts only if its name contains "start" and the
     default is no number. A later or keyword-only one gets them if its name has "episode_start".
@@ -60,7 +60,7 @@ def as_policy(function: Callable[..., Any]) -> Policy:
         return _Opaque(function)
     if named and named[0].kind != Parameter.KEYWORD_ONLY:
         second = named[0]
-        is_number = type(second.default) in (int, float)  # As in epsilon_start=1.0.
+        is_number = type(second.default) in (int, float)  # epsilon_start=1.0 is no flag.
         if second.default is second.empty or ("start" in second.name.lower() and not is_number):
             return function
     return _ByKeyword(function, None)

@@ -7,11 +7,12 @@ import functools
 import hashlib
 import importlib.util
 import inspect
+import linecache
 import sys
 import sysconfig
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
-from importlib.machinery import SourceFileLoader
+from contextlib import contextmanager, suppress
+from importlib.machinery import ModuleSpec, SourceFileLoader
 from pathlib import Path
 from types import CodeType, FrameType, FunctionType
 from typing import Any, TypeAlias
@@ -53,9 +54,33 @@ class PinnedLoader(SourceFileLoader):
     def get_code(self, fullname: str) -> CodeType:
         return compile(self.file.content, self.path, "exec", dont_inherit=True)
 
+    @staticmethod
+    def find_spec(name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        if (file := PINNED.get(name)) is None:
+            return None
+        if not file.is_as_on_disk():  # A traceback must show the lines that ran.
+            lines = file.content.decode(errors="replace").splitlines(keepends=True)
+            linecache.cache[str(file.path)] = len(file.content), None, lines, str(file.path)
+        loader = PinnedLoader(name, file)
+        return importlib.util.spec_from_file_location(name, file.path, loader=loader)
 
-#: By a module's name, the file that an import of it gets now, whatever is on the disk.
+
+#: An import of a module that is named here gets this file, whatever is on the disk.
 PINNED: dict[str, File] = {}
+
+
+@contextmanager
+def pinned(files: Files) -> Iterator[None]:
+    """Within it, an import of one of these modules gets this content, however late it comes."""
+    added = files.keys() - PINNED.keys()
+    PINNED.update({name: files[name] for name in added})
+    sys.meta_path.insert(0, PinnedLoader)
+    try:
+        yield
+    finally:
+        sys.meta_path.remove(PinnedLoader)
+        for name in added:
+            del PINNED[name]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -76,11 +101,8 @@ class Code:
         """
         own = {name: file for name, home in homes.items() if (file := file_of(home))}
         text = b"".join({file.path: file.content for file in own.values()}.values())
-        code, home = (
-            (start.f_code, start.f_globals)
-            if isinstance(start, FrameType)
-            else (start.__code__, start.__globals__)
-        )
+        code = start.f_code if isinstance(start, FrameType) else start.__code__
+        home = start.f_globals if isinstance(start, FrameType) else start.__globals__
         helpers: dict[str, str] = {}
         names = list(also)
         if not file_of(home):
@@ -197,7 +219,7 @@ def _is_users(path: Path) -> bool:
     if any(map(path.is_relative_to, (_OURS, *_SYSTEM))):
         return False
     top = next((one for one in path.parents if not (one / "__init__.py").exists()), path.parent)
-    return not any(top.glob("*.dist-info"))  # So pip marks a folder that it has installed into.
+    return not any(top.glob("*.dist-info"))  # pip leaves one in a folder that it installs into.
 
 
 def _places_of(name: str) -> list[Path]:

@@ -10,6 +10,15 @@ import numpy as np
 from gridcade._support.files import replacing
 from gridcade.aliases import PathLike
 
+STYLE: Any = {
+    # Labels stay text.
+    "text.parse_math": False,
+    "text.usetex": False,
+    # Journals refuse the default, type 3.
+    "pdf.fonttype": 42,
+    "svg.hashsalt": "gridcade",
+}
+
 
 def label_axes(axes: Any, title: str, random: float | None, expert: float | None) -> None:
     for name, score, style in (("expert", expert, "--"), ("random", random, ":")):
@@ -29,18 +38,18 @@ def in_short(number: float) -> str:
 
 
 @contextmanager
-def plain_style() -> Iterator[None]:
-    """The user's own settings may ask for what is missing, such as LaTeX."""
+def default_style() -> Iterator[None]:
+    """Within it, none of the user's Matplotlib settings can change a picture, or stop it."""
     from matplotlib import style
 
-    with style.context(["default", {"text.parse_math": False}]):
+    with style.context(["default", STYLE]):
         yield
 
 
-@plain_style()
+@default_style()
 def save_curve(path: PathLike, games: Mapping[str, Mapping[str, Any]]) -> None:
     """Takes the scores of each game, as a result has them."""
-    from matplotlib.figure import Figure  # Slow to import, and only needed at the end.
+    from matplotlib.figure import Figure  # It is slow to import.
 
     across = min(len(games), 3)
     down = math.ceil(len(games) / across)

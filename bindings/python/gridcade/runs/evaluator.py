@@ -1,13 +1,12 @@
 """Scores a run's policy under the protocol: briefly as the run goes, and in full at its end."""
 
-import dataclasses
+import math
 import statistics
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from gridcade import _native
-from gridcade.aliases import Array, Policy
 from gridcade.evaluation import Evaluation, evaluate
 from gridcade.minatar.names import FAMILY
 from gridcade.players.functions import as_policy, options_of
@@ -19,40 +18,30 @@ from gridcade.runs.plan import FINAL_EPISODES, Plan
 #: with memory always gets a batch of one size.
 CURVE_EPISODES = 20
 #: The shares of a run at which its curve has a point. Scores change fastest at the start.
-CURVE_SHARES = (0, 1 / 160, 1 / 80, 1 / 40, *(twentieths / 20 for twentieths in range(1, 20)))
+_CURVE_SHARES = (0, 1 / 160, 1 / 80, 1 / 40, *(twentieths / 20 for twentieths in range(1, 20)))
 
 
-@dataclasses.dataclass(frozen=True)
-class _Bare:
-    """Hides a policy's options. The run has taken its spaces from them, and keeps its own rules."""
-
-    policy: Policy
-
-    def __call__(self, obs: Array, episode_start: Array) -> Any:
-        return self.policy(obs, episode_start)
-
-
-class Scorer:
+class Evaluator:
     def __init__(
         self, plan: Plan, options: dict[str, str], threads: int | None, folder: Path
     ) -> None:
         """``options`` are the plan's, with the observation that the policy needs."""
         self._plan, self._threads, self._folder = plan, threads, folder
         #: The game and the options of each curve, by its column in the log.
-        self._tasks = {EVALUATION + end: (game, options) for game, end in plan.suffixes.items()}
+        self._curves = {EVALUATION + end: (game, options) for game, end in plan.suffixes.items()}
         if levels := plan.levels_to_score(plan.options):
             others = {name: value for name, value in options.items() if name != "layout_text"}
-            self._tasks[HELD_OUT] = plan.game, others | {"levels": levels}
+            self._curves[HELD_OUT] = plan.game, others | {"levels": levels}
         has_greedy = _native.has_greedy(plan.game) and "opponent" in _native.option_table(plan.game)
         if has_greedy and options.get("opponent") != "greedy":
-            self._tasks[GREEDY] = plan.game, options | {"opponent": "greedy"}
+            self._curves[GREEDY] = plan.game, options | {"opponent": "greedy"}
 
     def point(self, policy: Callable[..., Any]) -> Entry:
-        return {column: self._play(column, policy, CURVE_EPISODES).mean for column in self._tasks}
+        return {column: self._play(column, policy, CURVE_EPISODES).mean for column in self._curves}
 
     def final(self, policy: Callable[..., Any]) -> dict[str, dict[str, Any]]:
         """The scores for a result, by their column in the log."""
-        return {column: self._scores(column, policy) for column in self._tasks}
+        return {column: self._scores(column, policy) for column in self._curves}
 
     def summary(self, final: dict[str, dict[str, Any]], log: list[Entry]) -> dict[str, Any]:
         """The part of a result that holds scores."""
@@ -60,25 +49,27 @@ class Scorer:
         games = {game: scores[EVALUATION + end] for game, end in self._plan.suffixes.items()}
         summary = games.get(self._plan.game) or {"mean": _mean_normalised(games), "games": games}
         if HELD_OUT in scores:
-            levels = {"levels": self._plan.held_out, "played": self._tasks[HELD_OUT][1]["levels"]}
+            levels = {"levels": self._plan.held_out, "played": self._curves[HELD_OUT][1]["levels"]}
             summary["held_out"] = levels | scores[HELD_OUT]
         if GREEDY in scores:
             summary["against_greedy"] = scores[GREEDY]
         return summary
 
     def _play(self, column: str, agent: Any, episodes: int) -> Evaluation:
-        game, options = self._tasks[column]
-        slots = None if isinstance(agent, str) else CURVE_EPISODES
+        game, options = self._curves[column]
         given = with_copies(options, self._plan.options, self._folder)
+        slots = None if isinstance(agent, str) else CURVE_EPISODES
         if not isinstance(agent, str) and options_of(agent) is not None:
-            agent = _Bare(as_policy(agent))
+            # The run has taken its spaces from those options, and hides them to keep its own rules.
+            policy = as_policy(agent)
+            agent = lambda obs, episode_start: policy(obs, episode_start)  # noqa: E731
         return evaluate(game, agent, episodes, num_envs=slots, num_threads=self._threads, **given)
 
     def _scores(self, column: str, policy: Callable[..., Any]) -> dict[str, Any]:
         own = self._play(column, policy, FINAL_EPISODES)
         has_expert = is_measured_against_expert(own.game)
         match = {
-            "opponent": self._tasks[column][1].get("opponent", own.options.get("opponent")),
+            "opponent": self._curves[column][1].get("opponent", own.options.get("opponent")),
             "wins": float((own.scores > 0).mean()),
             "draws": float((own.scores == 0).mean()),
         }
@@ -115,3 +106,7 @@ def _mean_normalised(games: dict[str, dict[str, Any]]) -> float | None:
     return statistics.fmean(
         (own["mean"] - own["random"]) / (own["expert"] - own["random"]) for own in games.values()
     )
+
+
+def next_point_after(share: float) -> float:
+    return next((point for point in _CURVE_SHARES if point > share), math.inf)

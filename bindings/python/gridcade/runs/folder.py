@@ -14,13 +14,13 @@ from typing import Any
 from gridcade import _native
 from gridcade._env.bots import checkpoint_in
 from gridcade._env.options import BOT_OPTIONS
-from gridcade._support.files import DRAFTS, draft_beside, not_written, replacing
+from gridcade._support.files import DRAFTS, draft_beside, not_written, refuse_newer, replacing
 from gridcade.policies.files import CHECKPOINTS, PLAN
 from gridcade.runs.plan import Plan
 
 LOG, CURVE, RESULT, OUTPUT = "log.csv", "curve.png", "result.json", "output.txt"
 LOCK = ".lock"
-#: By an option, the run's copy of the checkpoint that it names.
+#: A run keeps under these names its copy of each checkpoint that an option names.
 BOTS = {name: f"{name}.safetensors" for name in BOT_OPTIONS}
 OUR_FILES = (PLAN, LOG, CURVE, RESULT, OUTPUT, LOCK)
 EVENTS = re.compile(r"events\.out\.tfevents\.\d{10}")
@@ -102,11 +102,7 @@ def reading(file: Path, what: str, newest: int) -> Iterator[dict[str, Any]]:
     """Gives a JSON file's content. If the block finds it wanting, the file is damaged."""
     try:
         stored = json.loads(file.read_bytes())
-        if (version := int(stored.pop("format_version"))) > newest:
-            raise _native.BadFile(
-                f"{file} has format version {version}, newer than the {newest} read here; "
-                "upgrade Gridcade"
-            )
+        refuse_newer(file, int(stored.pop("format_version")), newest)
         yield stored
     except _native.BadFile:
         raise
@@ -186,3 +182,20 @@ def _runs_below(folder: Path, seen: set[Path]) -> Iterator[Path]:
             yield from _runs_below(child, seen)
         elif not (is_run or child.exists()):
             yield child
+
+
+def refuse_other_work(folder: Path, plan: Plan) -> Plan | None:
+    """Returns the plan of the same run, if that has kept some work here."""
+    if has_result(folder):
+        raise FileExistsError(f"{folder} holds a finished run; choose another folder")
+    if not has_work(folder):
+        return None
+    if (there := read_plan(folder)) is None:
+        raise FileExistsError(f"{folder} is not empty; choose another folder")
+    if difference := plan.difference_from(there):
+        raise ValueError(
+            "{} is {}, but the unfinished run in {folder} has {}; choose another folder".format(
+                *difference, folder=folder
+            )
+        )
+    return there

@@ -13,13 +13,13 @@ from gridcade.runs.results import by_game, plan_of, read_result
 
 
 @dataclasses.dataclass(frozen=True)
-class Starts:
+class InitFrom:
     """One run, which every seed starts from, or a sweep, in which each finds its own."""
 
     path: Path
 
     @classmethod
-    def at(cls, path: PathLike | None) -> "Starts | None":
+    def at(cls, path: PathLike | None) -> "InitFrom | None":
         return None if path is None else cls(Path(path))
 
     def folder_for(self, game: str, seed: int) -> Path:
@@ -39,7 +39,7 @@ class Starts:
         return fitting[0]
 
     def describe(self, new: Plan) -> dict[str, Any]:
-        """As a plan's ``init_from``. ``setting`` is the same hash for runs that may be pooled."""
+        """Returns the plan's ``init_from``. Runs that may be pooled have the same ``setting``."""
         folder = self.folder_for(new.game, new.seed)
         result = read_result(folder)
         plan = plan_of(result)

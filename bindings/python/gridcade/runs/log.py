@@ -1,4 +1,4 @@
-"""A run's log: a table with a row for each stretch of the run, which ``log.csv`` holds."""
+"""A run's log: a table with an entry for each stretch of the run, which ``log.csv`` holds."""
 
 import csv
 import io
@@ -19,7 +19,7 @@ _RESERVED = ("steps", "seconds", EVALUATION, HELD_OUT, GREEDY)
 
 
 class OpenEntry:
-    """Gathers the numbers of a stretch, of which the row has the means."""
+    """Gathers the numbers of a stretch, of which the entry has the means."""
 
     def __init__(self) -> None:
         self._means: dict[str, list[float]] = {}  # The sum and the count.
@@ -44,7 +44,7 @@ class OpenEntry:
             elif value == value:
                 means[name] = [value, 1]
             else:
-                self._exact[name] = value  # As where no episode has ended. Any number replaces it.
+                self._exact[name] = value  # A mean of no episodes is NaN. Any number replaces it.
 
     def add_episodes(self, scores: Iterable[float], suffix: str) -> None:
         entry = self._means.setdefault(MEAN_SCORE + suffix, [0, 0])
@@ -71,10 +71,10 @@ def _as_number(name: str, value: Any) -> float:
     raise TypeError(f"{name} is a {type(value).__name__}{shape}; a log takes single numbers")
 
 
-def as_csv(rows: list[Entry]) -> str:
+def as_csv(entries: list[Entry]) -> str:
     """A column of episodes always has their mean score beside it."""
     columns = dict.fromkeys(("steps", "seconds"))
-    for names in dict.fromkeys(map(tuple, rows)):
+    for names in dict.fromkeys(map(tuple, entries)):
         for name in names:
             columns[name] = None
             if name.partition("/")[0] == EPISODES:
@@ -82,19 +82,19 @@ def as_csv(rows: list[Entry]) -> str:
     text = io.StringIO()
     table = csv.writer(text, lineterminator="\n")
     table.writerow(map(as_cell, columns))
-    table.writerows(map(row.get, columns) for row in rows)
+    table.writerows(map(entry.get, columns) for entry in entries)
     return text.getvalue()
 
 
 def read_log(file: Path) -> list[Entry]:
-    """As we wrote it, or as a spreadsheet has saved it again."""
+    """Reads the file as we wrote it, or as a spreadsheet has saved it again."""
     sheet, lines = _whole_lines_of(file)
-    rows = []
+    entries = []
     for line in lines:
-        row = {name: sheet.number(line, name) for name, text in line.cells.items() if text}
-        row |= {k: int(v) for k, v in row.items() if k.startswith(EPISODES) and v % 1 == 0}
-        rows.append(row | {"steps": sheet.count(line, "steps")})
-    return rows
+        entry = {name: sheet.number(line, name) for name, text in line.cells.items() if text}
+        entry |= {k: int(v) for k, v in entry.items() if k.startswith(EPISODES) and v % 1 == 0}
+        entries.append(entry | {"steps": sheet.count(line, "steps")})
+    return entries
 
 
 def last_step_in(file: Path) -> int:
@@ -105,11 +105,14 @@ def last_step_in(file: Path) -> int:
 def _whole_lines_of(file: Path) -> tuple[Sheet, list[Line]]:
     """The last may have been cut short."""
     sheet = Sheet(file, ["steps"])
-    is_cut = bool(sheet.lines) and len(sheet.lines[-1].cells) < len({*sheet.header} - {""})
-    return sheet, sheet.lines[:-1] if is_cut else sheet.lines
+    lines = list(sheet)
+    is_cut = bool(lines) and len(lines[-1].cells) < len({*sheet.header} - {""})
+    return sheet, lines[:-1] if is_cut else lines
 
 
-def points_of(rows: Iterable[Entry], column: str) -> list[list[float]]:
-    """The steps, the seconds and the value, of each row that has one."""
-    latest = {row["steps"]: row for row in rows if math.isfinite(row.get(column, math.nan))}
-    return [[steps, row.get("seconds", 0), row[column]] for steps, row in latest.items()]
+def points_of(entries: Iterable[Entry], column: str) -> list[list[float]]:
+    """The steps, the seconds and the value, of each entry that has one."""
+    latest = {
+        entry["steps"]: entry for entry in entries if math.isfinite(entry.get(column, math.nan))
+    }
+    return [[steps, entry.get("seconds", 0), entry[column]] for steps, entry in latest.items()]

@@ -18,7 +18,7 @@ from gridcade.runs.settings import is_same_setting
 #: A run is scored on the first so many episodes of `evaluate`, with seed 0.
 FINAL_EPISODES = 100
 
-#: Either ``{"steps": n}`` or ``{"seconds": s}``.
+#: A length is either ``{"steps": n}`` or ``{"seconds": s}``.
 Length: TypeAlias = dict[str, float]
 
 #: A file has these fields only if they aren't empty, as they always are for a built-in learner.
@@ -27,7 +27,7 @@ CODE_FIELDS = ("helpers", "late_helpers", "earlier_code")
 
 @dataclasses.dataclass(kw_only=True)
 class Plan:
-    #: With the rules version, as in ``Gridcade/PacMan-v0``. Several are joined by ``+``.
+    #: An id has the rules version, as in ``Gridcade/PacMan-v0``. Several are joined by ``+``.
     env_id: str
     #: The game's options in canonical form, which leaves out those that have their default.
     options: dict[str, str]
@@ -55,7 +55,7 @@ class Plan:
     game_source: str | None = None
     #: Each ``length`` that it had before, the ``steps`` taken by then, and whether it ``finished``.
     earlier_plans: list[dict[str, Any]] = dataclasses.field(default_factory=list)
-    #: What `Starts.describe` says of the run whose weights it began with.
+    #: What `InitFrom.describe` says of the run whose weights it began with.
     init_from: dict[str, Any] | None = None
 
     @functools.cached_property
@@ -65,7 +65,12 @@ class Plan:
 
     @property
     def suffixes(self) -> dict[str, str]:
-        return suffixes_of(self.game)
+        """Gives each game's ending for the log's columns. A single game needs none."""
+        return {name: f"/{name}" if "+" in self.game else "" for name in self.game.split("+")}
+
+    @property
+    def given_settings(self) -> dict[str, Any]:
+        return {name: self.settings[name] for name in self.given or ()}
 
     @property
     def code(self) -> str | None:
@@ -90,7 +95,7 @@ class Plan:
         self.source, self.helpers = code.source, code.helpers
 
     def fields(self) -> dict[str, Any]:
-        """As JSON holds them, and as `Plan` takes them."""
+        """Gives the fields in a form that JSON can hold and that `Plan` takes."""
         plain = {field.name: getattr(self, field.name) for field in dataclasses.fields(Plan)}
         plain = {name: value for name, value in plain.items() if value or name not in CODE_FIELDS}
         return plain | {"seed": seed_as_json(self.seed)}
@@ -158,11 +163,6 @@ def option_of(plan: Plan, name: str) -> str:
     if name in plan.options:
         return plan.options[name]
     return str(options_known_of(plan.game).get(name, {}).get("default", "default"))
-
-
-def suffixes_of(game: str) -> dict[str, str]:
-    """By game, what the names of its columns in a log end in. One game alone needs nothing."""
-    return {name: f"/{name}" if "+" in game else "" for name in game.split("+")}
 
 
 def short_hash(value: Any) -> str:

@@ -10,14 +10,16 @@ from pathlib import Path
 from typing import Any
 
 from gridcade import _native
+from gridcade._env.usage import Usage
 from gridcade._support.files import write_text
-from gridcade.runs.folder import LOG
-from gridcade.runs.log import EVALUATION, MEAN_SCORE, Entry, OpenEntry, as_csv
+from gridcade.policies.files import PLAN
+from gridcade.runs.folder import LOG, has_state
+from gridcade.runs.log import EVALUATION, MEAN_SCORE, Entry, OpenEntry, as_csv, read_log
 from gridcade.runs.plan import Plan
 from gridcade.runs.tensorboard_events import EventFile
 
-#: However long a run is, so that its log costs the same to hold and to write.
-ROWS = 1000
+#: A log has this many entries however long its run is, so it costs the same to hold and to write.
+ENTRIES = 1000
 _SECONDS_BETWEEN_BARS = 0.1
 
 
@@ -41,22 +43,32 @@ class _Clock(threading.local):
 CLOCK = _Clock()
 
 
-class Journal:
-    """``earlier`` is the log of a run that is opened again.
+class Progress:
+    """A run that is opened again shows with its first step where its learner goes on from.
 
-    Where its learner goes on from shows with its first step. The log is kept up to there.
+    Its earlier log is kept up to there.
     """
 
-    def __init__(self, folder: Path, plan: Plan, earlier: list[Entry]) -> None:
-        self._folder, self._plan, self._earlier = folder, plan, earlier
-        self.rows: list[Entry] = []
-        self.open_row = OpenEntry()
+    def __init__(self, folder: Path, plan: Plan) -> None:
+        self._folder, self._plan = folder, plan
+        try:
+            has_log = (folder / PLAN).exists() and (folder / LOG).exists()
+            self._earlier = read_log(folder / LOG) if has_log else []
+        except _native.BadFile as error:
+            raise _native.BadFile(f"{error}; mend it, or delete it to go on without it") from None
+        #: Whether the learner had kept anything to go on from when the run was opened.
+        self.had_state = has_state(folder)
+        #: The run's own environments count their steps, which a learner may fail to report.
+        self.usages: list[Usage] = []
+        self._uncounted_steps = 0
+        self.entries: list[Entry] = []
+        self.open_entry = OpenEntry()
         #: The last step that was reported, and the seconds of training by then.
         self.step, self._step_seconds = -1, 0.0
         #: Whether work that the log had recorded is being done again.
         self.went_back = False
         self._zero = CLOCK.now()
-        self._row_end = self._next_bar = 0.0
+        self._entry_end = self._next_bar = 0.0
         self._events = EventFile(folder, 0)
         self._bar = _native.ProgressBar(plan.game)
 
@@ -69,31 +81,48 @@ class Journal:
         return CLOCK.now() - self._zero
 
     @property
-    def progress(self) -> float:
+    def share(self) -> float:
         return min(1, self._plan.progress_at(max(self.step, 0), self.seconds))
+
+    @property
+    def counted_steps(self) -> int:
+        return sum(usage.steps for usage in self.usages)
 
     @property
     def earlier_step(self) -> int:
         """Where the log ended when the run was opened again, until the learner's first report."""
         return int(self._earlier[-1]["steps"]) if self._earlier else 0
 
-    def progress_of(self, row: Entry) -> float:
-        return self._plan.progress_at(row["steps"], row["seconds"])
+    def steps_taken(self) -> int | None:
+        """The environments' count or the last report, whichever is more. None if neither tells."""
+        if self.has_begun:
+            return max(self.step, self._uncounted_steps + self.counted_steps) or None
+        if self.had_state:  # Only a report could show where the learner has gone on from.
+            return None if self.counted_steps else self.earlier_step or None
+        return self.counted_steps or None
 
-    def go_on_from(self, step: int, seconds: float | None, rows: list[Entry] | None = None) -> None:
-        """Keeps the earlier rows up to that step, or takes ``rows`` in their place."""
-        earlier = self._earlier if rows is None else rows
-        self.rows = [row for row in earlier if row["steps"] <= step]
-        self.went_back = any(row["steps"] > step + 1 for row in earlier)
-        self._events = EventFile(self._folder, len(earlier) if self.rows == earlier else 0)
+    def note_first_step(self) -> None:
+        self._uncounted_steps = max(0, self.step - self.counted_steps)
+
+    def share_at(self, entry: Entry) -> float:
+        return self._plan.progress_at(entry["steps"], entry["seconds"])
+
+    def go_on_from(
+        self, step: int, seconds: float | None, entries: list[Entry] | None = None
+    ) -> None:
+        """Keeps the earlier entries up to that step, or takes ``entries`` in their place."""
+        earlier = self._earlier if entries is None else entries
+        self.entries = [entry for entry in earlier if entry["steps"] <= step]
+        self.went_back = any(entry["steps"] > step + 1 for entry in earlier)
+        self._events = EventFile(self._folder, len(earlier) if self.entries == earlier else 0)
         if seconds is None:
-            self._zero -= self.rows[-1]["seconds"] if self.rows else 0
+            self._zero -= self.entries[-1]["seconds"] if self.entries else 0
         else:
             self._zero = CLOCK.now() - seconds
         self._earlier, self.step, self._step_seconds = [], max(step, 0), self.seconds
 
     def reach(self, given: Any) -> bool:
-        """Moves on to a step. Returns whether that has ended a row."""
+        """Moves on to a step. Returns whether that has ended an entry."""
         step = given if type(given) is int else _as_step(given)
         if step < self.step or step < 0:
             raise ValueError(
@@ -103,32 +132,35 @@ class Journal:
         if self.step < 0:
             self.go_on_from(step - 1, None)
         progress = self._plan.progress_at(self.step, self._step_seconds)
-        ends_row = step > self.step and progress >= self._row_end
-        if ends_row:
-            self.end_row()
+        ends_entry = step > self.step and progress >= self._entry_end
+        if ends_entry:
+            self.end_entry()
         self.step, self._step_seconds = step, CLOCK.now() - self._zero
-        return ends_row
+        return ends_entry
 
-    def end_row(self) -> None:
-        if not self.open_row:
+    def end_entry(self) -> None:
+        if not self.open_entry:
             return
-        row, self.open_row = self.open_row.entry_at(self.step, self._step_seconds), OpenEntry()
-        self.rows.append(row)
-        progress = self.progress_of(row)
+        entry, self.open_entry = (
+            self.open_entry.entry_at(self.step, self._step_seconds),
+            OpenEntry(),
+        )
+        self.entries.append(entry)
+        progress = self.share_at(entry)
         # A learner may go on past its plan.
-        self._row_end = (math.floor(progress * ROWS) + max(1, progress)) / ROWS
+        self._entry_end = (math.floor(progress * ENTRIES) + max(1, progress)) / ENTRIES
         if self._step_seconds >= self._next_bar:
             self._bar.update(progress, self._note())
             self._next_bar = self._step_seconds + _SECONDS_BETWEEN_BARS
 
     def write(self) -> None:
-        """The row that is open stands last in the file, for now."""
+        """The entry that is open stands last in the file, for now."""
         if not self.has_begun:
             return
-        is_open = self.open_row or self.step > (self.rows[-1]["steps"] if self.rows else 0)
-        unfinished = [self.open_row.entry_at(self.step, self._step_seconds)] if is_open else []
-        self._events.append(self.rows)
-        write_text(self._folder / LOG, as_csv(self.rows + unfinished))
+        is_open = self.open_entry or self.step > (self.entries[-1]["steps"] if self.entries else 0)
+        unfinished = [self.open_entry.entry_at(self.step, self._step_seconds)] if is_open else []
+        self._events.append(self.entries)
+        write_text(self._folder / LOG, as_csv(self.entries + unfinished))
 
     def close(self) -> None:
         self._bar.clear()
@@ -136,7 +168,10 @@ class Journal:
     def _note(self) -> str:
         """Several games have no one score."""
         scores = (
-            row[k] for row in self.rows[:-99:-1] for k in (EVALUATION, MEAN_SCORE) if k in row
+            entry[k]
+            for entry in self.entries[:-99:-1]
+            for k in (EVALUATION, MEAN_SCORE)
+            if k in entry
         )
         score = f", score {latest:,.1f}" if (latest := next(scores, None)) is not None else ""
         return f"{self.step / 1e6:.2f}M steps, {self.step / (self.seconds or 1):,.0f}/s{score}"

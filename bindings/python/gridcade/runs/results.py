@@ -1,18 +1,16 @@
 """A finished run's ``result.json``. docs/formats.md describes it."""
 
-import json
 import math
 from pathlib import Path
 from typing import Any
 
 from gridcade import _native
-from gridcade._support.files import write_text
 from gridcade.runs.folder import RESULT, earlier_ends, reading
 from gridcade.runs.old_settings import ADDED_SETTINGS, chosen_among
 from gridcade.runs.plan import CODE_FIELDS, Plan
 
 _VERSION = 3
-# Of the plan. The others have names of their own in a result.
+# A plan and a result have these fields under one name. The others are renamed.
 _SAME_NAMES = ("settings", "given", "given_options", "label", "source", "length", "earlier_plans")
 
 
@@ -48,12 +46,8 @@ def plan_of(result: dict[str, Any]) -> Plan:
     return plan
 
 
-def write_result(folder: Path, result: dict[str, Any]) -> None:
-    write_text(folder / RESULT, json.dumps(result, indent=2) + "\n")
-
-
 def read_result(folder: Path) -> dict[str, Any]:
-    """In today's form, whichever release wrote it."""
+    """Gives the result in today's form, whichever release wrote it."""
     with reading(folder / RESULT, "result", _VERSION) as result:
         if "release" not in result:
             result = _from_version_1(result, folder)
@@ -83,7 +77,7 @@ def by_game(result: dict[str, Any]) -> dict[str, dict[str, Any]]:
 
 
 def truncated_share_of(result: dict[str, Any]) -> float | None:
-    """Of the final episodes in all its games. Releases before 0.3 didn't record it."""
+    """Averages the final episodes of all its games. Releases before 0.3 didn't record it."""
     shares = [scores.get("truncated_share") for scores in by_game(result).values()]
     return None if None in shares else sum(filter(None, shares)) / len(shares)
 

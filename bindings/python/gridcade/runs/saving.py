@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 from gridcade._support.files import InUse, replacing
 from gridcade.runs.folder import BOTS, LOG, OUR_FILES
-from gridcade.runs.progress import CLOCK, Journal
+from gridcade.runs.progress import CLOCK, Progress
 from gridcade.runs.stopping import STOP
 
 Write: TypeAlias = Callable[[Path], object]
@@ -28,12 +28,12 @@ class Paused(BaseException):
 
 class Saver:
     def __init__(
-        self, folder: Path, journal: Journal, pause_after: float, bots: Iterable[str]
+        self, folder: Path, progress: Progress, pause_after: float, bots: Iterable[str]
     ) -> None:
-        self._folder, self._journal = folder, journal
+        self._folder, self._progress = folder, progress
         self._taken = {*OUR_FILES, *(BOTS[name] for name in bots)}
         self._pause, self._deadline = time.perf_counter() + pause_after, math.inf
-        #: By a file's name, when it is next to be written.
+        #: Each file's name gives the time at which it is next to be written.
         self._due: dict[str, float] = {}
         self._skipped: dict[str, Write] = {}
         self._deferring = ExitStack()
@@ -50,8 +50,8 @@ class Saver:
                 )
             if not self.has_saved_state:
                 self._deferring.enter_context(STOP.deferred())
-        # Only a learner that saves as it goes, and whose log would show it starting again.
-        may_pause = not is_new and self._journal.step > 0 and not self._journal.went_back
+        # A learner is paused only if it saves as it goes, and its log would show it starting again.
+        may_pause = not is_new and self._progress.step > 0 and not self._progress.went_back
         stops, pauses = STOP.asked, may_pause and time.perf_counter() >= self._pause
         if now or stops or pauses or time.perf_counter() >= self._due.get(name, 0):
             self._write_state(name, write, is_needed=now or stops or pauses)
@@ -59,7 +59,7 @@ class Saver:
             self._skipped[name] = write
         if stops:
             raise KeyboardInterrupt(f"stopped and saved in {self._folder}")
-        if pauses and self._journal.progress < 1:
+        if pauses and self._progress.share < 1:
             raise Paused
 
     def keep_log(self) -> None:
@@ -67,7 +67,7 @@ class Saver:
             self._timed(LOG, self.write_log)
 
     def write_log(self) -> None:
-        unless_in_use(self._journal.write)
+        unless_in_use(self._progress.write)
 
     def stop_if_kept_waiting(self) -> None:
         self._deadline = min(self._deadline, CLOCK.now() + _SECONDS_OF_PATIENCE)
@@ -75,7 +75,7 @@ class Saver:
             raise KeyboardInterrupt(f"stopped in {self._folder}")
 
     def catch_up(self) -> None:
-        """So that a finished run's state is that of the policy which is scored."""
+        """Makes the skipped saves, so that a finished run's state is that of the scored policy."""
         for name, write in list(self._skipped.items()):
             self._write_state(name, write, is_needed=True)
 
@@ -93,7 +93,7 @@ class Saver:
                     )
 
         def write_both() -> None:
-            self.write_log()  # First, so that it always reaches as far as the learner's state.
+            self.write_log()  # The log must always reach as far as the learner's state.
             while not unless_in_use(replace) and is_needed:
                 time.sleep(1)
 

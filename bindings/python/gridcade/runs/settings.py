@@ -15,6 +15,8 @@ from typing import Any
 
 import numpy as np
 
+from gridcade import _native
+
 _DEEPEST = 20  # A container may hold itself.
 _CLASS = "__class__"
 _FLAGS = {"true": True, "false": False}
@@ -67,7 +69,7 @@ def is_same_setting(new: Any, stored: Any) -> bool:
 
 
 def read_setting(name: str, value: Any, annotation: Any, default: Any) -> Any:
-    """From text or from a value. Its type is its annotation, or else that of its default."""
+    """Takes text or a value. A setting's type is its annotation, or else that of its default."""
     if annotation is inspect.Parameter.empty:
         default = default.tolist() if isinstance(default, np.generic | np.ndarray) else default
         annotation = Any if default is None or default is annotation else type(default)
@@ -121,3 +123,23 @@ def _in_words(kind: Any) -> str:
             str(as_recorded("", c)) for c in typing.get_args(kind) or kind
         )
     return _KINDS.get(kind) or f"of type {(typing.get_origin(kind) or kind).__name__}"
+
+
+def recorded_settings(settings: object, game: str, seed: int) -> dict[str, Any]:
+    """Leaves out those that only name the seed or the game, and would keep like runs apart."""
+
+    def is_the_runs_own(name: str, value: Any) -> bool:
+        with suppress(ValueError):
+            if isinstance(value, str) and _native.game_name(value) == game:
+                return True
+        return name == "seed" and value == seed
+
+    if settings is None:
+        return {}
+    given = settings if isinstance(settings, Mapping) else fields_of(settings)
+    if given is None:
+        raise TypeError(
+            f"settings is a {type(settings).__name__}; give a dict, a dataclass or a namespace"
+        )
+    recorded = {str(name): as_recorded(name, value) for name, value in given.items()}
+    return {name: value for name, value in recorded.items() if not is_the_runs_own(name, value)}

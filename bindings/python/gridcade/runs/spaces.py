@@ -6,13 +6,11 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from gridcade import _native
-from gridcade._env.options import brief
+from gridcade._env.options import BLANKING_OPTIONS, as_text, brief
 from gridcade._env.usage import ALIVE, Usage
 from gridcade.policies.options import options_for
 from gridcade.runs.plan import Plan
 
-# These blank a part of an observation, and leave its shape and its meaning as they are.
-_BLANKING = ("hide", "flicker")
 _ADVICE = "make the policy's environments with run.make_vec(...) or **run.env_options(...)"
 
 
@@ -29,9 +27,20 @@ class Spaces:
         self._named: set[str] = set()
         self._has_own_environment = self._is_settled = False
 
-    def ask(self, options: Mapping[str, str], named: Iterable[str], is_own: bool) -> None:
-        """Takes canonical options. Only an environment that is the run's own can't add to them."""
-        asked = self._beyond_plan(options)
+    def ask(self, own: Mapping[str, Any], is_own: bool) -> None:
+        """Takes the learner's options. An environment that is not the run's own may add to them."""
+        plan = self._plan
+        asked = _native.canonical_options(plan.game, as_text(own))
+        for name in own.keys() & {*plan.options, *(plan.given_options or ())}:
+            ours, theirs = (
+                o.get(name, self._table[name]["default"]) for o in (plan.options, asked)
+            )
+            if ours != theirs:
+                raise ValueError(f"the run has {name}={ours}, but its learner asks for {theirs}")
+        both = _native.canonical_options(plan.game, as_text({**plan.options, **own}))
+        if plan.levels_to_score(both) != plan.levels_to_score(plan.options):
+            raise ValueError("the learner asks for levels of which some are held out")
+        asked = self._beyond_plan(both)
         if self._asked not in (None, asked):
             raise ValueError(
                 f"the run's policies get the observation {self._asked}, not {asked}; make "
@@ -39,7 +48,7 @@ class Spaces:
             )
         if is_own or self._asked is None:
             self.chosen, self._is_settled = asked, is_own
-        self._asked, self._named = asked, self._named | {*named}
+        self._asked, self._named = asked, self._named | {*own}
         self._has_own_environment |= is_own
 
     def take_from_policy(self, own: Mapping[str, Any]) -> None:
@@ -104,7 +113,8 @@ class Spaces:
         return [one for one in usages if games & set(map(_native.game_of_task, one.games))]
 
     def _spaces_in(self, options: Mapping[str, str]) -> dict[str, str]:
-        return {k: v for k, v in options.items() if self._is_observation(k) and k not in _BLANKING}
+        kept = {k: v for k, v in options.items() if k not in BLANKING_OPTIONS}
+        return {k: v for k, v in kept.items() if self._is_observation(k)}
 
     def _beyond_plan(self, options: Mapping[str, str]) -> dict[str, str]:
         given = self._plan.options

@@ -15,7 +15,7 @@ class _Stop:
     """There is one for the process, since a script may have many runs open."""
 
     def __init__(self) -> None:
-        self._watching = self._asked = False
+        self._watching = self.asked = False
         self._presses = self._deferrals = 0
         self._replaced: dict[signal.Signals, Any] = {}
         self._forking = threading.local()
@@ -44,7 +44,7 @@ class _Stop:
     def _stop_watching(self) -> None:
         for number, handler in self._replaced.items():
             signal.signal(number, signal.SIG_DFL if handler is None else handler)
-        self._replaced, self._watching, self._asked, self._presses = {}, False, False, 0
+        self._replaced, self._watching, self.asked, self._presses = {}, False, False, 0
 
     def _block(self) -> None:
         """A child would lose a signal that came before it had the old handlers back."""
@@ -69,14 +69,10 @@ class _Stop:
         finally:
             self._deferrals -= 1
 
-    @property
-    def asked(self) -> bool:
-        return self._asked
-
     def _on_signal(self, number: int, _: Any) -> None:
         # Only presses count: a scheduler signals a worker that its sweep is stopping too.
         self._presses += number == signal.SIGINT
-        is_first, self._asked = not self._asked, True
+        is_first, self.asked = not self.asked, True
         if (is_first and not self._deferrals) or (number == signal.SIGINT and self._presses > 1):
             raise KeyboardInterrupt
 

@@ -13,10 +13,10 @@ _SCORE_TAGS = {MEAN_SCORE: "training", EVALUATION: "evaluation", HELD_OUT: "held
 
 
 class EventFile:
-    """Holds the rows from the ``first`` on, so a run has one more file each time it is resumed.
+    """Holds the entries from the ``first`` on, so a run has one more file each time it is resumed.
 
     It grows in place, since TensorBoard follows a file that it has open. One that starts at the
-    first row empties all others.
+    first entry empties all others.
     """
 
     def __init__(self, folder: Path, first: int) -> None:
@@ -25,8 +25,8 @@ class EventFile:
         used = [int(file.suffix[1:]) for file in folder.iterdir() if EVENTS.fullmatch(file.name)]
         self._path = folder / f"events.out.tfevents.{max(used, default=-1) + 1:010d}"
 
-    def append(self, rows: Sequence[Entry]) -> None:
-        # Here, so that a checkpoint can be played without them.
+    def append(self, entries: Sequence[Entry]) -> None:
+        # These come late, so that a report can be made without TensorBoard.
         from tensorboard.compat.proto.event_pb2 import Event, SessionLog
         from tensorboard.compat.proto.summary_pb2 import Summary
         from tensorboard.summary.writer.record_writer import RecordWriter
@@ -38,10 +38,10 @@ class EventFile:
             start = Event(wall_time=now, session_log=SessionLog(status=SessionLog.START))
             for event in (Event(wall_time=now, file_version="brain.Event:2"), start, start):
                 records.write(event.SerializeToString())
-        for row in rows[self._written :]:
-            values = [Summary.Value(tag=k, simple_value=v) for k, v in _scalars_in(row).items()]
-            then = now - (rows[-1]["seconds"] - row["seconds"])
-            event = Event(wall_time=then, step=int(row["steps"]), summary=Summary(value=values))
+        for entry in entries[self._written :]:
+            values = [Summary.Value(tag=k, simple_value=v) for k, v in _scalars_in(entry).items()]
+            then = now - (entries[-1]["seconds"] - entry["seconds"])
+            event = Event(wall_time=then, step=int(entry["steps"]), summary=Summary(value=values))
             records.write(event.SerializeToString())
         try:
             for file in self._path.parent.iterdir() if self._is_first else ():
@@ -50,16 +50,20 @@ class EventFile:
             if content.tell():
                 with self._path.open("ab") as opened:
                     opened.write(content.getvalue())
-        except PermissionError:  # Another program has a file open, on Windows. The rows can wait.
+        except (
+            PermissionError
+        ):  # Another program has a file open, on Windows. The entries can wait.
             return
         except OSError as error:
             raise not_written(self._path, error) from error
-        self._written, self._is_first = len(rows), False
+        self._written, self._is_first = len(entries), False
 
 
-def _scalars_in(row: Entry) -> dict[str, float]:
-    scalars = {"train/samples_per_second": row["steps"] / row["seconds"]} if row["seconds"] else {}
-    for name, value in row.items():
+def _scalars_in(entry: Entry) -> dict[str, float]:
+    scalars = (
+        {"train/samples_per_second": entry["steps"] / entry["seconds"]} if entry["seconds"] else {}
+    )
+    for name, value in entry.items():
         stem, slash, game = name.partition("/")
         if stem in _SCORE_TAGS:
             scalars[f"score/{_SCORE_TAGS[stem]}{slash}{game}"] = value

@@ -76,7 +76,7 @@ class Player:
             ) from None
         self._ask, self._batched, self._template = ask, batched, prompt
         self._transcript = Transcript(transcript)
-        self._episodes: dict[int, _Episode] = {}  # By slot.
+        self._episodes: dict[int, _Episode] = {}  # The keys are slots.
 
     def __call__(self, texts: Texts) -> list[int]:
         if not isinstance(texts, Texts):

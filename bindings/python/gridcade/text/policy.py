@@ -17,7 +17,7 @@ class Texts(list[str]):
     #: The game's rules and settings, in words.
     rules: str
     action_names: tuple[str, ...]
-    #: For each slot: its episode's seed, its row in a match, and its steps so far.
+    #: Each slot has its episode's seed, its row in a match, and its steps so far.
     places: Sequence[tuple[int, int, int]]
     #: A policy may count here the replies that it played by, and those that named no action.
     replies: int = 0

@@ -74,7 +74,7 @@ def action_in(reply: object, names: Sequence[str]) -> int | None:
     if labels:
         answer = re.compile(rf"[\s\"'\[({{<]*(?:{_INTENT})?{phrase}(?={_REASON}|{_END}|[\"']?[,;])")
         answers = (answer.match(text, label.end()) for label in labels)
-        decisions = list(itertools.dropwhile(operator.not_, answers))  # Such as a heading.
+        decisions = list(itertools.dropwhile(operator.not_, answers))  # A heading is no answer.
         # The prompt asks for the action at the end, so one that is there overrules earlier ones.
         if decisions and (last := decisions[-1]) and not re.search(r"\w", text[last.end() :]):
             decisions = [last]

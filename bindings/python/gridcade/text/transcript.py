@@ -7,7 +7,7 @@ import threading
 from pathlib import Path
 
 from gridcade import _native
-from gridcade._support.files import seed_as_json, writable
+from gridcade._support.files import refuse_newer, seed_as_json, writable
 from gridcade.aliases import PathLike
 
 _FORMAT, _VERSION = "gridcade transcript", 1
@@ -38,17 +38,10 @@ class Transcript:
 
     def add(self, place: Place, prompt: str, reply: str) -> None:
         seed, row, step = place
+        where = {"seed": seed_as_json(seed), "row": row, "step": step}
         with self._lock:
             self._replies[_key_of(place, prompt)] = reply
-            self._append(
-                {
-                    "seed": seed_as_json(seed),
-                    "row": row,
-                    "step": step,
-                    "prompt": prompt,
-                    "reply": reply,
-                }
-            )
+            self._append({**where, "prompt": prompt, "reply": reply})
 
     def _append(self, entry: dict[str, object]) -> None:
         if self._path is not None:
@@ -78,16 +71,12 @@ class Transcript:
 def _check_head(path: Path, line: bytes) -> None:
     try:
         head = json.loads(line)
-        is_ours, is_newer = head["format"] == _FORMAT, head["format_version"] > _VERSION
+        is_ours = head["format"] == _FORMAT and isinstance(head["format_version"], int)
     except (ValueError, TypeError, KeyError):
         is_ours = False
     if not is_ours:
         raise _native.BadFile(f"{path} is not a Gridcade transcript; choose another name")
-    if is_newer:
-        raise _native.BadFile(
-            f"{path} has format version {head['format_version']}, newer than the {_VERSION} read "
-            "here; upgrade Gridcade"
-        )
+    refuse_newer(path, head["format_version"], _VERSION)
 
 
 def _key_of(place: Place, prompt: str) -> tuple[Place, bytes]:

@@ -20,16 +20,9 @@ if TYPE_CHECKING:
 
 __all__ = ["PPO", "BitLinear", "Checkpoint", "Network", "Settings", "SparseNetwork", "train"]
 
-_NEED_TORCH = {
-    "PPO": "ppo",
-    "BitLinear": "network",
-    "Network": "network",
-    "SparseNetwork": "network",
-}
-
 
 def __getattr__(name: str) -> Any:
-    if name not in _NEED_TORCH:
+    if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     require("torch", "torch")
-    return getattr(importlib.import_module(f"{__name__}.{_NEED_TORCH[name]}"), name)
+    return getattr(importlib.import_module(".ppo" if name == "PPO" else ".network", __name__), name)

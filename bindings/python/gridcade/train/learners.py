@@ -9,8 +9,9 @@ from gridcade._env.bots import as_options
 from gridcade._env.options import as_text
 from gridcade._support.extras import require
 from gridcade.policies.files import BUILT_IN_LEARNERS
+from gridcade.runs.arguments import Resources
 from gridcade.runs.plan import Plan
-from gridcade.runs.run import Resources, Run
+from gridcade.runs.run import Run
 from gridcade.train.loop import TorchLearner, learn, take_weights
 from gridcade.train.own_learner import OwnLearner
 from gridcade.train.settings import Settings, check_can_learn
@@ -25,21 +26,20 @@ def built_in_learner(asked: Any, plan: Plan, device: str) -> str:
             f"learner is {asked!r}; it must be native or torch, or python:MODULE.FUNCTION"
         )
     fits_native = device == "cpu" and plan.options["obs"] == "sparse"
-    if (algorithm := plan.settings.get("algorithm")) and (asked == "torch" or not fits_native):
+    needs_torch = asked == "torch" or not fits_native
+    if needs_torch and (algorithm := plan.settings.get("algorithm")):
         raise ValueError(
             f"only the native learner has {algorithm}, and it reads obs=sparse, on the CPU; "
             "examples/pqn.py is PQN in PyTorch"
         )
-    if (plan.settings.get("memory", 0), plan.settings.get("stack", 1)) != (0, 1) and (
-        asked == "torch" or not fits_native
-    ):
+    if needs_torch and (plan.settings.get("memory", 0), plan.settings.get("stack", 1)) != (0, 1):
         raise ValueError(
             "only the native learner has memory and stack, and it reads obs=sparse, on the CPU; "
             "examples/recurrent_ppo.py has memory in PyTorch"
         )
     if asked == "native" and not fits_native:
         raise ValueError("the native learner reads obs=sparse, on the CPU; use the torch learner")
-    return asked or ("native" if fits_native else "torch")
+    return asked or ("torch" if needs_torch else "native")
 
 
 @contextmanager

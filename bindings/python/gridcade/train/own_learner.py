@@ -4,27 +4,20 @@ import dataclasses
 import functools
 import importlib
 import inspect
-import itertools
 import sys
 import traceback
 import types
 import typing
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
 from gridcade.players.functions import signature_of
-from gridcade.runs.code import Code
+from gridcade.runs.code import Code, pinned
 from gridcade.runs.run import Run
 from gridcade.runs.settings import as_recorded, read_setting
-from gridcade.train.sources import (
-    PREFIX,
-    import_afresh,
-    name_and_code,
-    pinned,
-    refuse_while_importing,
-)
+from gridcade.train import sources
 
 _T = typing.TypeVar("_T")
 _NONE = inspect.Parameter.empty
@@ -51,12 +44,12 @@ class OwnLearner:
 
     @classmethod
     def named(cls, learner: Any) -> "OwnLearner | str | None":
-        """From a function or its name. Anything else is left as it is, for a built-in learner."""
-        refuse_while_importing()
+        """Takes a function or its name. Anything else is left as it is, for a built-in learner."""
+        sources.refuse_while_importing()
         if inspect.isfunction(learner):
-            return cls(*name_and_code(learner), learner)
-        if isinstance(learner, str) and learner.startswith(PREFIX):
-            function, code = _in_users_code(lambda: import_afresh(learner))
+            return cls(*sources.name_and_code(learner), learner)
+        if isinstance(learner, str) and learner.startswith(sources.PREFIX):
+            function, code = _in_users_code(lambda: sources.import_afresh(learner))
             return cls(learner, code, function)
         return typing.cast(str | None, learner)
 
@@ -64,7 +57,7 @@ class OwnLearner:
         """Every setting, as a plan records it. A default that can't be recorded is in the code."""
         values, settings = self._values(given), {}
         for name, value in values.items():
-            with suppress(*[TypeError] * (name not in given)):
+            with nullcontext() if name in given else suppress(TypeError):
                 settings[name] = as_recorded(name, value)
         for name, value in self._values({name: settings[name] for name in given}).items():
             if name in given and value != values[name]:
@@ -74,9 +67,7 @@ class OwnLearner:
 
     def train(self, run: Run) -> dict[str, Any]:
         """Returns the result."""
-        arguments = self._arguments(
-            {name: run.plan.settings[name] for name in run.plan.given or ()}
-        )
+        arguments = self._arguments(run.plan.given_settings)
 
         def to_the_end() -> dict[str, Any]:
             try:
@@ -106,18 +97,15 @@ class OwnLearner:
     def _arguments(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """The function keeps its own default for whatever is left out."""
         values, (known, _) = self._values(given), self._settings
-        arguments: dict[str, Any] = {}
-        groups: dict[str, tuple[Any, dict[str, Any]]] = {}
-        for name in values:
-            setting = known.get(name, _Setting(name))
-            if setting.field is None:
-                arguments |= {name: values[name]} if name in given else {}
-            elif name in given or isinstance(setting.whole, type):
-                _, fields = groups.setdefault(setting.parameter, (setting.whole, {}))
-                fields |= {setting.field: values[name]} if name in given else {}
-        for name, (whole, fields) in groups.items():
-            is_class = isinstance(whole, type)
-            arguments[name] = whole(**fields) if is_class else dataclasses.replace(whole, **fields)
+        fields = {name: one for name, one in known.items() if one.field}
+        arguments = {name: values[name] for name in values if name in given and name not in fields}
+        for parameter, whole in {one.parameter: one.whole for one in fields.values()}.items():
+            own = [name for name in given if name in fields and fields[name].parameter == parameter]
+            changes = {str(fields[name].field): values[name] for name in own}
+            if isinstance(whole, type):
+                arguments[parameter] = whole(**changes)
+            elif changes:
+                arguments[parameter] = dataclasses.replace(whole, **changes)
         return arguments
 
     @functools.cached_property
@@ -130,10 +118,9 @@ class OwnLearner:
         found: list[_Setting] = []
         for one in (p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)):
             annotation = _resolved(one.annotation, home)
-            whole = annotation if one.default is _NONE else one.default
-            if dataclasses.is_dataclass(whole) and isinstance(whole, type) == (
-                one.default is _NONE
-            ):
+            is_required = one.default is _NONE
+            whole = annotation if is_required else one.default
+            if dataclasses.is_dataclass(whole) and isinstance(whole, type) == is_required:
                 found += _fields_as_settings(one.name, whole)
             else:
                 found.append(_Setting(one.name, annotation, one.default))
@@ -172,18 +159,13 @@ def _in_users_code(call: Callable[[], _T]) -> _T:
 
 
 def users_traceback(error: BaseException) -> str | None:
-    """From the first line of the user's own, if the error came through a learner or its module."""
-    frames = traceback.walk_tb(error.__traceback__)
-    codes = [frame.f_code for frame, _ in frames]
-    if _in_users_code.__code__ not in codes:
-        return None
-    ours = codes.index(_in_users_code.__code__)
-    ours += len(
-        [*itertools.takewhile(lambda c: c.co_filename.startswith(_OUR_FRAMES), codes[ours:])]
-    )
-    if ours == len(codes) and not isinstance(error, SyntaxError):
-        return None
+    """Starts at the user's first line. None unless the error came through the user's code."""
     rest = error.__traceback__
-    for _ in range(ours):
-        rest = rest and rest.tb_next
+    while rest and rest.tb_frame.f_code is not _in_users_code.__code__:
+        rest = rest.tb_next
+    is_marked = rest is not None
+    while rest and rest.tb_frame.f_code.co_filename.startswith(_OUR_FRAMES):
+        rest = rest.tb_next
+    if not (rest or (is_marked and isinstance(error, SyntaxError))):
+        return None
     return "".join(traceback.format_exception(type(error), error, rest)).rstrip()

@@ -4,16 +4,14 @@ import dataclasses
 import operator
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, SupportsIndex
+from typing import Any
 
 from gridcade import _native
 from gridcade._env.options import SPACE_OPTIONS, as_text, first_difference, require_slot_for_each
-from gridcade.aliases import Levels
 from gridcade.catalogue.loading import source_of
 from gridcade.policies.files import BUILT_IN_LEARNERS
-from gridcade.runs.arguments import canonical_held_out, new_plan
+from gridcade.runs.arguments import Arguments, canonical_held_out
 from gridcade.runs.folder import LOG, has_checkpoint, has_result, has_work, read_plan
-from gridcade.runs.init_from import Starts
 from gridcade.runs.log import read_log
 from gridcade.runs.opponents import read_bots
 from gridcade.runs.plan import Length, Plan, in_words
@@ -28,20 +26,12 @@ _SHAPE_SETTINGS = ("algorithm", "width", "hidden_width", "memory", "stack")
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class Request:
+class Request(Arguments):
     """What was given. The rest has its default, or is as in the run that goes on."""
 
-    game: str
-    options: dict[str, Any]
     settings: Mapping[str, Any]
-    seed: SupportsIndex | None
-    length: Length
-    held_out: Levels | None
-    label: str | None
-    starts: Starts | None
     #: The name of a built-in learner, or None to choose one.
     learner: OwnLearner | str | None
-    device: str
     allow_changed_code: bool = False
 
     @property
@@ -54,16 +44,8 @@ class Request:
             raise ValueError(f"{name} is a setting of the learner; give it as Settings({name}=...)")
 
     def new_plan(self) -> Plan:
-        """It has no `game_source` yet."""
-        plan = new_plan(
-            self.game,
-            self.options,
-            seed=self.seed,
-            length=self.length,
-            held_out=self.held_out,
-            label=self.label,
-            starts=self.starts,
-        )
+        """The plan has no `game_source` yet."""
+        plan = super().new_plan()
         plan.given = sorted(self.settings)
         if self.own:
             plan.learner_name = self.own.name
@@ -73,8 +55,8 @@ class Request:
         options, sizes = {"obs": "sparse"}, {}
         if _native.has_shaped_reward(self.game):
             options["reward"] = "shaped"
-        if self.starts:  # The network must be of its shape.
-            start = read_result(self.starts.folder_for(plan.game, plan.seed))
+        if self.init_from:  # The network must be of its shape.
+            start = read_result(self.init_from.folder_for(plan.game, plan.seed))
             options |= {k: v for k, v in start["options"].items() if k in ("obs", *SPACE_OPTIONS)}
             sizes = {k: v for k, v in start["settings"].items() if k in _SHAPE_SETTINGS}
         canonical = _native.canonical_options(self.game, as_text(options | self.options))
@@ -105,9 +87,8 @@ class Request:
         elif checkpoint:
             reached = {"steps": checkpoint.steps}
         else:
-            reached = [{"steps": 0}, *(read_log(folder / LOG) if (folder / LOG).exists() else ())][
-                -1
-            ]
+            log = read_log(folder / LOG) if (folder / LOG).exists() else []
+            reached = log[-1] if log else {"steps": 0}
         _require_longer(plan.length, length, reached if is_finished else None)
         if length != plan.length and reached["steps"]:
             earlier = {"length": plan.length, "steps": reached["steps"], "finished": is_finished}
@@ -143,9 +124,9 @@ class Request:
             pairs.append(("held_out", canonical_held_out(self.game, self.held_out), plan.held_out))
         if self.label is not None:
             pairs.append(("label", self.label, plan.label))
-        if self.starts:
+        if self.init_from:
             own = plan.init_from["run"] if plan.init_from else None
-            pairs.append(("init_from", self.starts.describe(plan)["run"], own))
+            pairs.append(("init_from", self.init_from.describe(plan)["run"], own))
         options = _native.overridden_options(plan.options, as_text(self.options))
         asked = _native.canonical_options(self.game, options)
         pairs += filter(None, [first_difference(self.game, asked, plan.options)])
@@ -162,7 +143,7 @@ class Request:
                 "--allow-changed-code"
             )
         plan.take(own.code, has_work)
-        earlier = {name: plan.settings[name] for name in plan.given or ()}
+        earlier = plan.given_settings
         if changed:  # Its defaults are a part of its code.
             plan.settings = own.settings_from(earlier)
         settings = own.settings_from({**earlier, **self.settings})
@@ -170,7 +151,7 @@ class Request:
 
 
 def unfinished_plan(folder: Path) -> Plan | None:
-    """Without a look at any result. A checkpoint alone is enough to go on from."""
+    """Ignores any result. A checkpoint alone is enough to go on from."""
     if (plan := read_plan(folder)) or not has_checkpoint(folder):
         return plan
     checkpoint = Checkpoint.load(folder)

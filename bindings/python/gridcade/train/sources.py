@@ -1,15 +1,10 @@
-"""Imports a user's learner afresh, and holds its code still while it trains."""
+"""Imports a user's learner afresh, and finds the files that a sweep's processes need."""
 
-import importlib
-import importlib.util
 import inspect
-import linecache
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from importlib.machinery import ModuleSpec
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +14,6 @@ from gridcade.runs.code import (
     Code,
     File,
     Files,
-    Namespace,
-    PinnedLoader,
     file_of,
     has_been_seen,
     users_file,
@@ -28,7 +21,7 @@ from gridcade.runs.code import (
 )
 
 PREFIX = "python:"
-#: By a learner's name, the user's modules that have come with it when it was imported.
+#: Each learner's name gives the user's modules that came with it when it was imported.
 _came_with: dict[str, list[str]] = {}
 _importing: list[str] = []
 _STARTED = time.time()
@@ -101,37 +94,11 @@ def _name_of(module: str) -> str:
 def _code_of(name: str, function: Callable[..., Any]) -> Code:
     """A decorator may set the module of its code apart from the one that it is named in."""
     inner, parts = inspect.unwrap(function), name.removeprefix(PREFIX).split(".")
-    homes: dict[str, Namespace] = {_name_of(inner.__module__): inner.__globals__}
+    homes = {_name_of(inner.__module__): inner.__globals__}
     prefixes = [".".join(parts[:length]) for length in range(1, len(parts))]
     for named in [prefix for prefix in prefixes if prefix in sys.modules][-1:]:
         homes.setdefault(named, vars(sys.modules[named]))
     return Code.of(homes, inner, _came_with.get(name, ()))
-
-
-class _Finder:
-    @staticmethod
-    def find_spec(name: str, path: object = None, target: object = None) -> ModuleSpec | None:
-        if (file := PINNED.get(name)) is None:
-            return None
-        if not file.is_as_on_disk():  # A traceback must show the lines that ran.
-            lines = file.content.decode(errors="replace").splitlines(keepends=True)
-            linecache.cache[str(file.path)] = len(file.content), None, lines, str(file.path)
-        loader = PinnedLoader(name, file)
-        return importlib.util.spec_from_file_location(name, file.path, loader=loader)
-
-
-@contextmanager
-def pinned(files: Files) -> Iterator[None]:
-    """Within it, an import of one of these modules gets this content, however late it comes."""
-    added = files.keys() - PINNED.keys()
-    PINNED.update({name: files[name] for name in added})
-    sys.meta_path.insert(0, _Finder)
-    try:
-        yield
-    finally:
-        sys.meta_path.remove(_Finder)
-        for name in added:
-            del PINNED[name]
 
 
 def files_to_send(name: str, code: Code) -> Files:

@@ -9,19 +9,12 @@ from typing import Any, SupportsIndex
 from gridcade._env.options import joined
 from gridcade.aliases import Games, Levels, PathLike
 from gridcade.catalogue.loading import source_of
-from gridcade.runs.arguments import length_of, threads_in
-from gridcade.runs.folder import (
-    has_checkpoint,
-    has_result,
-    has_run,
-    has_work,
-    keep_finished_run,
-    sole_use_of,
-)
-from gridcade.runs.init_from import Starts
+from gridcade.runs import folder as files
+from gridcade.runs.arguments import length_of
+from gridcade.runs.init_from import InitFrom
 from gridcade.runs.opponents import read_bots
 from gridcade.runs.results import read_result, steps_or_plan
-from gridcade.runs.run import Resources, Run
+from gridcade.runs.run import Run
 from gridcade.train.learners import trainer_for
 from gridcade.train.own_learner import OwnLearner
 from gridcade.train.request import Request
@@ -65,7 +58,7 @@ def train(
         length=length_of(minutes, steps),
         held_out=held_out,
         label=label,
-        starts=Starts.at(init_from),
+        init_from=InitFrom.at(init_from),
         learner=OwnLearner.named(learner),
         device=str(device),
         allow_changed_code=allow_changed_code,
@@ -73,27 +66,27 @@ def train(
     folder = Path(folder)
     with ExitStack() as stack:
         if resume:
-            if has_run(folder):
-                stack.enter_context(sole_use_of(folder))
+            if files.has_run(folder):
+                stack.enter_context(files.sole_use_of(folder))
             plan = request.plan_to_resume(folder)
-            may_start_again = request.own or not has_checkpoint(folder)
-            if plan.init_from and not request.starts and may_start_again:
-                request = dataclasses.replace(request, starts=Starts.at(plan.init_from["folder"]))
+            may_start_again = request.own or not files.has_checkpoint(folder)
+            if plan.init_from and not request.init_from and may_start_again:
+                start = InitFrom.at(plan.init_from["folder"])
+                request = dataclasses.replace(request, init_from=start)
                 plan = request.plan_to_resume(folder)
         else:
             plan = request.new_plan()
-        start = request.starts.folder_for(plan.game, plan.seed) if request.starts else None
         bots = read_bots(plan.options, folder if resume else None)
         if not resume:
             plan.game_source = source_of(plan.game, bots)
-        resources = Resources(request.device, threads_in(game, options), start, bots=bots)
+        resources = request.resources(plan, bots)
         trainer = stack.enter_context(trainer_for(plan, resources, request.own))
         if not resume:
-            _require_empty(folder)  # Before the lock, which would leave its file there.
-            stack.enter_context(sole_use_of(folder))
+            _require_empty(folder)  # The lock would leave its file in a folder that is refused.
+            stack.enter_context(files.sole_use_of(folder))
             _require_empty(folder)
-        elif has_result(folder):
-            keep_finished_run(folder, steps_or_plan(read_result(folder)))
+        elif files.has_result(folder):
+            files.keep_finished_run(folder, steps_or_plan(read_result(folder)))
         try:
             with Run.of(plan, folder, resources) as run:
                 return trainer(run)
@@ -103,7 +96,7 @@ def train(
 
 
 def _require_empty(folder: Path) -> None:
-    if has_work(folder):
+    if files.has_work(folder):
         raise FileExistsError(
             f"{folder} is not empty; choose another folder, or go on with its run: --resume"
         )

@@ -115,7 +115,7 @@ def _closing_on_sigterm(window: Window) -> Iterator[None]:
     if not is_main or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
         yield
         return
-    # Only the flag, since the signal may come in the middle of a frame.
+    # The handler only sets the flag, since the signal may come in the middle of a frame.
     signal.signal(signal.SIGTERM, lambda *_: setattr(window, "closed", True))
     try:
         yield

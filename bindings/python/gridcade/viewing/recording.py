@@ -63,7 +63,8 @@ def film(
     sight = _sight_in(options)
     refuse_overwriting(path, replay)
     replay = replay if isinstance(replay, Replay) else Replay.load(replay)
-    replay = _cut(replay, steps_for(kind, steps))
+    if (kept := replay.actions[: steps_for(kind, steps)]) != replay.actions:
+        replay = Replay.from_actions(replay.game, replay.seed, kept, **replay.options)
     return _save(replay, path, show_obs, None, sight)
 
 
@@ -144,7 +145,7 @@ def _sight_in(options: dict[str, Any]) -> dict[str, Any]:
 
 
 def kind_of(path: PathLike, kinds: Collection[str] = DEFAULT_STEPS) -> str:
-    """Also finds out, before any episode is played, whether the file can be written."""
+    """Returns the suffix, and finds out before any episode is played if the file can be written."""
     kind = Path(path).suffix.lower()
     if kind not in kinds:
         raise ValueError(f"can't record to {path}: it must end in {', '.join(kinds)}")
@@ -161,9 +162,3 @@ def steps_for(kind: str, steps: int | None) -> int | None:
     if kind == ".gif" and steps > MAX_GIF_STEPS:
         raise ValueError(f"a GIF holds up to {MAX_GIF_STEPS} steps, not {steps}; record an MP4")
     return steps
-
-
-def _cut(replay: Replay, steps: int | None) -> Replay:
-    if steps is None or steps >= len(replay.actions):
-        return replay
-    return Replay.from_actions(replay.game, replay.seed, replay.actions[:steps], **replay.options)

@@ -158,6 +158,11 @@ def test_a_setting_spans_games_even_where_it_is_one_games_default(tmp_path):
             "length=9 steps then 2,000,000 steps",
             "one run gives no interval",
         ),
+        (
+            {"earlier_plans": [{"length": {"steps": 1e6}, "steps": 500_000, "finished": False}]},
+            "length=1,000,000 steps until step 500,000 then 2,000,000 steps",
+            "one run gives no interval",
+        ),
         ({"id": "Gridcade/PacMan-v1"}, "id=Gridcade/PacMan-v1", "the rules differ"),
         ({"settings": {"discount": 0.5}}, "discount=0.5", "one run gives no interval"),
     ],

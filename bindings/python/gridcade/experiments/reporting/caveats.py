@@ -8,9 +8,9 @@ from typing import Any
 
 from gridcade import _native
 from gridcade._env.options import brief
-from gridcade.experiments.reporting.comparison import Setting, differing, grouped
+from gridcade.experiments.reporting.comparison import Setting, differing, grouped, scores_of
 from gridcade.experiments.reporting.protocols import protocols_of
-from gridcade.experiments.reporting.records import LIKE_STEPS, Record, known_steps
+from gridcade.experiments.reporting.run_scores import LIKE_STEPS, Score, known_steps
 from gridcade.policies.files import BUILT_IN_LEARNERS
 from gridcade.runs.evaluator import is_in_raw_points
 from gridcade.runs.plan import in_words
@@ -29,7 +29,7 @@ def drop_repeats(settings: dict[str, Setting]) -> Iterator[str]:
 
 
 def caveats(settings: dict[str, Setting]) -> Iterator[str]:
-    every = [score for games in settings.values() for game in games.values() for score in game]
+    every = [score for _, score in scores_of(settings)]
     spoilt: dict[str, list[str]] = defaultdict(list)
     for scores in grouped(every, lambda score: score.game):
         for cause in _differences_among(scores):
@@ -69,14 +69,12 @@ def _unlike_observations(settings: dict[str, Setting]) -> Iterator[str]:
     """Published results in MinAtar are of networks that read the planes."""
     known = [
         (score.game, (score.plan.options | score.observation).get("obs") == "sparse", label)
-        for label, games in settings.items()
-        for score in itertools.chain(*games.values())
+        for label, score in scores_of(settings)
         if is_in_raw_points(score.game) or not score.is_imported
     ]
     dense_games = {game for game, is_sparse, _ in known if not is_sparse}
-    if labels := {
-        label: None for game, is_sparse, label in known if is_sparse and game in dense_games
-    }:
+    sparse = [label for game, is_sparse, label in known if is_sparse and game in dense_games]
+    if labels := dict.fromkeys(sparse):
         yield (
             f"The runs of {', '.join(map(repr, labels))} read sparse features, which are "
             "relative to the player. A network that reads the planes isn't given that."
@@ -118,15 +116,15 @@ def _caveats_of(games: Setting) -> Iterator[str]:
         )
 
 
-def _unlike_steps(scores: Sequence[Record]) -> str | None:
+def _unlike_steps(scores: Sequence[Score]) -> str | None:
     least, most = (extreme(known_steps(scores), default=0) for extreme in (min, max))
     return f"{least:,} to {most:,} steps" if most > LIKE_STEPS * least else None
 
 
-def _differences_among(scores: Sequence[Record]) -> Iterator[str]:
-    """In one game."""
+def _differences_among(scores: Sequence[Score]) -> Iterator[str]:
+    """Takes the scores of one game."""
 
-    def listed(describe: Callable[[Record], Any], among: Sequence[Record] = scores) -> str | None:
+    def listed(describe: Callable[[Score], Any], among: Sequence[Score] = scores) -> str | None:
         values = sorted({str(describe(score)) for score in among})
         return " and ".join(values) if len(values) > 1 else None
 
@@ -135,12 +133,12 @@ def _differences_among(scores: Sequence[Record]) -> Iterator[str]:
     if ids := ids or listed(lambda score: score.plan.game_source, ours):
         yield f"the rules differ ({ids})"
     # The common spaces exist so that one network for several games can be compared with others.
-    task = [name for name in differing([score.conditions for score in scores]) if name != "common"]
+    names = [name for name in differing([score.conditions for score in scores]) if name != "common"]
     if scores[0].is_held_out:  # Those scores compare, whichever levels were learned from.
-        task = [name for name in task if name not in ("levels", "layout_text")]
-        task += ["held-out levels"] * bool(listed(lambda score: score.plan.held_out))
-    if task:
-        yield f"the runs played with different {', '.join(task)}"
+        names = [name for name in names if name not in ("levels", "layout_text")]
+        names += ["held-out levels"] * bool(listed(lambda score: score.plan.held_out))
+    if names:
+        yield f"the runs played with different {', '.join(names)}"
 
     if all(score.origin is None for score in scores):  # The references' labels have their lengths.
         return

@@ -7,13 +7,13 @@ from typing import Any, TypeAlias, TypeVar
 import numpy as np
 
 from gridcade._env.options import brief
-from gridcade.experiments.reporting.records import Record
+from gridcade.experiments.reporting.run_scores import Score
 from gridcade.experiments.reporting.statistics import Strata
 from gridcade.policies.files import BUILT_IN_LEARNERS
 from gridcade.runs.plan import history_in_words, option_of
 
 #: One setting's scores, by game.
-Setting: TypeAlias = dict[str, list[Record]]
+Setting: TypeAlias = dict[str, list[Score]]
 #: Facts about a run, by name, as a label would show them.
 Traits: TypeAlias = dict[str, str]
 
@@ -22,16 +22,15 @@ _BUILT_IN = "ppo"
 _T = TypeVar("_T")
 
 
-def sort_into_settings(scores: Sequence[Record]) -> dict[str, Setting]:
-    """By label. Runs of a game share a label only if they differ in nothing but their seed.
+def sort_into_settings(scores: Sequence[Score]) -> dict[str, Setting]:
+    """Runs of a game share a label only if they differ in nothing but their seed.
 
     A label is a name and some traits. A run that its user has not named shows all that was chosen
     for it. Any run also shows what tells it from others.
     """
     scores = sorted(scores, key=_order_of)
     names = [name_of(score) for score in scores]
-    tasks = [_conditions_of(score) for score in scores]
-    chosen = [_given_settings_of(score) | task for score, task in zip(scores, tasks, strict=True)]
+    chosen = [_given_settings_of(score) | _conditions_of(score) for score in scores]
     traits = [own | _circumstances_of(score) for score, own in zip(scores, chosen, strict=True)]
     everyone = range(len(scores))
     for alike in grouped(everyone, lambda i: (names[i], scores[i].game, *traits[i].items())):
@@ -39,12 +38,12 @@ def sort_into_settings(scores: Sequence[Record]) -> dict[str, Setting]:
         for i, own in zip(alike, hidden, strict=True):
             traits[i] |= {name: own[name] for name in differing(hidden) if name in own}
 
-    labels, other_tasks = {}, differing(tasks)
+    labels, other_conditions = {}, differing([*map(_conditions_of, scores)])
     is_one_learner = set(names) == {_BUILT_IN} and not any(score.plan.code for score in scores)
     for namesakes in grouped(everyone, names.__getitem__):
         telling = differing([traits[i] for i in namesakes])
         for i in namesakes:
-            always = chosen[i] if scores[i].plan.label is None else other_tasks
+            always = chosen[i] if scores[i].plan.label is None else other_conditions
             shown = {k: v for k, v in traits[i].items() if k in always or k in telling}
             parts = [names[i], *(f"{name}={value}" for name, value in shown.items())]
             if is_one_learner and scores[i].plan.label is None:
@@ -56,12 +55,17 @@ def sort_into_settings(scores: Sequence[Record]) -> dict[str, Setting]:
     return {label: dict(sorted(games.items())) for label, games in settings.items()}
 
 
+def scores_of(settings: Mapping[str, Setting]) -> list[tuple[str, Score]]:
+    """Lists every score with its setting's label."""
+    return [(k, one) for k, games in settings.items() for game in games.values() for one in game]
+
+
 def as_unicode(text: str) -> str:
     """Under an ASCII locale, Python holds the other bytes of a name as codes that no file takes."""
     return text.encode(errors="surrogateescape").decode(errors="replace")
 
 
-def name_of(score: Record) -> str:
+def name_of(score: Score) -> str:
     if score.plan.label is not None:
         return score.plan.label + IMPORTED * score.is_imported
     if score.plan.learner_name in BUILT_IN_LEARNERS:
@@ -69,46 +73,44 @@ def name_of(score: Record) -> str:
     return str(score.plan.learner_name).removeprefix("python:").removesuffix(".train")
 
 
-def _order_of(score: Record) -> Any:
+def _order_of(score: Score) -> Any:
     """Numbers go by their size."""
 
     def key(value: Any) -> Any:
         is_number = isinstance(value, int | float) or str(value).isdecimal()
         return (0, float(value)) if is_number else (1, str(value))
 
-    given = {name: score.plan.settings[name] for name in score.plan.given or ()} | _conditions_of(
-        score
-    )
+    given = score.plan.given_settings | _conditions_of(score)
     values = [(name, key(value)) for name, value in given.items()]
     return score.is_imported, name_of(score), values, score.game, key(score.seed)
 
 
-def _given_settings_of(score: Record) -> Traits:
+def _given_settings_of(score: Score) -> Traits:
     """Our learners are named by their algorithm."""
     named = {"algorithm"} if name_of(score) == score.plan.settings.get("algorithm") else set()
     names = sorted({*(score.plan.given or ())} - named)
     return {name: brief(str(score.plan.settings[name])) for name in names}
 
 
-def _conditions_of(score: Record) -> Traits:
+def _conditions_of(score: Score) -> Traits:
     """An option that was given counts even where it is the game's default."""
     plan = score.plan
     names = sorted({*plan.options, *(plan.given_options or ())})
-    task = {name: brief(option_of(plan, name)) for name in names}
-    if plan.learner_name in BUILT_IN_LEARNERS and task.get("obs") == "sparse":
-        del task["obs"]
+    traits = {name: brief(option_of(plan, name)) for name in names}
+    if plan.learner_name in BUILT_IN_LEARNERS and traits.get("obs") == "sparse":
+        del traits["obs"]
     if len(plan.suffixes) > 1:
-        task.pop("common", None)
-        task["games"] = plan.game
+        traits.pop("common", None)
+        traits["games"] = plan.game
     if start := plan.init_from:
-        task["init_from"] = start["name"]
+        traits["init_from"] = start["name"]
     if plan.earlier_plans:
-        task["length"] = history_in_words(plan)
+        traits["length"] = history_in_words(plan)
     # A learner's setting may have the name of an option.
-    return {f"{name} (option)" if name in plan.settings else name: v for name, v in task.items()}
+    return {f"{name} (option)" if name in plan.settings else name: v for name, v in traits.items()}
 
 
-def _circumstances_of(score: Record) -> Traits:
+def _circumstances_of(score: Score) -> Traits:
     plan = score.plan
     if score.is_imported:
         return {}
@@ -119,14 +121,12 @@ def _circumstances_of(score: Record) -> Traits:
         "threads": score.threads if "seconds" in plan.length else None,
         "held_out": plan.held_out if score.is_held_out else None,
     }
-    return {
-        f"{name} (run)" if name in plan.settings else name: brief(str(value))
-        for name, value in facts.items()
-        if value is not None
-    }
+    traits = {name: brief(str(value)) for name, value in facts.items() if value is not None}
+    traits["length"] = str(facts["length"])  # `brief` would take its commas for those of a list.
+    return {f"{name} (run)" if name in plan.settings else name: v for name, v in traits.items()}
 
 
-def hidden_traits_of(score: Record) -> Traits:
+def hidden_traits_of(score: Score) -> Traits:
     """They may differ from game to game within a setting."""
     facts = {**score.observation, **score.plan.settings, "id": score.env_id}
     if score.plan.game_source:
@@ -148,13 +148,13 @@ def grouped(items: Iterable[_T], key: Callable[[_T], Hashable]) -> list[list[_T]
     return list(groups.values())
 
 
-def strata_of(scores: Iterable[Record], value_of: Callable[[Record], Any]) -> Strata:
+def strata_of(scores: Iterable[Score], value_of: Callable[[Score], Any]) -> Strata:
     """The scores of a run that learned several games are not independent, so they share a row."""
     runs = grouped(scores, lambda score: (score.plan.game, score.origin, score.seed))
     strata = grouped(runs, lambda run: tuple(score.game for score in run))
     return [np.array([[value_of(score) for score in run] for run in runs]) for runs in strata]
 
 
-def with_scale(setting: Setting) -> list[Record]:
+def with_scale(setting: Setting) -> list[Score]:
     """The scores in those games that can be normalised."""
     return [one for game in setting.values() if all(s.has_scale for s in game) for one in game]

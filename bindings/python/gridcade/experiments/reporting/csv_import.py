@@ -16,8 +16,8 @@ from gridcade._support.spreadsheets import Line, Sheet, readings_of
 from gridcade.aliases import Array
 from gridcade.evaluation import evaluate
 from gridcade.experiments.reporting.protocols import protocols_of
-from gridcade.experiments.reporting.records import Record
 from gridcade.experiments.reporting.references import reference_scores
+from gridcade.experiments.reporting.run_scores import Score
 from gridcade.runs.evaluator import is_in_raw_points, is_measured_against_expert
 from gridcade.runs.plan import FINAL_EPISODES, Plan
 
@@ -49,7 +49,7 @@ class _Results:
     def __init__(self, file: Path) -> None:
         self.file = file
         self.sheet = sheet = Sheet(file, [*_NAMES, "steps", "score"], ["seconds"], words=_NAMES)
-        #: For each line of a run, its steps, seconds, score and line number, in 32 bytes.
+        #: Each line of a run takes 32 bytes: its steps, seconds, score and line number.
         self.points: dict[_Run, array.array[float]] = {}
         #: The first line of each run, for each way in which the file names it.
         self.firsts: list[tuple[_Run, Line]] = []
@@ -72,7 +72,7 @@ class _Results:
 
 def import_scores(
     files: Iterable[Path], last: float | None, games_beside: set[str], notes: list[str]
-) -> list[Record]:
+) -> list[Score]:
     """The lines with one label, game and seed are a run's curve, whose end is the run's score.
 
     With ``last``, each point is the mean over that share of the run's steps. ``games_beside`` are
@@ -181,7 +181,7 @@ def _turn_in(steps: Array) -> int | None:
     return int(max(rises.argmax(), falls.argmax())) + 1 if rises.any() and falls.any() else None
 
 
-def _score_of(file: Path, run: _Run, curve: Array) -> Record:
+def _score_of(file: Path, run: _Run, curve: Array) -> Score:
     (steps, seconds, score), (random, expert) = curve[-1].tolist(), _baselines_of(run.env_id)
     plan = Plan(
         env_id=run.env_id,
@@ -191,7 +191,7 @@ def _score_of(file: Path, run: _Run, curve: Array) -> Record:
         length={"steps": int(steps)},
         label=run.label,
     )
-    return Record(
+    return Score(
         origin=file,
         plan=plan,
         game=plan.game,

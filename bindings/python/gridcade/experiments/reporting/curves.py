@@ -9,15 +9,17 @@ import numpy as np
 
 from gridcade import _native
 from gridcade.aliases import Array
-from gridcade.experiments.reporting.comparison import strata_of
-from gridcade.experiments.reporting.records import LIKE_STEPS, Record, known_steps
+from gridcade.experiments.reporting.comparison import Setting, scores_of, strata_of
+from gridcade.experiments.reporting.run_scores import LIKE_STEPS, Score, known_steps
 from gridcade.experiments.reporting.statistics import iqm, iqm_interval
 from gridcade.runs.folder import LOG
 from gridcade.runs.log import points_of, read_log
 
-#: In the order of a curve's columns.
+#: These follow the order of a curve's columns.
 UNITS = ("steps", "seconds")
 _MOST_POINTS = 100
+#: Each logged number's name gives the settings whose runs have it, with it as their curve.
+Logged = dict[str, dict[str, Setting]]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -28,7 +30,7 @@ class Curve:
     intervals: Array | None
 
 
-def curve_of(scores: Sequence[Record], unit: str, normalised: bool) -> Curve | None:
+def curve_of(scores: Sequence[Score], unit: str, normalised: bool) -> Curve | None:
     """Runs with one budget are lined up by the share that each has done, so all reach the end.
 
     It spans what every run's curve does. None if that is nothing, or if a run has no such unit.
@@ -60,31 +62,26 @@ def curve_of(scores: Sequence[Record], unit: str, normalised: bool) -> Curve | N
     )
 
 
-def at_the_end(score: Record) -> Record:
-    """With its final score for a curve."""
-    return dataclasses.replace(
-        score, curve=np.array([[score.steps, score.seconds, score.score]], float)
-    )
+def at_the_end(score: Score) -> Score:
+    """Replaces the curve by one point, which is the final score."""
+    end = np.array([[score.steps, score.seconds, score.score]], float)
+    return dataclasses.replace(score, curve=end)
 
 
-def with_logged(
-    scores: Sequence[Record], names: Sequence[str]
-) -> Mapping[str, Mapping[int, Record]]:
-    """Gives, by name and by a record's ``id``, that record with the logged number as its curve."""
-    found: dict[str, dict[int, Record]] = {name: {} for name in names}
+def with_logged(settings: Mapping[str, Setting], names: Sequence[str]) -> Logged:
+    found: Logged = {name: {} for name in names}
     known: dict[str, None] = {}
-    for score in scores if names else ():
+    for label, score in scores_of(settings) if names else ():
         if score.origin is None or score.is_imported:
             continue
         with suppress(_native.BadFile, FileNotFoundError):  # The report's notes have said so.
             log, suffix = read_log(score.origin / LOG), score.plan.suffixes[score.game]
-            known |= {column: None for row in log for column in row if column not in UNITS}
+            known |= {column: None for entry in log for column in entry if column not in UNITS}
             for name in names:
                 if points := points_of(log, name + suffix) or points_of(log, name):
                     curve = _smoothed(np.array(points, float))
-                    found[name][id(score)] = dataclasses.replace(
-                        score, curve=curve, is_training_curve=False
-                    )
+                    logged = dataclasses.replace(score, curve=curve, is_training_curve=False)
+                    found[name].setdefault(label, {}).setdefault(score.game, []).append(logged)
     for name in (name for name in names if not found[name]):
         raise ValueError(
             f"no run has logged {name!r}; they have logged: {', '.join(known) or 'nothing'}"

@@ -4,22 +4,21 @@ import io
 import math
 import textwrap
 from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager
 from typing import Any, TypeAlias
 
-import matplotlib.style
+import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
 from gridcade import _native
 from gridcade.experiments.reporting.comparison import Setting, strata_of, with_scale
 from gridcade.experiments.reporting.curves import Curve, at_the_end, curve_of
-from gridcade.experiments.reporting.records import LIKE_STEPS, Record
+from gridcade.experiments.reporting.run_scores import LIKE_STEPS, Score
 from gridcade.experiments.reporting.statistics import iqm, pooled
 from gridcade.experiments.reporting.summaries import OVERALL
-from gridcade.runs.curve import label_axes
+from gridcade.runs.curve import STYLE, label_axes
 
-#: By label, the keywords of its line.
+#: Each label gives the keywords of its line.
 Styles: TypeAlias = Mapping[str, Mapping[str, Any]]
 
 # Without a date, the same report gives the same bytes.
@@ -31,17 +30,9 @@ _LETTERS_IN_AN_INCH = 12
 _LINEAR_RANGE = 10
 # How far a band may widen the axis, as a share of the range of the lines.
 _BAND_MARGIN = 0.3
-_STYLE: Any = {
-    # Labels stay text.
-    "text.parse_math": False,
-    "text.usetex": False,
-    # Journals refuse the default, type 3.
-    "pdf.fonttype": 42,
-    "svg.hashsalt": "gridcade",
-}
 
 
-@matplotlib.rc_context(_STYLE)
+@matplotlib.rc_context(STYLE)
 def learning_curves(
     settings: Mapping[str, Setting], styles: Styles, unit: str, title: str, is_score: bool = True
 ) -> Figure:
@@ -80,7 +71,7 @@ def learning_curves(
 
 
 def _plot_scores(
-    axes: Any, scores: Sequence[Record], unit: str, normalised: bool, style: dict[str, Any]
+    axes: Any, scores: Sequence[Score], unit: str, normalised: bool, style: dict[str, Any]
 ) -> None:
     """The marker has the table's value. Curves of training and of evaluation are never pooled."""
     label, ends = style["label"], [at_the_end(score) for score in scores]
@@ -133,7 +124,7 @@ def _scale_x(axes: Any, ends: Sequence[float]) -> None:
         axes.set_xlim(left=0)
 
 
-@matplotlib.rc_context(_STYLE)
+@matplotlib.rc_context(STYLE)
 def performance_profiles(settings: Mapping[str, Setting], styles: Styles, title: str) -> Figure:
     """The share of runs, over all games, whose normalised score is above each threshold."""
     figure = Figure(figsize=(6, 3.8), layout="constrained")
@@ -148,7 +139,7 @@ def performance_profiles(settings: Mapping[str, Setting], styles: Styles, title:
     for label, own in strata.items():
         shares, runs = (pooled(own) > thresholds[:, None]).mean(axis=1), sum(map(len, own))
         intervals = np.array([_native.wilson_interval(share, runs) for share in shares])
-        intervals[(shares == 0) | (shares == 1)] = np.nan  # Or all bands would cover each other.
+        intervals[(shares == 0) | (shares == 1)] = np.nan  # Bands would overlap there.
         curve = Curve(thresholds, shares, intervals if min(map(len, own)) > 1 else None)
         _plot(axes, curve, {**styles[label], "marker": ""})
     axes.set(
@@ -179,11 +170,6 @@ def _add_legend(figure: Figure, order: Sequence[str]) -> None:
         text.set_text(label)
     height = math.ceil(sum(label.count("\n") + 1 for label in labels) / columns)
     figure.set_figheight(figure.get_figheight() + 0.22 * height)
-
-
-def default_style() -> AbstractContextManager[None]:
-    """Within it, none of the user's Matplotlib settings can change a picture, or stop it."""
-    return matplotlib.style.context(["default", _STYLE])
 
 
 def bytes_of(figure: Figure, form: str, dpi: int) -> bytes:

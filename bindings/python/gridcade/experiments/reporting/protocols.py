@@ -1,15 +1,14 @@
-"""Says which task a run's score was measured in, however the run named that task."""
+"""Says under which protocol and conditions a score was measured, however its run named them."""
 
 import dataclasses
 import functools
 from collections.abc import Mapping
 
 from gridcade import _native
+from gridcade._env.options import FORMAT_OPTIONS
 from gridcade.runs.plan import Plan, options_known_of
 
 _FAMILIES = ("minatar", "minatar-minimal", "minatar-gymnax")
-# These options give an agent the same facts in another form.
-_FORMATS = ("obs", "channels_last", "dtype")
 
 
 @functools.cache
@@ -40,11 +39,11 @@ def under_its_id(plan: Plan, observation: dict[str, str]) -> tuple[Plan, dict[st
     return plan, {k: v for k, v in observation.items() if k not in fixed}
 
 
-def changes_to_task(game: str, options: Mapping[str, str]) -> dict[str, str]:
+def changed_conditions(game: str, options: Mapping[str, str]) -> dict[str, str]:
     """The options that change how an evaluation plays, or what its agent can see or do."""
     table = options_known_of(game)
     return {
         name: value
         for name, value in sorted(options.items())
-        if name not in _FORMATS and table.get(name, {}).get("scope") != "neither"
+        if name not in FORMAT_OPTIONS and table.get(name, {}).get("scope") != "neither"
     }

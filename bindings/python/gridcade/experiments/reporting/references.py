@@ -6,13 +6,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from importlib import resources
 
 from gridcade.experiments.reporting.comparison import Setting, grouped
-from gridcade.experiments.reporting.records import LIKE_STEPS, Record, scores_in
+from gridcade.experiments.reporting.run_scores import LIKE_STEPS, Score, scores_in
 from gridcade.policies.files import BUILT_IN_LEARNERS
 from gridcade.runs.curve import in_short
 from gridcade.runs.plan import Plan
 
 REFERENCE = resources.files("gridcade.experiments.reporting") / "reference.json"
-#: That of the native PPO. The other learners' labels start with it.
+#: The native PPO has this label. The other learners' labels start with it.
 REFERENCE_LABEL = "reference"
 
 
@@ -20,21 +20,17 @@ def label_of(plan: Plan) -> str:
     if plan.learner_name not in BUILT_IN_LEARNERS:
         return f"{REFERENCE_LABEL} CNN"
     words = [REFERENCE_LABEL, plan.settings.get("algorithm", "").upper()]
-    words += [
-        f"{name}={plan.settings[name]}"
-        for name in ("memory", "stack")
-        if name in (plan.given or ())
-    ]
+    words += [f"{k}={plan.settings[k]}" for k in ("memory", "stack") if k in (plan.given or ())]
     return " ".join(filter(None, words))
 
 
-def reference_scores() -> list[Record]:
+def reference_scores() -> list[Score]:
     results = json.loads(REFERENCE.read_bytes())["runs"]
     return [score for result in results for score in scores_in(result, None, False, [])]
 
 
 def references_for(budgets: Mapping[str, Sequence[float] | None]) -> dict[str, Setting]:
-    """By label. ``budgets`` has, by game, the steps that it is compared at, or None for all.
+    """``budgets`` gives each game the steps that it is compared at, or None for all.
 
     PPO is always there, at the nearest of its budgets. Another learner needs one that matches.
     """
@@ -47,20 +43,17 @@ def references_for(budgets: Mapping[str, Sequence[float] | None]) -> dict[str, S
             for scores in grouped(learners, lambda score: score.game)
         ]
         is_one_budget = all(len(by_steps) <= 1 for by_steps in chosen)
-        for steps, scores in sorted((pair for one in chosen for pair in one.items()), key=_steps):
+        pairs = [pair for one in chosen for pair in one.items()]
+        for steps, scores in sorted(pairs, key=lambda pair: pair[0]):
             name = label if is_one_budget else f"{label}, {in_short(steps)} steps"
             settings.setdefault(name, {})[scores[0].game] = scores
     return {label: dict(sorted(games.items())) for label, games in settings.items()}
 
 
-def _steps(pair: tuple[float, list[Record]]) -> float:
-    return pair[0]
-
-
 def _at_budgets(
-    scores: Iterable[Record], budgets: Sequence[float] | None, takes_nearest: bool
-) -> dict[float, list[Record]]:
-    """Of one learner in one game."""
+    scores: Iterable[Score], budgets: Sequence[float] | None, takes_nearest: bool
+) -> dict[float, list[Score]]:
+    """Takes the scores of one learner in one game."""
     groups = grouped(scores, lambda score: score.plan.length["steps"])
     by_steps = {group[0].plan.length["steps"]: group for group in groups}
     if budgets is None:

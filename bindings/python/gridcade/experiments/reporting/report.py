@@ -7,7 +7,7 @@ import json
 import math
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from statistics import fmean
@@ -17,29 +17,22 @@ from gridcade import _native
 from gridcade._support.extras import require
 from gridcade._support.files import refuse_overwriting, replacing, seed_as_json, write_text
 from gridcade.aliases import PathLike
-from gridcade.experiments.reporting import tables
+from gridcade.experiments.reporting import selection, summaries, tables
 from gridcade.experiments.reporting.caveats import caveats, drop_repeats
-from gridcade.experiments.reporting.comparison import Setting, as_unicode, sort_into_settings
+from gridcade.experiments.reporting.comparison import (
+    Setting,
+    as_unicode,
+    scores_of,
+    sort_into_settings,
+)
 from gridcade.experiments.reporting.csv_import import import_scores
-from gridcade.experiments.reporting.curves import UNITS, at_the_end, with_logged
+from gridcade.experiments.reporting.curves import UNITS, Logged, at_the_end, with_logged
 from gridcade.experiments.reporting.protocols import protocols_of
-from gridcade.experiments.reporting.records import Record, known_steps, read_scores
 from gridcade.experiments.reporting.references import references_for
-from gridcade.experiments.reporting.selection import (
-    ByLabel,
-    by_label,
-    find_label,
-    new_names,
-    styles_of,
-)
-from gridcade.experiments.reporting.summaries import (
-    Summary,
-    conditions_in_words,
-    flattened,
-    improvement_of,
-    summaries_of,
-    unnamed_in,
-)
+from gridcade.experiments.reporting.run_scores import Score, known_steps, read_scores
+from gridcade.experiments.reporting.selection import ByLabel, find_label
+from gridcade.experiments.reporting.summaries import Summary, summaries_of
+from gridcade.runs.curve import default_style
 from gridcade.runs.evaluator import is_in_raw_points
 from gridcade.runs.folder import find_runs
 from gridcade.runs.plan import short_hash
@@ -54,12 +47,12 @@ _FORMATS = ("png", "pdf", "svg")
 class Report:
     """The result of `report`. Printing it gives the table, and `save` writes the figures."""
 
-    #: For each setting, a row for each game and one whose game is ``overall``. Each has the
+    #: A setting has a row for each game and one whose game is ``overall``. Each row has the
     #: ``setting``, ``game``, number of ``runs``, their mean ``steps``, ``seconds`` and
     #: ``truncated_share``, whether they are ``imported``, and the IQM of their ``score`` and
     #: ``normalised`` score, with the 95% intervals ``score_ci95`` and ``ci95``. Its ``options`` say
-    #: how the task differs from the game's default. With `against`, it also has ``improvement`` and
-    #: ``improvement_ci95``.
+    #: how the play differed from the game's default. With `against`, it also has ``improvement``
+    #: and ``improvement_ci95``.
     rows: list[Summary]
     #: What is left out, and which runs can't be compared.
     notes: list[str]
@@ -78,7 +71,7 @@ class Report:
     def _repr_html_(self) -> str:
         """A notebook shows the table, and the learning curves below it."""
         require("matplotlib", "train")
-        from gridcade.experiments.reporting.figures import bytes_of, default_style
+        from gridcade.experiments.reporting.figures import bytes_of
 
         with default_style():
             png = base64.b64encode(bytes_of(self.figures()["curves"], "png", dpi=80)).decode()
@@ -91,14 +84,14 @@ class Report:
 
     def records(self) -> list[Summary]:
         """The rows as ``report.csv`` has them, with one number in each cell, for pandas."""
-        return [flattened(row) for row in self.rows]
+        return [summaries.flattened(row) for row in self.rows]
 
     def points(self) -> list[Summary]:
         """Every point of every run's evaluation curve, with the columns that `report` imports."""
         return [
             {"label": label, "game": one.game, "seed": one.seed, "steps": int(steps)}
             | {"seconds": None if math.isnan(seconds) else seconds, "score": score}
-            for label, one in self._scores()
+            for label, one in scores_of(self.settings)
             for steps, seconds, score in (
                 at_the_end(one) if one.is_training_curve else one
             ).curve.tolist()
@@ -110,7 +103,7 @@ class Report:
         It is the mean over the games that both have.
         """
         ours, theirs = (self.settings[find_label(one, self.settings)] for one in (label, other))
-        found = improvement_of(ours, theirs)
+        found = summaries.improvement_of(ours, theirs)
         if found["improvement"] is None:
             raise ValueError(f"{label!r} and {other!r} must be two settings with a game in common")
         return found["improvement"], found["improvement_ci95"]
@@ -127,7 +120,7 @@ class Report:
                 "seed": seed_as_json(one.seed) if isinstance(one.seed, int) else one.seed,
                 "normalised": one.normalise(one.score) if one.has_scale else None,
             }
-            for label, one in self._scores()
+            for label, one in scores_of(self.settings)
         ]
         facts = {name: getattr(self, name) for name in ("held_out", "against", "rows", "notes")}
         return {"format_version": 1, **facts, "runs": runs}
@@ -145,29 +138,25 @@ class Report:
         """
         return self._figures(x, self._logged(x, curves))
 
-    def _logged(self, x: str, curves: str | Iterable[str]) -> Mapping[str, Mapping[int, Record]]:
+    def _logged(self, x: str, curves: str | Iterable[str]) -> Logged:
         """Checks what a figure is asked for, which needs no Matplotlib."""
         if x not in UNITS:
             raise ValueError(f"the x axis is {x!r}; it must be {' or '.join(UNITS)}")
-        names = [curves] if isinstance(curves, str) else list(curves)
-        return with_logged([one for _, one in self._scores()], names)
+        return with_logged(self.settings, _listed(curves))
 
-    def _figures(self, x: str, logged: Mapping[str, Mapping[int, Record]]) -> dict[str, "Figure"]:
+    def _figures(self, x: str, logged: Logged) -> dict[str, "Figure"]:
         require("matplotlib", "train")
         from gridcade.experiments.reporting.figures import learning_curves, performance_profiles
 
         styles = {}
         for label, games in self.settings.items():
-            options = unnamed_in(label, conditions_in_words(itertools.chain(*games.values())))
+            conditions = summaries.conditions_in_words(itertools.chain(*games.values()))
+            options = summaries.unnamed_in(label, conditions)
             styles[label] = self.styles[label] | {"label": label + f", {options}" * bool(options)}
         made = {"curves": learning_curves(self.settings, styles, x, self._score)}
-        if not all(is_in_raw_points(one.game) for _, one in self._scores()):
+        if not all(is_in_raw_points(one.game) for _, one in scores_of(self.settings)):
             made["profiles"] = performance_profiles(self.settings, styles, self._score)
-        for name, found in logged.items():
-            settings: dict[str, Setting] = {}
-            for label, one in self._scores():
-                if id(one) in found:
-                    settings.setdefault(label, {}).setdefault(one.game, []).append(found[id(one)])
+        for name, settings in logged.items():
             made[f"log-{name}"] = learning_curves(settings, styles, x, name, is_score=False)
         return made
 
@@ -201,7 +190,7 @@ class Report:
             write_text(path, text)
 
         require("matplotlib", "train")
-        from gridcade.experiments.reporting.figures import bytes_of, default_style
+        from gridcade.experiments.reporting.figures import bytes_of
 
         paths = list(texts)
         with default_style():
@@ -211,18 +200,15 @@ class Report:
                     draft.write_bytes(bytes_of(figure, form, dpi=150))
         return paths
 
-    def _scores(self) -> Iterator[tuple[str, Record]]:
-        for label, games in self.settings.items():
-            yield from ((label, one) for scores in games.values() for one in scores)
+
+def _listed(given: Any) -> list[Any]:
+    return [given] if isinstance(given, str | os.PathLike) else list(given)
 
 
 def _in_a_file_name(name: str) -> str:
     plain = re.sub(r"[^\w.-]", "-", name, flags=re.ASCII)
-    return (
-        plain
-        if plain == name.replace("/", "-") and len(name) < 100
-        else f"{plain[:100]}-{short_hash(name)}"
-    )
+    is_faithful = plain == name.replace("/", "-") and len(name) < 100
+    return plain if is_faithful else f"{plain[:100]}-{short_hash(name)}"
 
 
 def report(
@@ -246,9 +232,7 @@ def report(
     ``against`` adds the probability that each setting improves on that one. These last three take
     a setting's old name or its new one.
     """
-    inputs = [
-        Path(top) for top in ([folders] if isinstance(folders, str | os.PathLike) else folders)
-    ]
+    inputs = [Path(top) for top in _listed(folders)]
     if not inputs and not reference:
         raise ValueError("name a folder of runs or a CSV file, or ask for the reference results")
     notes: list[str] = []
@@ -260,20 +244,18 @@ def report(
     notes += drop_repeats(found)
     ours = _add_references(found, named, notes) if reference else []
 
-    names = new_names(found, rename)
+    names = selection.new_names(found, rename)
     known = names | {name: name for name in names.values()}
     settings = {names[label]: setting for label, setting in found.items()}
-    styles = styles_of(settings, [names[label] for label in ours])
-    for label, colour in by_label(colours, known).items():
+    styles = selection.styles_of(settings, [names[label] for label in ours])
+    for label, colour in selection.by_label(colours, known).items():
         if not require("matplotlib.colors", "train").is_color_like(colour):
             raise ValueError(f"{colour!r} is not a colour; give one such as red or '#0072B2'")
         styles[known[label]]["color"] = colour
     against = None if against is None else known[find_label(against, known)]
     baseline = None if against is None else settings[against]
-    if chosen := [
-        known[find_label(one, known)] for one in ([only] if isinstance(only, str) else only)
-    ]:
-        settings = {label: settings[label] for label in chosen}
+    chosen = [known[find_label(one, known)] for one in _listed(only)]
+    settings = {label: settings[label] for label in chosen or settings}
     compared = settings | ({against: baseline} if against and baseline else {})
     return Report(
         rows=[row for label, one in settings.items() for row in summaries_of(label, one, baseline)],
@@ -317,7 +299,7 @@ def _add_references(found: dict[str, Setting], named: list[str], notes: list[str
 
 def _read(
     inputs: list[Path], held_out: bool, last: float | None, named: list[str], notes: list[str]
-) -> list[Record]:
+) -> list[Score]:
     files = {path.resolve(): path for path in inputs if path.is_file()}
     if held_out and files:
         raise ValueError("imported results have no held-out levels")

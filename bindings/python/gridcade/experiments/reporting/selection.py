@@ -6,10 +6,10 @@ from typing import TypeAlias
 
 from gridcade.experiments.reporting.comparison import IMPORTED, as_unicode
 
-#: By label; or ``LABEL=VALUE`` for each, as on the command line.
+#: This is a dict from labels, or a list of ``LABEL=VALUE`` as the command line gives it.
 ByLabel: TypeAlias = Mapping[str, str] | Iterable[str]
 
-#: Okabe and Ito's, which colour-blind readers can tell apart. Their yellow is too pale for a line.
+#: Colour-blind readers can tell Okabe and Ito's colours apart. Their yellow is too pale for a line.
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
 _REFERENCE_COLOURS = ("black", "#7B3294", "#8C6D31")
 _MARKERS = "osD^vP"
@@ -44,7 +44,7 @@ def _split(pair: str, labels: Collection[str]) -> tuple[str, str]:
 
 
 def new_names(labels: Collection[str], rename: ByLabel) -> dict[str, str]:
-    """For every label, changed or not."""
+    """Gives every label its name, whether that is changed or not."""
     names = {label: label for label in labels} | by_label(rename, labels)
     for label, name in names.items():
         if not (isinstance(name, str) and name.strip()):

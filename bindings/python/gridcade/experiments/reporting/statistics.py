@@ -31,7 +31,7 @@ def iqm(strata: Strata) -> float:
 
 
 def iqm_interval(strata: Strata) -> Interval | None:
-    """For one game, Tukey and McLaughlin's t interval of a trimmed mean.
+    """One game gets Tukey and McLaughlin's t interval of a trimmed mean.
 
     For several games it is a stratified variant of ours, which docs/experiments.md defines.
     One run says nothing about the spread, so there is none if a stratum has no more.
@@ -74,14 +74,8 @@ def improvement_interval(
         return None
     true = np.linspace(0, 1, 10_001)
     shape = (1 - true) / (2 - true) + true / (1 + true)
-    variances = [
-        true
-        * (1 - true)
-        * (1 + ((len(ours) + len(theirs)) / 2 - 1) * shape)
-        / len(ours)
-        / len(theirs)
-        for ours, theirs in games
-    ]
+    sizes = [(len(ours), len(theirs)) for ours, theirs in games]
+    variances = [true * (1 - true) * (1 + ((m + n) / 2 - 1) * shape) / m / n for m, n in sizes]
     variance = np.mean(variances, axis=0) / (len(games) if are_independent else 1)
     plausible = true[(true - improvement(games)) ** 2 <= _Z95**2 * variance]
     return float(plausible[0]), float(plausible[-1])

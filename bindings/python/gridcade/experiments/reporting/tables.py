@@ -136,9 +136,8 @@ def as_latex(rows: Sequence[Summary], score: str, against: str | None, notes: Se
         body.append(scores("normalised", OVERALL, "normalised", "ci95", 3))
     if against is not None:
         for game in games[-1:] if OVERALL in games else games:
-            title = f"P(better than {_escaped(against)})" + f", {_escaped(game)}" * (
-                game != OVERALL
-            )
+            where = "" if game == OVERALL else f", {_escaped(game)}"
+            title = f"P(better than {_escaped(against)}){where}"
             body.append(scores(title, game, "improvement", "improvement_ci95", 2))
     for title, name in (("runs a game", "runs"), ("steps", "steps")):
         body.append(line(title, [spread(label, name) for label in labels]))

@@ -1,4 +1,4 @@
-"""One run of a sweep, as a process or a Ray task takes it on."""
+"""One run of a sweep, as a process or a Ray worker takes it on."""
 
 import dataclasses
 import math
@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import TypeAlias
 
 from gridcade.catalogue.loading import source_of
+from gridcade.runs.arguments import Resources
 from gridcade.runs.folder import has_result, has_run, has_work, sole_use_of
 from gridcade.runs.plan import Plan
-from gridcade.runs.run import Resources, Run
+from gridcade.runs.run import Run
 from gridcade.runs.saving import Paused
 from gridcade.train.learners import trainer_for
 from gridcade.train.own_learner import OwnLearner, users_traceback

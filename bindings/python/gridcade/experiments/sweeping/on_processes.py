@@ -17,10 +17,10 @@ from pathlib import Path
 from gridcade import _native
 from gridcade.catalogue.loading import environment_for_workers
 from gridcade.experiments.sweeping.job import Endings, Job, cause_of
-from gridcade.runs.code import Files
+from gridcade.runs.code import Files, pinned
 from gridcade.runs.folder import OUTPUT, has_result
 from gridcade.runs.stopping import STOP
-from gridcade.train.sources import pinned, put_copy_on_path
+from gridcade.train.sources import put_copy_on_path
 
 _POLL_SECONDS = 0.05
 # It gets the sweep's own path. With -c the current folder would be first, where a user's random.py
@@ -30,7 +30,8 @@ _WORKER = f"import sys; sys.path = sys.argv[2:]; import {__name__} as m; m.work(
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 
 
-def run_here(jobs: Sequence[Job], threads: int, sources: Files) -> Endings:
+def run_here(jobs: Sequence[Job], sources: Files) -> Endings:
+    threads = jobs[0].resources.threads or 1
     places = max(1, _native.available_cpus() // threads)
     waiting = collections.deque(jobs)
     running: list[_Worker] = []
@@ -45,7 +46,7 @@ def run_here(jobs: Sequence[Job], threads: int, sources: Files) -> Endings:
                 yield {worker.job.folder: worker.wait() for worker in ended}
         finally:
             for worker in running:
-                workers.callback(worker.process.kill)  # At a second Ctrl-C.
+                workers.callback(worker.process.kill)  # A second Ctrl-C ends the wait.
                 worker.ask_to_stop()
             for worker in running:
                 worker.wait()
@@ -55,10 +56,8 @@ class _Worker:
     def __init__(self, job: Job, threads: int, sources: Files) -> None:
         self.job = job
         self._scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
-        self._cause, self._start = (
-            Path(self._scratch.name, "cause"),
-            Path(self._scratch.name, "start"),
-        )
+        self._cause = Path(self._scratch.name, "cause")
+        self._start = Path(self._scratch.name, "start")
         # Installed packages come before the current folder, if a learner has not put that first.
         path = sorted(sys.path, key=lambda entry: entry in ("", os.getcwd()))
         defaults = dict.fromkeys(_THREAD_LIMITS, str(threads)) | {"PYTHONIOENCODING": "utf-8"}
@@ -81,7 +80,7 @@ class _Worker:
             self.process.stdin.close()
 
     def wait(self) -> str | None:
-        """Until it has saved its run. Returns the cause if it failed."""
+        """Waits until the process has saved its run. Returns the cause if it failed."""
         self.ask_to_stop()
         status = self.process.wait()
         with self._scratch:

@@ -1,6 +1,6 @@
 """Does a sweep's jobs on a Ray cluster, whose nodes need share no disk.
 
-A run goes in legs. Each is a task that takes the run's files and returns them, so Ray may place it
+A run goes in legs. Each is a call that takes the run's files and returns them, so Ray may place it
 anywhere, and run it again if its node dies. A learner that keeps no state has a single leg.
 """
 
@@ -16,9 +16,9 @@ from gridcade._support.files import replacing
 from gridcade.evaluation.on_ray import connected, count_places, say_if_waiting
 from gridcade.experiments.sweeping.job import Endings, Job, cause_of
 from gridcade.policies.files import PLAN
-from gridcade.runs.code import Files
+from gridcade.runs.code import Files, pinned
 from gridcade.runs.folder import LOG, RESULT, contents_of, has_result, sole_use_of
-from gridcade.train.sources import pinned, put_copy_on_path
+from gridcade.train.sources import put_copy_on_path
 
 #: The most training that is lost with a node, or with the sweep's own process.
 LEG_SECONDS = 60.0
@@ -26,14 +26,15 @@ LEG_SECONDS = 60.0
 _Files: TypeAlias = dict[str, bytes]
 
 
-def run_on_cluster(jobs: Sequence[Job], threads: int, address: str, sources: Files) -> Endings:
+def run_on_cluster(jobs: Sequence[Job], address: str, sources: Files) -> Endings:
     """``sources`` are the files of a user's learner, which the nodes may lack."""
     with connected(address) as ray:
-        gpus = int(jobs[0].resources.device.startswith("cuda"))
+        resources = jobs[0].resources
+        threads, gpus = resources.threads or 1, int(resources.device.startswith("cuda"))
         say_if_waiting(ray, threads, gpus)
         # A process that has imported a user's modules would keep them as they were.
         reuse = {"max_calls": 1} if sources else {}
-        task = ray.remote(num_cpus=threads, num_gpus=gpus, **reuse)(_train_leg)
+        train_leg = ray.remote(num_cpus=threads, num_gpus=gpus, **reuse)(_train_leg)
         legs: dict[Any, Job] = {}
 
         def go_on(job: Job, ended_leg: Any) -> None:
@@ -48,13 +49,13 @@ def run_on_cluster(jobs: Sequence[Job], threads: int, address: str, sources: Fil
                     start = job.resources.start
                     given = {"run": _files_in(job.folder)}
                     given |= {"start": _files_in(start)} if start else {}
-                    legs[task.remote(job, given, sources, LEG_SECONDS)] = job
+                    legs[train_leg.remote(job, given, sources, LEG_SECONDS)] = job
 
         waiting = collections.deque(jobs)
         due: list[tuple[Job, Any]] = []
         try:
             while waiting or due or legs:
-                # Few, so that runs finish one after another, but enough for a cluster to grow.
+                # With few legs, runs finish one after another. With too few, a cluster can't grow.
                 while waiting and len(due) + len(legs) < 2 * count_places(ray, threads):
                     due.append((waiting.popleft(), None))
                 endings: dict[Path, str | None] = {}
@@ -99,7 +100,7 @@ def _files_in(folder: Path) -> _Files:
 
 
 def _store(files: _Files, folder: Path) -> None:
-    """In the order in which a run writes them, so that it can be stopped anywhere."""
+    """Writes the files in the order in which a run does, so that it can be stopped anywhere."""
     for name in sorted(files, key=lambda name: (name != PLAN, name != LOG, name == RESULT)):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         with replacing(folder / name) as draft:

@@ -20,14 +20,13 @@ from gridcade.experiments.sweeping.job import Endings, Job
 from gridcade.experiments.sweeping.on_processes import run_here
 from gridcade.experiments.sweeping.on_ray import run_on_cluster
 from gridcade.policies.files import BUILT_IN_LEARNERS, PLAN
-from gridcade.runs.arguments import length_of, threads_in
+from gridcade.runs.arguments import length_of
 from gridcade.runs.code import Files
 from gridcade.runs.folder import has_result, has_work, read_plan, sole_use_of
-from gridcade.runs.init_from import Starts
+from gridcade.runs.init_from import InitFrom
 from gridcade.runs.opponents import read_bots
 from gridcade.runs.plan import Plan, option_of, short_hash
 from gridcade.runs.results import plan_of, read_result, truncated_share_of
-from gridcade.runs.run import Resources
 from gridcade.runs.stopping import STOP
 from gridcade.train.learners import trainer_for
 from gridcade.train.own_learner import OwnLearner
@@ -35,7 +34,7 @@ from gridcade.train.request import Request, unfinished_plan
 from gridcade.train.sources import files_to_send
 
 MAX_RUNS = 10_000
-_LONGEST_VALUES = 200  # Characters in a folder's name, which may have 255.
+_LONGEST_VALUES = 200  # A folder's name may have 255 characters.
 
 
 class SweepFailed(RuntimeError):
@@ -85,14 +84,17 @@ def sweep(
     ``status``, ``mean``, ``truncated_share`` and ``error``.
     """
     games = without_families([games] if isinstance(games, str) else games)
-    tried, varied = _combinations(settings or {}), _combinations(vary or {})
+    tried, varied = (
+        {name: _values_in(name, values) for name, values in sorted(choices.items())}
+        for choices in (settings or {}, vary or {})
+    )
     for name in (vary or {}).keys() & {*options, "num_threads"}:
         raise ValueError(f"{name} can't be varied: it is set for every run")
     sizes = [math.prod(map(len, values.values())) for values in (tried, varied)]
     count = len(games) * (seeds := as_count("seeds", seeds)) * math.prod(sizes)
     if not 1 <= count <= MAX_RUNS:
         raise ValueError(f"this sweep has {count:,} runs; it must have from 1 to {MAX_RUNS:,}")
-    threads, folder = threads_in(games[0], options) or 1, Path(folder)
+    folder = Path(folder)
     if folder.exists() and not folder.is_dir():
         raise NotADirectoryError(f"{folder} is a file, and a sweep needs a folder")
     common = Request(
@@ -103,13 +105,13 @@ def sweep(
         length=length_of(minutes, steps),
         held_out=held_out,
         label=label,
-        starts=Starts.at(init_from),
+        init_from=InitFrom.at(init_from),
         learner=OwnLearner.named(learner),
         device=str(device),
     )
     sources = files_to_send(common.own.name, common.own.code) if common.own else {}
 
-    jobs: dict[Path, Job] = {}  # One for a value that is given twice, however it is written.
+    jobs: dict[Path, Job] = {}  # A value that is given twice, however it is written, has one job.
     bots: dict[str, KeptBots] = {}  # Each is read once, so that every seed has the same.
     for game, own, chosen, seed in itertools.product(
         games, _each(varied), _each(tried), range(seeds)
@@ -118,12 +120,12 @@ def sweep(
             common, game=game, options=options | own, settings=chosen, seed=seed
         )
         plan = request.new_plan()
-        start = common.starts.folder_for(plan.game, seed) if common.starts else None
         if (key := repr(own)) not in bots:
             bots[key] = read_bots(plan.options)
         plan.game_source = source_of(plan.game, bots[key])
-        resources = Resources(common.device, threads, start, bots=bots[key])
-        job = Job(plan, _folder_for(plan, own, folder, sources), resources)
+        job = Job(
+            plan, _folder_for(plan, own, folder, sources), request.resources(plan, bots[key], 1)
+        )
         jobs[job.folder] = job
     if ray_address is None:  # A missing library or device would fail every run in turn.
         with trainer_for(plan, job.resources, common.own):
@@ -136,17 +138,13 @@ def sweep(
         errors = {}
         if left := [job for job in jobs.values() if not has_result(job.folder)]:
             if ray_address is None:
-                errors = _carry_out(run_here(left, threads, sources), len(left))
+                errors = _carry_out(run_here(left, sources), len(left))
             else:
-                errors = _carry_out(run_on_cluster(left, threads, ray_address, sources), len(left))
+                errors = _carry_out(run_on_cluster(left, ray_address, sources), len(left))
     outcomes = [_outcome_of(job, errors) for job in jobs.values()]
     if any(errors.values()):
         raise SweepFailed(outcomes)
     return outcomes
-
-
-def _combinations(choices: Mapping[str, Any]) -> dict[str, list[Any]]:
-    return {name: _values_in(name, values) for name, values in sorted(choices.items())}
 
 
 def _each(choices: dict[str, list[Any]]) -> list[dict[str, Any]]:
@@ -178,8 +176,7 @@ def _folder_for(plan: Plan, varied: Iterable[str], sweep: Path, sources: Files) 
 
 
 def _name_of(plan: Plan, varied: Iterable[str]) -> str:
-    values = {name: plan.settings[name] for name in plan.given or ()}
-    values |= {name: option_of(plan, name) for name in varied}
+    values = plan.given_settings | {name: option_of(plan, name) for name in varied}
     words = "".join(f"-{name}={value}" for name, value in values.items())
     plain = re.sub(r"[^\w=.+-]+", "_", words, flags=re.ASCII)
     if len(words) > _LONGEST_VALUES:
@@ -230,7 +227,7 @@ def _refuse_another_run(job: Job) -> None:
 
 
 def _carry_out(ending: Endings, count: int) -> dict[Path, str | None]:
-    """By folder, the cause of each failure, and None for each run that has finished."""
+    """Gives each run's folder the cause of its failure, or None if it has finished."""
     errors: dict[Path, str | None] = {}
     bar = _native.ProgressBar("sweep")
     try:

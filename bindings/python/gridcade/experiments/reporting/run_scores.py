@@ -11,7 +11,7 @@ import numpy as np
 
 from gridcade import _native
 from gridcade.aliases import Array
-from gridcade.experiments.reporting.protocols import changes_to_task, under_its_id
+from gridcade.experiments.reporting.protocols import changed_conditions, under_its_id
 from gridcade.runs.evaluator import has_scale
 from gridcade.runs.folder import LOG
 from gridcade.runs.log import (
@@ -32,7 +32,7 @@ _TRAINING_POINTS = 50
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class Record:
+class Score:
     """One run's score in one game. A run that learns several games has one in each."""
 
     #: The run's folder, or the file that it was imported from. None for a reference run.
@@ -66,7 +66,7 @@ class Record:
     @functools.cached_property
     def conditions(self) -> dict[str, str]:
         """How its evaluation differed from the game's default, whoever chose that."""
-        return changes_to_task(self.game, self.plan.options | self.observation)
+        return changed_conditions(self.game, self.plan.options | self.observation)
 
     @property
     def has_scale(self) -> bool:
@@ -77,13 +77,13 @@ class Record:
         return (scores - self.random) / (self.expert - self.random)
 
 
-def known_steps(scores: Iterable[Record]) -> list[int]:
+def known_steps(scores: Iterable[Score]) -> list[int]:
     return [score.steps for score in scores if score.steps is not None]
 
 
-def read_scores(folders: Iterable[Path], held_out: bool, notes: list[str]) -> list[Record]:
+def read_scores(folders: Iterable[Path], held_out: bool, notes: list[str]) -> list[Score]:
     """Adds to ``notes`` what is wrong with a log. No score depends on one."""
-    scores: list[Record] = []
+    scores: list[Score] = []
     for folder in folders:
         result = read_result(folder)
         if held_out and "held_out" not in result:
@@ -95,7 +95,7 @@ def read_scores(folders: Iterable[Path], held_out: bool, notes: list[str]) -> li
 
 def scores_in(
     result: dict[str, Any], folder: Path | None, held_out: bool, log: list[Entry]
-) -> Iterator[Record]:
+) -> Iterator[Score]:
     plan, observation = under_its_id(plan_of(result), result["observation"])
     steps, seconds = result["steps"] and int(result["steps"]), result.get("seconds")
     games = {plan.game: result["held_out"]} if held_out else by_game(result | {"game": plan.game})
@@ -107,7 +107,7 @@ def scores_in(
             points = [point for point in points_of(log, HELD_OUT) if point[0] < steps] + [end]
         else:
             points = _training_points(log, plan.suffixes[game])
-        yield Record(
+        yield Score(
             origin=folder,
             plan=plan,
             game=game,
@@ -127,7 +127,7 @@ def scores_in(
 
 
 def _checked_log(file: Path, result: dict[str, Any], notes: list[str]) -> list[Entry]:
-    """Its rows are needed only for a run that is too old to have a curve in its result."""
+    """Its entries are needed only for a run that is too old to have a curve in its result."""
     is_needed = result["release"] is None
     try:
         if not file.exists():
@@ -146,17 +146,19 @@ def _training_points(log: list[Entry], suffix: str) -> list[list[float]]:
     """The mean score of the episodes that ended in each fiftieth of the log."""
     points, size = [], max(1, math.ceil(len(log) / _TRAINING_POINTS))
     for first in range(0, len(log), size):
-        rows = log[first : first + size]
+        entries = log[first : first + size]
         if scored := [
-            row for row in rows if {MEAN_SCORE + suffix, EPISODES + suffix} <= row.keys()
+            entry for entry in entries if {MEAN_SCORE + suffix, EPISODES + suffix} <= entry.keys()
         ]:
-            scores, counts = ([row[k + suffix] for row in scored] for k in (MEAN_SCORE, EPISODES))
-            seconds = rows[-1].get("seconds", math.nan)
-            points.append([rows[-1]["steps"], seconds, np.average(scores, weights=counts)])
+            scores, counts = (
+                [entry[k + suffix] for entry in scored] for k in (MEAN_SCORE, EPISODES)
+            )
+            seconds = entries[-1].get("seconds", math.nan)
+            points.append([entries[-1]["steps"], seconds, np.average(scores, weights=counts)])
     return points
 
 
-def _with_given_options(scores: list[Record]) -> list[Record]:
+def _with_given_options(scores: list[Score]) -> list[Score]:
     """Before release 0.3, a result left out an option that was set to its game's default.
 
     It shows that such an option was set where all the runs beside it have the same value.
