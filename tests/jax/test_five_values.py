@@ -76,7 +76,7 @@ def test_a_deep_copy_can_be_changed_alone_as_gymnax_does():
 
 @pytest.mark.skipif(OLD_GYMNAX, reason="it has a closed list of games")
 def test_gymnax_makes_every_game_by_its_id(game):
-    importlib.reload(gridcade.jax)  # As a notebook does.
+    importlib.reload(gridcade.jax)  # A notebook may do this.
     name = gridcade.make(game).spec.id
     env, params = gymnax.make(name, lives=2)
     assert name in gymnax.registered_envs
