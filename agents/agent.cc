@@ -151,11 +151,17 @@ learn::SharedPolicy PolicyIn(std::string_view spec, const Description& game) {
                                      "; train one, and name its run: ", name, ":policy=PATH"));
 }
 
+// A convolution takes about as long for every 8 places as a sparse network does in all.
+int64_t CostOf(const learn::TrainedPolicy& trained) {
+  const auto& convolution = trained.policy.network().shape().convolution;
+  return convolution ? 1 + convolution->num_places() / 8 : 1;
+}
+
 Choice Likeliest(const learn::SharedPolicy& trained) {
   return {[trained](const Turn& turn) {
             return trained->Forward(turn.state, turn.sight, &turn.memory).likeliest();
           },
-          kForwardNanoseconds, trained};
+          kForwardNanoseconds * CostOf(*trained), trained};
 }
 
 // It reads the state, so its guide sees all that it saw in training.
@@ -164,7 +170,7 @@ Choice Searching(const learn::SharedPolicy& guide) {
             return learn::Search(*guide, turn.state, turn.status, turn.rng.Next(), turn.memory)
                 .Choose();
           },
-          kSearchNanoseconds, guide, true};
+          kSearchNanoseconds * CostOf(*guide), guide, true};
 }
 
 Choice WithoutEpsilon(std::string_view spec, const Description& game, Stickiness stickiness,
@@ -201,13 +207,15 @@ Choice ParseAgent(std::string_view spec, const Description& game, Probability st
   return choice;
 }
 
-Bot MakeBot(const std::string& agent, const GameTable& game, Probability sticky_actions) {
+Bot MakeBot(const std::string& agent, const GameTable& game, const FieldShape& field,
+            Probability sticky_actions) {
   if (NamesFunction(agent)) {
     throw std::invalid_argument(
         "it takes a built-in agent or a checkpoint; for a function, make every player a row");
   }
   const Choice choice = ParseAgent(NamesCheckpoint(agent) ? "trained:policy=" + agent : agent,
                                    game.description, sticky_actions, {});
+  if (choice.guide) choice.guide->RequireField(field);
   if (choice.remembers()) {
     throw std::invalid_argument(
         "this policy has memory, which a snapshot would not hold; make every player a row, and "
@@ -257,6 +265,7 @@ Agent::Agent(std::string_view spec, Engine& engine, uint64_t seed)
   for (int game = 0; game < engine.games().size(); ++game) {
     choices_.push_back(std::make_shared<Choice>(
         ParseAgent(spec, engine.game(game), engine.sticky_actions(game), engine.settings().obs)));
+    if (const auto& guide = choices_.back()->guide) guide->RequireField(engine.field(game));
     if (choices_.back()->remembers()) followers_.resize(engine.num_envs());
   }
   for (int slot = 0; slot < engine.num_envs(); ++slot) rngs_[slot] = StreamFor(seed, slot);

@@ -23,7 +23,7 @@ struct EnvGroup {
   EnvGroup(std::string_view game, const Options& options, int first_env, int count);
 
   int size() const { return engine.num_envs(); }
-  // Of the last step. Observations are not among them, but final ones are.
+  // The last step's outputs have no observations but the final ones.
   Outputs out() const {
     Outputs outputs = buffers.outputs();
     outputs.obs = nullptr;

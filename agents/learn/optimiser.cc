@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "agents/network/adam.h"
+
 namespace gridcade::learn {
 namespace {
 
@@ -26,17 +28,12 @@ Optimiser::Optimiser(const Architecture& architecture)
 void Optimiser::Step(const Gradient& gradient, double max_norm, double dense_rate, double row_rate,
                      Network& network, Workers& workers) {
   const Kernels& kernels = *network.kernels;
-  const auto scale = static_cast<float>(std::min(1.0, max_norm / (gradient.norm() + 1e-6)));
+  const auto scale = static_cast<float>(ClippingScale(gradient.norm(), max_norm));
   steps_ += steps_ < INT64_MAX;
 
-  const Kernels::AdamStep step = {
-      .gradient_scale = scale,
-      .mean_decay = kMeanDecay,
-      .square_decay = kSquareDecay,
-      .square_scale = static_cast<float>(1 / (1 - std::pow(kSquareDecay, steps_))),
-      .epsilon = kEpsilon,
-      .rate = static_cast<float>(dense_rate / (1 - std::pow(kMeanDecay, steps_))),
-  };
+  const Kernels::AdamStep step =
+      AdamSettings{dense_rate, kMeanDecay, kSquareDecay, kEpsilon}.StepAt(
+          static_cast<double>(steps_), scale);
   float* const dense = &network.weights[network.architecture().table_size()];
   const auto dense_size = static_cast<int>(means_.size());
   const int dense_pieces = PiecesOf(dense_size, kWeightsInPiece);

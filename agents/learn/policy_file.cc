@@ -14,10 +14,13 @@
 #include "envs/base/platform_system.h"
 #include "envs/base/text.h"
 #include "envs/obs/hidden_names.h"
+#include "envs/obs/observer.h"
 #include "envs/obs/view.h"
 
 namespace gridcade::learn {
 namespace {
+
+constexpr double kUsualDiscount = 0.99;
 
 template <class T>
 std::vector<T> ValuesOf(const TensorFile& file, const std::string& name, const char* dtype) {
@@ -42,17 +45,52 @@ std::vector<float> ScaledRows(const TensorFile& file) {
   return rows;
 }
 
-Network NetworkIn(const TensorFile& file) {
+Arrays WeightsIn(const TensorFile& file) {
   Arrays weights;
   constexpr std::string_view kPrefix = "network.";
   for (const auto& [name, tensor] : file.tensors) {
+    if (file.is_policy && !name.starts_with(kPrefix) && name != "reward.moments") {
+      throw UnknownArray(name);
+    }
     if (!name.starts_with(kPrefix) || name == "network.rows.scale") continue;
     const bool scaled =
         name == "network.rows.weight" && file.tensors.contains("network.rows.scale");
     weights[name.substr(kPrefix.size())] = {
         tensor.shape, scaled ? ScaledRows(file) : ValuesOf<float>(file, name, "F32")};
   }
-  return Network(weights);
+  return weights;
+}
+
+// The library would cast a fraction, or a number that is out of range, without a check.
+int CountIn(const nlohmann::json& number) {
+  Require(number.is_number_unsigned() && number.get<uint64_t>() <= INT32_MAX, "a size is a count");
+  return number;
+}
+
+Policy SavedNetworkIn(const TensorFile& file, const nlohmann::json& run, const std::string& name) {
+  const nlohmann::json& sizes = run.at("network");
+  const auto count = [&](const char* key) { return CountIn(sizes.at(key)); };
+  NetworkShape shape = {count("num_features"), {}, count("outputs"), sizes.at("norm")};
+  for (const nlohmann::json& width : sizes.at("widths")) shape.widths.push_back(CountIn(width));
+  if (const nlohmann::json& planes = sizes.at("planes"); !planes.empty()) {
+    shape.convolution = {{CountIn(planes.at(0)), CountIn(planes.at(1)), CountIn(planes.at(2))},
+                         count("filters"),
+                         count("kernel_size"),
+                         count("stride")};
+  }
+  const int actions = count("actions");
+  Require(actions > 0 && actions <= kMaxLogits, "there are some actions");
+  if (shape.num_outputs != actions && shape.num_outputs != actions + 1) {
+    throw BadFile(Concat(name, " is no agent: it has ", shape.num_outputs,
+                         " outputs, and an agent has one for each of the ", actions,
+                         " actions, or those and a value"));
+  }
+  const Options options = run.at("options");
+  return {Network(shape, WeightsIn(file)),
+          shape.num_outputs == actions ? Head::kActionsOnly : Head::kActorCritic,
+          options.at("obs") == "packed"    ? PlanesLayout::kPacked
+          : IsOn(options, "channels_last") ? PlanesLayout::kChannelsLast
+                                           : PlanesLayout::kChannelsFirst};
 }
 
 // Not a fault of the file.
@@ -98,7 +136,7 @@ Sight SightIn(const Options& options, const Description& game) {
 // A checkpoint of a PyTorch network has some observations, and the outputs that it gave for them.
 // Its code may have been changed, and the weights alone don't show that.
 bool GivesProbedOutputs(const Policy& policy, const TensorFile& file) {
-  constexpr float kTolerance = 1e-3F;  // Of the largest output.
+  constexpr float kTolerance = 1e-3F;  // A share of the largest output.
   const auto obs = ValuesOf<Feature>(file, "probe.obs", "I32");
   const auto wanted = ValuesOf<float>(file, "probe.outputs", "F32");
   const size_t count = obs.size() / kSparseLength;
@@ -106,7 +144,8 @@ bool GivesProbedOutputs(const Policy& policy, const TensorFile& file) {
   if (obs.size() % kSparseLength != 0 || wanted.size() != count * (actions + 1)) return false;
   std::vector<float> logits(count * actions);
   std::vector<float> values(count);
-  policy.Evaluate(obs, kSparseLength, logits.data(), values.data());
+  policy.Evaluate({obs.data(), static_cast<int64_t>(count), kSparseLength}, logits.data(),
+                  values.data());
   float largest = 0;
   for (const float output : wanted) largest = std::max(largest, std::abs(output));
   for (size_t at = 0; at < wanted.size(); ++at) {
@@ -119,9 +158,9 @@ bool GivesProbedOutputs(const Policy& policy, const TensorFile& file) {
 }
 
 Policy PolicyIn(const TensorFile& file, Head head, const std::string& name) {
-  if (!file.tensors.contains("probe.obs")) return {NetworkIn(file), head};
+  if (!file.tensors.contains("probe.obs")) return {Network(WeightsIn(file)), head};
   try {
-    Policy policy(NetworkIn(file), head);
+    Policy policy(Network(WeightsIn(file)), head);
     Require(GivesProbedOutputs(policy, file), "the network is the built-in one");
     return policy;
   } catch (const std::exception&) {  // The checksum is right, so its layers are others.
@@ -135,37 +174,62 @@ SharedPolicy Parse(std::string_view bytes, const std::string& name, const Descri
   const TensorFile file = ReadTensorFile(bytes, name);
   const auto run = nlohmann::json::parse(file.run);
   const Options options = run.at("options");
-  if (options.at("obs") != "sparse") RefusePacked(name);
+  const bool is_saved = run.contains("network");
+  if (!is_saved && options.at("obs") != "sparse") RefusePacked(name);
   const ObsOptions obs = SpacesIn(options);
   if (!obs.common) RequireGame(run.at("env_id"), game, name);
   const Description spaces = obs.SpacesOf(game);
   Require(spaces.num_actions() > 0, "the game has those actions");
 
+  const auto all_settings = is_saved ? nlohmann::json::object() : run.at("settings");
   std::map<std::string, std::string> given;
-  for (const auto& setting : run.at("settings").items()) {
+  for (const auto& setting : all_settings.items()) {
     Require(setting.value().is_primitive(), "a setting is one value");
     const auto& value = setting.value();
     given[setting.key()] = value.is_string() ? value.get<std::string>() : value.dump();
   }
-  const auto moments = ValuesOf<double>(file, "reward.moments", "F64");
-  const Settings settings = SettingsFor(game.name, given);
+  // Nothing is known of how a saved network learnt, so its values count in the game's points.
+  const Settings settings =
+      is_saved ? Settings{.discount = kUsualDiscount} : SettingsFor(game.name, given);
+  const auto moments =
+      is_saved ? std::vector{1.0, 0.0, 1.0} : ValuesOf<double>(file, "reward.moments", "F64");
+  Policy policy =
+      is_saved ? SavedNetworkIn(file, run, name) : PolicyIn(file, HeadOf(settings.algorithm), name);
+  const NetworkShape shape = policy.network().shape();
   auto trained = std::make_shared<const TrainedPolicy>(TrainedPolicy{
       .game = TableOf(game),
       .common = obs.common,
       .actions = obs.has_own_actions() ? std::nullopt : std::optional(MapOf(game, spaces)),
       .sight = SightIn(options, game),
       .writer = SparseWriter(spaces),
-      .policy = PolicyIn(file, HeadOf(settings.algorithm), name),
+      .packed_reader =
+          shape.convolution ? std::optional(ObsReader(shape, PlanesLayout::kPacked)) : std::nullopt,
+      .policy = std::move(policy),
       .options = options,
       .settings = settings,
       .sign_reward = options.contains("reward") && options.at("reward") == "sign",
       .reward_scale = RewardScaleOf({moments.at(0), moments.at(1), moments.at(2)})});
-  const NetworkShape& shape = trained->policy.network().shape();
-  Require(shape.num_features == trained->writer.num_features() &&
-              shape.num_actions() == spaces.num_actions() &&
-              shape.is_normalised == (settings.algorithm == AlgorithmName::kPqn),
+  Require((shape.convolution ? shape.convolution->planes.channels == spaces.num_channels()
+                             : shape.num_features == trained->writer.num_features()) &&
+              trained->policy.num_actions() == spaces.num_actions() &&
+              (is_saved || shape.is_normalised == (settings.algorithm == AlgorithmName::kPqn)),
           "the network fits the game");
   return trained;
+}
+
+// Whatever else goes wrong in reading a file, the file is at fault.
+auto OrBadFile(const std::string& name, const auto& read) {
+  try {
+    return read();
+  } catch (const OtherGame&) {
+    throw;
+  } catch (const BadFile&) {
+    throw;
+  } catch (const UnknownArray& error) {
+    throw BadFile(Concat(name, ": ", error.what()));
+  } catch (const std::exception&) {
+    throw BadFile(name + " is damaged, or is not a Gridcade checkpoint");
+  }
 }
 
 }  // namespace
@@ -180,10 +244,30 @@ PolicyOutput TrainedPolicy::Forward(const void* state, const Sight& given, Memor
   BitPlanes& shown = common ? by_roles : own;
   if (const int side = given.view != 0 ? given.view : sight.view) HideBeyondView(shown, side);
   std::array<Feature, kSparseLength> obs;
-  writer.Write(shown, obs.data());
-  const PolicyOutput output = policy.Forward(
-      given.is_blank ? std::span<const Feature>() : WithoutPadding(obs.data()), memory);
+  std::span<const Feature> sample;
+  if (packed_reader) {
+    thread_local Samples samples;
+    std::array<uint8_t, PlanesShape{kMaxChannels, kMaxSide, kMaxSide}.packed_bytes()> packed{};
+    if (!given.is_blank) PackRecorded(shown, {.view = sight.view, .common = common}, packed.data());
+    const int bytes = policy.network().shape().convolution->planes.packed_bytes();
+    packed_reader->Read({packed.data(), 1, bytes}, 0, 1, samples);
+    sample = samples.words;
+  } else if (!given.is_blank) {
+    writer.Write(shown, obs.data());
+    sample = WithoutPadding(obs.data());
+  }
+  const PolicyOutput output = policy.Forward(sample, memory);
   return actions ? output.InOwnActions(*actions) : output;
+}
+
+void TrainedPolicy::RequireField(const FieldShape& field) const {
+  const auto& convolution = policy.network().shape().convolution;
+  const PlanesShape played =
+      PlanesFor(game.description, field, {.view = sight.view, .common = common});
+  if (!convolution || convolution->planes == played) return;
+  throw std::invalid_argument(Concat("this level is ", played.width, " x ", played.height,
+                                     " cells, but the network sees ", convolution->planes.width,
+                                     " x ", convolution->planes.height));
 }
 
 void TrainedPolicy::Took(Action action, Memory& memory) const {
@@ -193,17 +277,14 @@ void TrainedPolicy::Took(Action action, Memory& memory) const {
 }
 
 SharedPolicy ParsePolicy(std::string_view bytes, const std::string& name, const Description& game) {
-  try {
-    return Parse(bytes, name, game);
-  } catch (const OtherGame&) {
-    throw;
-  } catch (const BadFile&) {
-    throw;
-  } catch (const UnknownArray& error) {
-    throw BadFile(Concat(name, ": ", error.what()));
-  } catch (const std::exception&) {
-    throw BadFile(name + " is damaged, or is not a Gridcade checkpoint");
-  }
+  return OrBadFile(name, [&] { return Parse(bytes, name, game); });
+}
+
+Policy ParseSavedNetwork(std::string_view bytes, const std::string& name) {
+  return OrBadFile(name, [&] {
+    const TensorFile file = ReadTensorFile(bytes, name);
+    return SavedNetworkIn(file, nlohmann::json::parse(file.run), name);
+  });
 }
 
 SharedPolicy LoadPolicy(const std::string& path, const Description& game) {
@@ -212,8 +293,9 @@ SharedPolicy LoadPolicy(const std::string& path, const Description& game) {
   std::string file = path;
   if (fs::is_directory(FilePath(path), error)) {
     if (!file.ends_with('/')) file += '/';
-    const bool has_format_2 = fs::exists(FilePath(file + "checkpoint.safetensors"), error);
-    file += has_format_2 ? "checkpoint.safetensors" : "checkpoint.pt";
+    const auto found = std::ranges::find_if(
+        kPolicyFiles, [&](const char* each) { return fs::exists(FilePath(file + each), error); });
+    file += found == kPolicyFiles.end() ? kPolicyFiles.front() : *found;
   }
   const uintmax_t size = fs::file_size(FilePath(file), error);
   if (error) throw BadFile("there is no checkpoint at " + path);

@@ -1,5 +1,5 @@
-// Reads a policy from a run's checkpoint, or from those that ship. docs/formats.md has both
-// formats.
+// Reads a policy from a run's checkpoint, from a saved gridcade.nn.Network, or from those that
+// ship. docs/formats.md has the formats.
 #pragma once
 
 #include <memory>
@@ -22,12 +22,15 @@ struct TrainedPolicy {
   PolicyOutput Forward(const void* state, const Sight& given = {}, Memory* memory = nullptr) const;
   // Tells a memory which of the game's own actions followed Forward, if not the likeliest.
   void Took(Action action, Memory& memory) const;
+  // Call it before Forward. Throws std::invalid_argument if a convolution needs another size.
+  void RequireField(const FieldShape& field) const;
 
   const GameTable& game;
   bool common;                       // Whether it was trained in the common spaces.
   std::optional<ActionMap> actions;  // Unless it was trained with the game's own.
   Sight sight;                       // That of its training, but for flicker.
   SparseWriter writer;
+  std::optional<ObsReader> packed_reader;  // A convolution has this.
   Policy policy;
   Options options;  // Those that it was trained with.
   Settings settings;
@@ -42,7 +45,10 @@ using SharedPolicy = std::shared_ptr<const TrainedPolicy>;
 // std::invalid_argument if the policy is another game's. One in the common spaces plays any game.
 SharedPolicy ParsePolicy(std::string_view bytes, const std::string& name, const Description& game);
 
-// The same for a file or a run's folder.
+// Reads a saved network, to play the observations that it was made for. Throws BadFile.
+Policy ParseSavedNetwork(std::string_view bytes, const std::string& name);
+
+// Does as ParsePolicy, for a file or a run's folder.
 SharedPolicy LoadPolicy(const std::string& path, const Description& game);
 
 // Null for a game, or a version of one, that ships with none.

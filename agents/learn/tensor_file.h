@@ -1,6 +1,7 @@
 // Reads the safetensors files that hold checkpoints and policies. docs/formats.md describes them.
 #pragma once
 
+#include <array>
 #include <map>
 #include <string>
 #include <string_view>
@@ -11,8 +12,11 @@
 namespace gridcade::learn {
 
 inline constexpr int kCheckpointVersion = 3;
-inline constexpr int kPolicyVersion = 1;
+inline constexpr int kPolicyVersion = 2;
 inline constexpr uint64_t kMaxTensorFileBytes = uint64_t{2} << 30;
+// A run's folder plays the first of these that it has. Checkpoint format 1 has the second name.
+inline constexpr std::array kPolicyFiles = {"checkpoint.safetensors", "checkpoint.pt",
+                                            "final-network.safetensors"};
 
 struct Tensor {
   std::string dtype;  // "F32"

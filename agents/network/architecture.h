@@ -1,7 +1,7 @@
 // A network's list of layers, without its weights:
 //
-//   RowSum, Activation, then Dense (or Recurrent) and Activation for each further width, and a
-//   Dense head.
+//   RowSum or Convolution, Activation, then Dense (or Recurrent) and Activation for each further
+//   width, and a Dense head. With no widths, the first layer is the head.
 #pragma once
 
 #include <array>
@@ -13,7 +13,7 @@
 
 namespace gridcade::learn {
 
-inline constexpr int kMaxParameters = 16;
+inline constexpr int kMaxParameters = 4 * kMaxLayers + 16;
 
 // Where each parameter's weights, or their gradients, lie.
 template <class Float>
@@ -29,8 +29,8 @@ class Pass {
   // Each thread has one, so that its memory stays in that thread's cache.
   static Pass& OfThisThread();
 
-  int size() const { return outputs_.rows; }
-  const Matrix& outputs() const { return outputs_; }
+  int size() const { return outputs_->rows; }
+  const Matrix& outputs() const { return *outputs_; }
   // The recurrent layer's after each sample. Without one, it has no columns.
   const Matrix& states() const { return states_; }
 
@@ -42,20 +42,22 @@ class Pass {
   friend class Architecture;
 
   std::vector<Trace> traces_;
-  Matrix outputs_;
+  const Matrix* outputs_ = nullptr;
   Matrix states_;
   Scratch gradient_;
 };
 
 class Architecture {
  public:
+  // Throws std::invalid_argument unless the shape passes CheckShape.
   explicit Architecture(NetworkShape shape);
 
   const NetworkShape& shape() const { return shape_; }
   const Parameters& parameters() const { return parameters_; }
-  // The table of rows comes first in a block of weights. The rest are the *dense* weights.
-  size_t table_size() const { return parameters_.front().size(); }
+  // Any table of rows comes first in a block of weights. The rest are the *dense* weights.
+  size_t table_size() const { return shape_.convolution ? 0 : parameters_.front().size(); }
   size_t dense_size() const { return parameters_.num_weights() - table_size(); }
+  Addresses<float> InDenseBlock(float* block) const;
 
   // Every feature must be below num_rows.
   void Forward(const Kernels& kernels, const Addresses<const float>& weights, const Inputs& inputs,

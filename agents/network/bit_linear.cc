@@ -1,10 +1,8 @@
 #include "agents/network/bit_linear.h"
 
-#include <algorithm>
-#include <bit>
-#include <cstring>
 #include <vector>
 
+#include "agents/network/bits.h"
 #include "agents/network/kernels.h"
 #include "agents/network/workers.h"
 
@@ -13,34 +11,11 @@ namespace {
 
 using learn::FeatureList;
 
-// Writes the numbers of the set bits, and returns how many there are. It writes eight at a time
-// and lets later ones overwrite the excess, since a branch on each bit would often be mispredicted.
-GRIDCADE_INLINE int ListSetBits(const uint8_t* bits, int64_t bytes, int* list) {
-  constexpr int kBurst = 8;
-  int count = 0;
-  for (int64_t at = 0; at < bytes; at += sizeof(uint64_t)) {
-    uint64_t word = 0;
-    if (at + 8 <= bytes) {
-      std::memcpy(&word, bits + at, sizeof(word));
-    } else {
-      std::memcpy(&word, bits + at, bytes - at);
-    }
-    int* out = list + count;
-    count += std::popcount(word);
-    while (word != 0) {
-      for (int i = 0; i < kBurst; ++i, word &= word - 1) {
-        *out++ = static_cast<int>(8 * at) + std::countr_zero(word);
-      }
-    }
-  }
-  return count;
-}
-
 // Calls `work(list, rows_at, sums_at)` for each sample in each slab.
 void ForEachSum(const BitBatch& batch, const auto& work) {
-  const int64_t room = 8 * (batch.bytes + 1);
+  const int64_t room = 8 * batch.bytes + learn::kListSlack;
   std::vector<int32_t> lists(batch.slabs * room);
-  const auto list_set_bits = BuildsOf<ListSetBits>().Fastest();
+  const auto list_set_bits = BuildsOf<learn::ListSetBits>().Fastest();
   learn::Workers::OfThisThread(batch.threads).ForEach(batch.slabs, [&](int slab) {
     int32_t* const list = &lists[slab * room];
     for (int64_t sample = 0; sample < batch.count; ++sample) {

@@ -10,70 +10,15 @@
 #include <cmath>
 #include <cstring>
 
-#include "envs/base/platform_floats.h"
+#include "agents/network/blocks.h"
+#include "agents/network/place_kernels.h"
 
 namespace gridcade::learn {
 namespace {
 
-using Vector = FloatVector;
-constexpr int kLanes = kFloatLanes;
-constexpr int kVectorsInRegisters = 8;
-
-// Some neighbouring columns of a row, which stay in registers.
-template <int Vectors>
-struct Block {
-  // Zeros for null.
-  GRIDCADE_INLINE explicit Block(const float* row = nullptr, int column = 0) {
-    GRIDCADE_UNROLL
-    for (int v = 0; v < Vectors; ++v) at[v] = row ? Load(row + column + v * kLanes) : Vector{};
-  }
-
-  GRIDCADE_INLINE void Add(const float* from) {
-    GRIDCADE_UNROLL
-    for (int v = 0; v < Vectors; ++v) at[v] += Load(from + v * kLanes);
-  }
-  // An exact product is rounded twice, as every processor can.
-  template <bool Exact = false>
-  GRIDCADE_INLINE void AddProduct(float scale, const float* from) {
-    GRIDCADE_UNROLL
-    for (int v = 0; v < Vectors; ++v) {
-      const Vector factor = Load(from + v * kLanes);
-      at[v] = Exact ? at[v] + scale * factor : MultiplyAdd(scale, factor, at[v]);
-    }
-  }
-  GRIDCADE_INLINE void AddTo(float* to) const {
-    GRIDCADE_UNROLL
-    for (int v = 0; v < Vectors; ++v) Store(Load(to + v * kLanes) + at[v], to + v * kLanes);
-  }
-  GRIDCADE_INLINE void StoreTo(float* to) const {
-    GRIDCADE_UNROLL
-    for (int v = 0; v < Vectors; ++v) Store(at[v], to + v * kLanes);
-  }
-
-  Vector at[Vectors];
-};
-
-template <int Vectors>
-struct BlockSize {};
-
-// Covers a width with the widest blocks that fit, calling `work(BlockSize<Vectors>, column)`.
-template <int Vectors = kVectorsInRegisters>
-GRIDCADE_INLINE void ForEachBlock(int width, const auto& work, int column = 0) {
-  for (; column + Vectors * kLanes <= width; column += Vectors * kLanes) {
-    work(BlockSize<Vectors>(), column);
-  }
-  if constexpr (Vectors > 1) ForEachBlock<Vectors / 2>(width, work, column);
-}
-
 // It fetches a fixed amount, since a loop of varying length would be mispredicted.
 GRIDCADE_INLINE void PrefetchList(FeatureList list) {
   if (list.size > 0) Prefetch(list.features, 4 * kCacheLineBytes);
-}
-
-GRIDCADE_INLINE float SumOfLanes(Vector vector) {
-  float lanes[kLanes];
-  Store(vector, lanes);
-  return Eigen::Map<Eigen::Array<float, kLanes, 1>>(lanes).sum();
 }
 
 GRIDCADE_FLATTEN void SumRows(const float* table, int width, const FeatureList* lists,
@@ -83,7 +28,7 @@ GRIDCADE_FLATTEN void SumRows(const float* table, int width, const FeatureList* 
     for (ptrdiff_t i = 0; i < num_lists; ++i) {
       if (i + kListsAhead < num_lists) PrefetchList(lists[i + kListsAhead]);
       const auto [features, size] = lists[i];
-      Block<Vectors> sum(start, column);
+      auto sum = Block<Vectors>::OrZeros(start, column);
       for (int at = 0; at < size; ++at) sum.Add(table + column + ptrdiff_t{features[at]} * width);
       sum.StoreTo(sums + i * width + column);
     }
@@ -100,7 +45,7 @@ GRIDCADE_FLATTEN void AddToRows(const float* values, int stride, const FeatureLi
         Prefetch(values + (i + kListsAhead) * stride + column, Vectors * sizeof(Vector));
       }
       const auto [features, size] = lists[i];
-      const Block<Vectors> added(values + i * stride, column);
+      const Block<Vectors> added(values + i * stride + column);
       for (int at = 0; at < size; ++at) {
         const ptrdiff_t row = features[at];
         added.AddTo(table + column + row * width);
@@ -117,15 +62,15 @@ GRIDCADE_FLATTEN void MaskedTimes(const Matrix& given, const float* b, int width
   const int num_masks = MasksFor(a.columns);
   ForEachBlock(width, [=]<int Vectors>(BlockSize<Vectors>, int column) {
     const uint64_t* masks = a.masks;
+    const uint64_t* const last = masks + a.rows * num_masks - 1;
+    uint64_t next = *masks;  // It is loaded early, so that little waits after a mispredicted loop.
     for (ptrdiff_t row = 0; row < a.rows; ++row) {
-      Block<Vectors> sum(bias, column);
-      for (ptrdiff_t first = 0; first < num_masks * kMaskBits; first += kMaskBits) {
-        const float* const scales = a.row(row) + first;
-        const float* const rows = b + first * width + column;
-        for (uint64_t mask = *masks++; mask != 0; mask &= mask - 1) {
-          const ptrdiff_t at = std::countr_zero(mask);
-          sum.template AddProduct<Exact>(scales[at], rows + at * width);
-        }
+      auto sum = Block<Vectors>::OrZeros(bias, column);
+      for (ptrdiff_t first = 0; first < a.columns; first += kMaskBits) {
+        const uint64_t mask = next;
+        next = *(masks += masks < last);
+        sum.template AddProducts<Exact>(a.row(row) + first, mask, b + first * width + column,
+                                        width);
       }
       sum.StoreTo(out + row * width + column);
     }
@@ -162,11 +107,10 @@ GRIDCADE_FLATTEN void TransposedMaskedTimes(const Matrix& given, const float* b,
         const float* const rows = b + top * width + column;
         for (ptrdiff_t unit = left; unit < left + kMaskBits && unit < a.columns; ++unit) {
           const float* const scales = a.row(top) + unit;
-          Block<Vectors> sum(top > 0 ? out + unit * width : nullptr, column);
-          for (uint64_t mask = by_column[unit - left]; mask != 0; mask &= mask - 1) {
-            const ptrdiff_t at = std::countr_zero(mask);
+          auto sum = Block<Vectors>::OrZeros(top > 0 ? out + unit * width : nullptr, column);
+          ForEachBit(by_column[unit - left], [&](ptrdiff_t at) {
             sum.AddProduct(scales[at * a.stride()], rows + at * width);
-          }
+          });
           sum.StoreTo(out + unit * width + column);
         }
       });
@@ -430,13 +374,23 @@ GRIDCADE_FLATTEN void Ungate(const float* before, int rows, int width, float* fr
   }
 }
 
-GRIDCADE_INLINE float SumOfSquares(const float* values, int count) {
-  Vector sums{};
-  for (int at = 0; at < count; at += kLanes) sums += Load(values + at) * Load(values + at);
-  return SumOfLanes(sums);
+GRIDCADE_FLATTEN float SumOfSquares(const float* values, int count) {
+  constexpr int kSums = 4;
+  Block<kSums> sums;
+  int at = 0;
+  for (; at + kSums * kLanes <= count; at += kSums * kLanes) {
+    const Block<kSums> next(values + at);
+    for (int v = 0; v < kSums; ++v) sums.at[v] = MultiplyAdd(next.at[v], next.at[v], sums.at[v]);
+  }
+  Vector rest = (sums.at[0] + sums.at[1]) + (sums.at[2] + sums.at[3]);
+  for (; at + kLanes <= count; at += kLanes) rest += Load(values + at) * Load(values + at);
+  float sum = SumOfLanes(rest);
+  for (; at < count; ++at) sum += values[at] * values[at];
+  return sum;
 }
 
-void SquaresOfRows(const float* table, int stride, int width, FeatureList list, float* squares) {
+GRIDCADE_FLATTEN void SquaresOfRows(const float* table, int stride, int width, FeatureList list,
+                                    float* squares) {
   for (int at = 0; at < list.size; ++at) {
     squares[at] = SumOfSquares(table + ptrdiff_t{list.features[at]} * stride, width);
   }
@@ -452,7 +406,7 @@ GRIDCADE_FLATTEN void AddScaledRows(const float* from, int width, FeatureList li
                  Vectors * sizeof(Vector));
       }
       const ptrdiff_t row = list.features[at];
-      Block<Vectors> sum(to + row * stride, column);
+      Block<Vectors> sum(to + row * stride + column);
       sum.AddProduct(scales[at], from + row * width + column);
       sum.StoreTo(to + row * stride + column);
     }
@@ -471,47 +425,59 @@ void Add(const float* values, int count, float* sums) {
   for (int at = 0; at < count; at += kLanes) Store(Load(sums + at) + Load(values + at), sums + at);
 }
 
-void Adam(const Kernels::AdamStep& step, const float* gradients, int count, float* means,
-          float* squares, float* weights) {
-  using Row = Eigen::Array<float, kLanes, 1>;
-  for (int at = 0; at < count; at += kLanes) {
-    const Row gradient = step.gradient_scale * Eigen::Map<const Row>(gradients + at);
+GRIDCADE_FLATTEN void Adam(const Kernels::AdamStep& given, const float* gradients, int count,
+                           float* means, float* squares, float* weights) {
+  const Kernels::AdamStep step = given;
+  const auto update = [=]<int Floats>(BlockSize<Floats>, int at) {
+    using Row = Eigen::Array<float, Floats, 1>;
+    const Row weight = Eigen::Map<Row>(weights + at);
+    const Row gradient =
+        step.gradient_scale * Eigen::Map<const Row>(gradients + at) + step.weight_decay * weight;
     Eigen::Map<Row> mean(means + at);
     Eigen::Map<Row> square(squares + at);
-    mean = step.mean_decay * mean + (1 - step.mean_decay) * gradient;
-    square = step.square_decay * square + (1 - step.square_decay) * gradient.square();
-    Eigen::Map<Row>(weights + at) -=
-        step.rate * mean / ((step.square_scale * square).sqrt() + step.epsilon);
-  }
+    mean += step.mean_share * (gradient - mean);
+    square += step.square_share * (gradient.square() - square);
+    Eigen::Map<Row>(weights + at) =
+        weight - step.rate * mean / ((step.square_scale * square).sqrt() + step.epsilon);
+  };
+  int at = 0;
+  for (; at + kLanes <= count; at += kLanes) update(BlockSize<kLanes>(), at);
+  for (; at < count; ++at) update(BlockSize<1>(), at);
 }
 
 template <bool Exact>
-constexpr Kernels kTable = {
-    .exact = &kTable<true>,
-    .sum_rows = SumRows,
-    .gate = Gate,
-    .ungate = Ungate,
-    .add_to_rows = AddToRows,
-    .masked_times = MaskedTimes<Exact>,
-    .transposed_masked_times = TransposedMaskedTimes,
-    .times = Times<Exact>,
-    .transpose = Transpose,
-    .sum_columns = SumColumns,
-    .softmax = Softmax,
-    .rectify = Rectify,
-    .unrectify = Unrectify,
-    .normalise = Normalise<Exact>,
-    .unnormalise = Unnormalise,
-    .squares_of_rows = SquaresOfRows,
-    .add_scaled_rows = AddScaledRows,
-    .clear_rows = ClearRows,
-    .sum_of_squares = SumOfSquares,
-    .add = Add,
-    .adam = Adam,
-};
+constexpr Kernels TableWith(const Kernels* exact) {
+  return {
+      .exact = exact,
+      .sum_rows = SumRows,
+      .gate = Gate,
+      .ungate = Ungate,
+      .add_to_rows = AddToRows,
+      .masked_times = MaskedTimes<Exact>,
+      .transposed_masked_times = TransposedMaskedTimes,
+      .times = Times<Exact>,
+      .transpose = Transpose,
+      .sum_columns = SumColumns,
+      .sum_places = SumPlaces<Exact>,
+      .unsum_places = UnsumPlaces,
+      .softmax = Softmax,
+      .rectify = Rectify,
+      .unrectify = Unrectify,
+      .normalise = Normalise<Exact>,
+      .unnormalise = Unnormalise,
+      .squares_of_rows = SquaresOfRows,
+      .add_scaled_rows = AddScaledRows,
+      .clear_rows = ClearRows,
+      .add = Add,
+      .sum_of_squares = SumOfSquares,
+      .adam = Adam,
+  };
+}
+
+constexpr Kernels kExact = TableWith<true>(&kExact);
 
 }  // namespace
 
-extern const Kernels GRIDCADE_KERNELS = kTable<false>;
+extern const Kernels GRIDCADE_KERNELS = TableWith<false>(&kExact);
 
 }  // namespace gridcade::learn

@@ -21,7 +21,8 @@ inline constexpr int kMaskBits = 64;
 
 constexpr int MasksFor(int count) { return (count + kMaskBits - 1) / kMaskBits; }
 
-// A sample's features, each the number of a row in a table.
+// A sample's features, each the number of a row in a table. A convolution's sample has the words
+// that CellBits gives in their place.
 struct FeatureList {
   const int32_t* features = nullptr;
   int size = 0;
@@ -49,6 +50,27 @@ struct Matrix {
   int columns = 0;
   // After a ReLU, each row has MasksFor(columns), in which a clear bit stands for a 0.
   const uint64_t* masks = nullptr;
+};
+
+// The most samples in a pass through a convolution.
+inline constexpr int kMaxPlaceSamples = 512;
+
+// Which patch each sample has at each place of a convolution. Each different patch at a place is
+// one of its *pairs*. The first is the commonest, and every sample that is not listed has that.
+struct Places {
+  struct Start {
+    int32_t pairs = 0;
+    int32_t repeats = 0;
+  };
+  struct Use {
+    int32_t row;
+    int32_t sample;
+  };
+
+  const Start* starts;  // Where each place's entries start in the two lists, and the lists' ends.
+  int count;
+  const Use* pairs;    // The row is the patch, and the sample is the first that has it there.
+  const Use* repeats;  // These are the other samples. The row is their entry in `pairs`.
 };
 
 struct Kernels {
@@ -89,6 +111,16 @@ struct Kernels {
                     int to_step);
   void (*sum_columns)(const Matrix& matrix, float* sums);
 
+  // A sample's row of `out` is `bias` plus, for each place, its patch's row of `patches` times
+  // that place's block of `weights`. `room` is as large as `out`, and one row more.
+  void (*sum_places)(const Places& places, const Matrix& patches, const float* weights,
+                     const float* bias, float* room, const Matrix& out);
+  // Takes the gradient of `out` and the `total` of its rows. Writes the gradient of the weights,
+  // and adds to that of the patches where they are not 0.
+  void (*unsum_places)(const Places& places, const Matrix& patches, const float* weights,
+                       const Matrix& gradient, const float* total, float* room,
+                       float* weight_gradient, float* patch_gradient);
+
   // Takes the softmax of each column of a matrix that has no padding.
   void (*softmax)(const float* logits, int rows, int columns, float* log_probs, float* probs);
 
@@ -114,23 +146,23 @@ struct Kernels {
                           float* to, int stride);
   void (*clear_rows)(FeatureList list, int width, float* table);
 
-  float (*sum_of_squares)(const float* values, int count);
   void (*add)(const float* values, int count, float* sums);
+
+  // These last two take any count.
+  float (*sum_of_squares)(const float* values, int count);
 
   struct AdamStep {
     float gradient_scale;
-    float mean_decay;
-    float square_decay;
+    float mean_share;  // What the new gradient counts for in each running mean.
+    float square_share;
     float square_scale;  // Undoes the bias of `squares` towards their start at 0.
     float epsilon;
     float rate;
+    float weight_decay;
   };
   void (*adam)(const AdamStep& step, const float* gradients, int count, float* means,
                float* squares, float* weights);
 };
-
-// What layer normalisation adds to a variance, as PyTorch's does.
-inline constexpr float kVarianceFloor = 1e-5F;
 
 // The variants that this processor runs, from the portable one to the fastest.
 std::vector<const Kernels*> UsableKernels();

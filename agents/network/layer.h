@@ -19,7 +19,7 @@ struct Inputs {
 // A matrix that keeps its memory from one pass to the next.
 class Scratch {
  public:
-  Matrix Shaped(int rows, int columns) {
+  const Matrix& Shaped(int rows, int columns) {
     Grow(values_, size_t{1} * rows * WholeVectors(columns));
     return matrix_ = {values_.data(), rows, columns};
   }
@@ -57,8 +57,9 @@ class Layer {
 
   // Each matrix has a row for each sample. A layer may work in the one that it is given.
 
-  // Takes the values of the layer below, and returns its own.
-  virtual Matrix Forward(const Call& call, const Matrix& below, Trace& trace) const = 0;
+  // Takes the values of the layer below, and returns its own. Both last as long as the pass. They
+  // are never copied, which would cost a policy a tenth of its time.
+  virtual const Matrix& Forward(const Call& call, const Matrix& below, Trace& trace) const = 0;
   // Takes the gradient of its values, writes those of its weights, and returns that of `below`.
   virtual Matrix Backward(const Call& call, const Matrix& gradient, Trace& trace) const = 0;
 };

@@ -8,14 +8,14 @@ namespace {
 // Small, since a rare feature keeps what it started with as noise.
 constexpr float kRowDeviation = 0.01F;
 
-// A product that skips zeros waits for each sum if it has only one vector of them. The plain
+// A product that skips zeros waits for each sum if it has only a vector or two of them. The plain
 // product takes several rows at once, and gives the same bits.
 bool SkipsZeros(const Matrix& matrix, int outputs) {
-  return matrix.masks && (outputs > kWidthMultiple || matrix.rows == 1);
+  return matrix.masks && (outputs > 2 * kWidthMultiple || matrix.rows == 1);
 }
 
 struct DenseTrace {
-  Matrix inputs;
+  const Matrix* inputs = nullptr;
   Scratch sums;
   Scratch transposed;
   Scratch input_gradient;
@@ -56,18 +56,20 @@ const float* Transposed(const Kernels& kernels, const float* weights, int inputs
   return out.values;
 }
 
-RowSum::RowSum(const NetworkShape& shape, Parameters& parameters) : width_(shape.widths.front()) {
+RowSum::RowSum(const NetworkShape& shape, int width, Parameters& parameters) : width_(width) {
   Dimensions sizes = {shape.num_features, width_};
   if (shape.stack > 1) sizes.insert(sizes.begin(), shape.stack);
-  const auto initial = [width = size_t{1} * width_, draw = Uniform(kRowDeviation)](
-                           size_t index, Rng& rng) { return index < width ? 0 : draw(index, rng); };
+  const auto initial = [padding = size_t{1} * width, draw = Uniform(kRowDeviation)](size_t index,
+                                                                                    Rng& rng) {
+    return index < padding ? 0 : draw(index, rng);
+  };
   table_ = parameters.Add({"rows.weight", sizes, initial});
   bias_ = parameters.Add({"bias", {width_}});
 }
 
-Matrix RowSum::Forward(const Call& call, const Matrix& /*below*/, Trace& trace) const {
+const Matrix& RowSum::Forward(const Call& call, const Matrix& /*below*/, Trace& trace) const {
   const std::span samples = call.inputs.samples;
-  const Matrix sums = trace.As<Scratch>().Shaped(static_cast<int>(samples.size()), width_);
+  const Matrix& sums = trace.As<Scratch>().Shaped(static_cast<int>(samples.size()), width_);
   call.kernels.sum_rows(call.weights[table_], sums.stride(), samples.data(), sums.rows,
                         call.weights[bias_], sums.values);
   return sums;
@@ -84,10 +86,10 @@ Dense::Dense(const std::string& name, int inputs, int outputs, float deviation,
       weight_(parameters.Add({name + ".weight", {outputs, inputs}, Uniform(deviation), true})),
       bias_(parameters.Add({name + ".bias", {outputs}})) {}
 
-Matrix Dense::Forward(const Call& call, const Matrix& below, Trace& trace) const {
+const Matrix& Dense::Forward(const Call& call, const Matrix& below, Trace& trace) const {
   DenseTrace& kept = trace.As<DenseTrace>();
-  kept.inputs = below;
-  const Matrix sums = kept.sums.Shaped(below.rows, outputs_);
+  kept.inputs = &below;
+  const Matrix& sums = kept.sums.Shaped(below.rows, outputs_);
   Multiply(call.kernels, below, call.weights[weight_], call.weights[bias_], sums);
   return sums;
 }
@@ -95,9 +97,9 @@ Matrix Dense::Forward(const Call& call, const Matrix& below, Trace& trace) const
 Matrix Dense::Backward(const Call& call, const Matrix& gradient, Trace& trace) const {
   DenseTrace& kept = trace.As<DenseTrace>();
   const Kernels& kernels = call.kernels;
-  const int inputs = kept.inputs.columns;
+  const int inputs = kept.inputs->columns;
   kernels.sum_columns(gradient, call.gradients[bias_]);
-  WriteWeightGradient(kernels, kept.inputs, gradient, call.gradients[weight_]);
+  WriteWeightGradient(kernels, *kept.inputs, gradient, call.gradients[weight_]);
   const Matrix below = kept.input_gradient.Shaped(gradient.rows, inputs);
   Multiply(kernels, gradient,
            Transposed(kernels, call.weights[weight_], inputs, outputs_, kept.transposed), nullptr,
@@ -105,18 +107,19 @@ Matrix Dense::Backward(const Call& call, const Matrix& gradient, Trace& trace) c
   return below;
 }
 
-Activation::Activation(const std::string& norm_name, int width, Parameters& parameters)
-    : normalises_(!norm_name.empty()) {
+Activation::Activation(const NetworkShape& shape, const std::string& norm_name, int width,
+                       Parameters& parameters)
+    : normalises_(shape.is_normalised), variance_floor_(shape.variance_floor) {
   if (!normalises_) return;
   gain_ = parameters.Add({norm_name + ".weight", {width}, Constant(1)});
   bias_ = parameters.Add({norm_name + ".bias", {width}});
 }
 
-Matrix Activation::Forward(const Call& call, const Matrix& below, Trace& trace) const {
+const Matrix& Activation::Forward(const Call& call, const Matrix& below, Trace& trace) const {
   ActivationTrace& kept = trace.As<ActivationTrace>();
   if (normalises_) {
     Grow(kept.scales, below.rows);
-    call.kernels.normalise(call.weights[gain_], call.weights[bias_], kVarianceFloor, below,
+    call.kernels.normalise(call.weights[gain_], call.weights[bias_], variance_floor_, below,
                            kept.standard.Shaped(below.rows, below.columns).values,
                            kept.scales.data());
   }

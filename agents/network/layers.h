@@ -11,9 +11,9 @@ namespace gridcade::learn {
 // A bias plus a row of a table for each of a sample's features. Row 0 is the padding's, and zero.
 class RowSum final : public Layer {
  public:
-  RowSum(const NetworkShape& shape, Parameters& parameters);
+  RowSum(const NetworkShape& shape, int width, Parameters& parameters);
 
-  Matrix Forward(const Call& call, const Matrix& below, Trace& trace) const override;
+  const Matrix& Forward(const Call& call, const Matrix& below, Trace& trace) const override;
   // Few rows have a gradient, so it leaves the table's to the caller, and returns `gradient`.
   Matrix Backward(const Call& call, const Matrix& gradient, Trace& trace) const override;
 
@@ -27,7 +27,7 @@ class Dense final : public Layer {
  public:
   Dense(const std::string& name, int inputs, int outputs, float deviation, Parameters& parameters);
 
-  Matrix Forward(const Call& call, const Matrix& below, Trace& trace) const override;
+  const Matrix& Forward(const Call& call, const Matrix& below, Trace& trace) const override;
   Matrix Backward(const Call& call, const Matrix& gradient, Trace& trace) const override;
 
  private:
@@ -36,16 +36,18 @@ class Dense final : public Layer {
   int bias_;
 };
 
-// ReLU. With a name, layer normalisation comes first, and its parameters have that name.
+// ReLU, after layer normalisation if the network has that. `norm_name` is for its parameters.
 class Activation final : public Layer {
  public:
-  Activation(const std::string& norm_name, int width, Parameters& parameters);
+  Activation(const NetworkShape& shape, const std::string& norm_name, int width,
+             Parameters& parameters);
 
-  Matrix Forward(const Call& call, const Matrix& below, Trace& trace) const override;
+  const Matrix& Forward(const Call& call, const Matrix& below, Trace& trace) const override;
   Matrix Backward(const Call& call, const Matrix& gradient, Trace& trace) const override;
 
  private:
   bool normalises_;
+  float variance_floor_;
   int gain_ = 0;
   int bias_ = 0;
 };

@@ -47,7 +47,7 @@ void Memory::Keep(const NetworkShape& shape, FeatureList features, const float* 
   earlier.clear();
   for (int at = 0; shape.stack > 1 && at < features.size; ++at) {
     const Feature older = features.features[at] + shape.num_features;
-    if (features.features[at] != 0 && older < shape.num_rows()) earlier.push_back(older);
+    if (older < shape.num_rows()) earlier.push_back(older);
   }
 }
 

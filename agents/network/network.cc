@@ -57,8 +57,10 @@ Network::Network(const NetworkShape& shape, uint64_t seed)
   });
 }
 
-Network::Network(const Arrays& stored)
-    : architecture_(std::make_shared<Architecture>(ShapeOf(stored))) {
+Network::Network(const Arrays& stored) : Network(ShapeOf(stored), stored) {}
+
+Network::Network(const NetworkShape& shape, const Arrays& stored)
+    : architecture_(std::make_shared<Architecture>(shape)) {
   CheckWeights("", stored);
   weights.resize(architecture_->parameters().num_weights());
   Visit("", weights, LoadFrom{stored});
@@ -78,10 +80,11 @@ void Network::CheckWeights(const std::string& prefix, const Arrays& arrays) cons
   for (const auto& [name, array] : arrays) {
     if (!name.starts_with(prefix)) continue;
     if (std::ranges::count(parameters, name.substr(prefix.size()), &Parameter::name) > 0) continue;
-    throw UnknownArray(Concat("the array ", name, " is no part of a network that is known here"));
+    throw UnknownArray(name);
   }
+  if (shape().convolution) return;
   const auto& rows = std::get<std::vector<float>>(arrays.at(prefix + "rows.weight").values);
-  const int width = shape().widths.front();
+  const int width = parameters.front().columns();
   if (std::count(rows.begin(), rows.begin() + width, 0.0F) != width) {
     throw std::invalid_argument(
         Concat("row 0 of ", prefix, "rows.weight is for the padding; it must be zero"));
@@ -93,12 +96,8 @@ void Network::Forward(const Inputs& inputs, Pass& pass) const {
 }
 
 Matrix Network::Backward(Pass& pass, float* dense_gradient) const {
-  Addresses<float> gradients;
-  const size_t table_size = architecture_->table_size();
-  std::ranges::transform(architecture_->parameters(), gradients.begin(), [&](const Parameter& one) {
-    return one.at < table_size ? nullptr : dense_gradient + (one.at - table_size);
-  });
-  return architecture_->Backward(*kernels, addresses(), gradients, pass);
+  return architecture_->Backward(*kernels, addresses(), architecture_->InDenseBlock(dense_gradient),
+                                 pass);
 }
 
 Addresses<const float> Network::addresses() const {

@@ -13,7 +13,9 @@ namespace gridcade::learn {
 
 // Leaving such an array out would give another network than the one that was stored.
 struct UnknownArray : std::invalid_argument {
-  using std::invalid_argument::invalid_argument;
+  explicit UnknownArray(const std::string& name)
+      : std::invalid_argument("the array " + name + " is no part of a network that is known here") {
+  }
 };
 
 // Several threads may use one network at once, each with its own pass.
@@ -21,8 +23,9 @@ class Network {
  public:
   // The weights are random.
   Network(const NetworkShape& shape, uint64_t seed);
-  // Takes its shape from the arrays. Throws std::invalid_argument unless they are exactly a
-  // network's.
+  // These two throw std::invalid_argument unless the arrays are exactly a network's. The second
+  // takes the shape of one of the learner's networks from them.
+  Network(const NetworkShape& shape, const Arrays& stored);
   explicit Network(const Arrays& stored);
 
   const Architecture& architecture() const { return *architecture_; }

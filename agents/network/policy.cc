@@ -2,21 +2,9 @@
 
 #include <algorithm>
 #include <limits>
-#include <stdexcept>
 #include <utility>
 
-#include "envs/base/text.h"
-
 namespace gridcade::learn {
-namespace {
-
-// A caller's observation may have any length, and zeros anywhere.
-std::span<const Feature> WithoutLastZeros(std::span<const Feature> obs) {
-  while (!obs.empty() && obs.back() == 0) obs = obs.first(obs.size() - 1);
-  return obs;
-}
-
-}  // namespace
 
 PolicyOutput PolicyOutput::InOwnActions(const ActionMap& map) const {
   PolicyOutput own;
@@ -35,7 +23,8 @@ Action PolicyOutput::likeliest() const {
   return static_cast<Action>(std::max_element(all.begin(), all.end()) - all.begin());
 }
 
-Policy::Policy(Network network, Head head) : network_(std::move(network)), head_(head) {
+Policy::Policy(Network network, Head head, PlanesLayout layout)
+    : network_(std::move(network)), head_(head), reader_(network_.shape(), layout) {
   network_.kernels = network_.kernels->exact;
 }
 
@@ -54,32 +43,23 @@ PolicyOutput Policy::Forward(std::span<const Feature> features, Memory* memory) 
   PolicyOutput output;
   const int count = output.num_actions_ = num_actions();
   float* const outputs = output.outputs_.data();
-  std::copy_n(pass.outputs().values, count + 1, outputs);
-  if (head_ == Head::kActionValues) {
-    for (int action = 0; action < count; ++action) outputs[action] += outputs[count];
-    outputs[count] = outputs[output.likeliest()];
+  std::copy_n(pass.outputs().values, pass.outputs().columns, outputs);
+  for (int action = 0; head_ == Head::kActionValues && action < count; ++action) {
+    outputs[action] += outputs[count];
   }
+  if (!has_probabilities()) outputs[count] = outputs[output.likeliest()];
   if (memory && remembers()) {
     memory->Keep(network_.shape(), sample, pass.states().values, output.likeliest());
   }
   return output;
 }
 
-void Policy::Evaluate(std::span<const Feature> obs, int length, float* logits, float* values,
-                      Memory* memories) const {
-  if (length < 1 || obs.size() % length != 0) {
-    throw std::invalid_argument(
-        Concat("got ", obs.size(), " features for observations of length ", length));
-  }
-  const int num_features = network_.shape().num_features;
-  for (const Feature feature : obs) {
-    if (feature >= 0 && feature < num_features) continue;
-    throw std::invalid_argument(Concat("an observation has feature ", feature,
-                                       "; this network has features 0-", num_features - 1));
-  }
-  for (; !obs.empty(); obs = obs.subspan(length)) {
+void Policy::Evaluate(const ObsBatch& obs, float* logits, float* values, Memory* memories) const {
+  Samples samples;
+  reader_.Read(obs, 0, static_cast<int>(obs.size), samples);
+  for (const auto& [features, size] : samples.lists) {
     const PolicyOutput output =
-        Forward(WithoutLastZeros(obs.first(length)), memories ? memories++ : nullptr);
+        Forward({features, features + size}, memories ? memories++ : nullptr);
     logits = std::ranges::copy(output.logits(), logits).out;
     *values++ = output.value();
   }

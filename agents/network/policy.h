@@ -6,14 +6,16 @@
 #include <span>
 
 #include "agents/network/network.h"
+#include "agents/network/obs_reader.h"
 #include "envs/spaces/common.h"
 
 namespace gridcade::learn {
 
-// What a network's outputs mean. Each kind has one for each action, and a last one.
+// What a network's outputs mean.
 enum class Head : uint8_t {
-  kActorCritic,   // They are the logits and the value.
-  kActionValues,  // An action's value is its own output plus the last.
+  kActorCritic,   // There is a logit for each action, and then the value.
+  kActionValues,  // An action's value is its own output plus one more that all actions share.
+  kActionsOnly,   // There is only an output for each action, which is taken for its value.
 };
 
 // What a policy makes of one observation. A Q-network's logits are the actions' values, and its
@@ -37,27 +39,27 @@ class PolicyOutput {
 // Several threads may use one at once.
 class Policy {
  public:
-  Policy(Network network, Head head);
+  // `layout` is that of the planes that Evaluate takes.
+  Policy(Network network, Head head, PlanesLayout layout = PlanesLayout::kPacked);
 
   const Network& network() const { return network_; }
-  int num_actions() const { return network_.shape().num_actions(); }
+  int num_actions() const { return network_.shape().num_outputs - (head_ != Head::kActionsOnly); }
   bool remembers() const { return network_.shape().remembers(); }
   bool has_probabilities() const { return head_ == Head::kActorCritic; }
 
-  // Every feature must be below num_features. Without a
-  // memory, it is the first step of a game. With one, the step is added to it, as if the likeliest
-  // action were taken.
+  // Takes one sample, which is not checked. Without a memory, it is the first step of a game. With
+  // one, the step is added to it, as if the likeliest action were taken.
   PolicyOutput Forward(std::span<const Feature> features, Memory* memory = nullptr) const;
 
-  // Takes any number of observations, each `length` long, and writes a row of logits and a value
-  // for each. Throws std::invalid_argument for a feature that the network doesn't have.
-  // `memories` is null, or has one for each observation.
-  void Evaluate(std::span<const Feature> obs, int length, float* logits, float* values,
+  // Writes a row of logits and a value for each observation, or throws std::invalid_argument and
+  // changes nothing. `memories` is null, or has one for each observation.
+  void Evaluate(const ObsBatch& obs, float* logits, float* values,
                 Memory* memories = nullptr) const;
 
  private:
   Network network_;
   Head head_;
+  ObsReader reader_;
 };
 
 }  // namespace gridcade::learn

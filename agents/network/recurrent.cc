@@ -44,7 +44,7 @@ Recurrent::Recurrent(const NetworkShape& shape, Dense dense, Parameters& paramet
   state_bias_ = parameters.Add({"memory.bias_hh", {gates_}});
 }
 
-Matrix Recurrent::Forward(const Call& call, const Matrix& below, Trace& trace) const {
+const Matrix& Recurrent::Forward(const Call& call, const Matrix& below, Trace& trace) const {
   RecurrentTrace& kept = trace.As<RecurrentTrace>();
   const Kernels& kernels = call.kernels;
   const Sequences& sequences = call.inputs.sequences;
@@ -74,7 +74,7 @@ Matrix Recurrent::Forward(const Call& call, const Matrix& below, Trace& trace) c
     kernels.gate(call.weights[state_bias_], before.row(step), count, units_, from_input.row(step),
                  from_state.row(step), after.row(step));
   }
-  const Matrix sums = dense_.Forward(call, below, kept.dense);
+  const Matrix& sums = dense_.Forward(call, below, kept.dense);
   kernels.times(after.strided(), call.weights[recall_weight_], sums.columns, sums.values,
                 sums.stride(), sums.values);
   return sums;

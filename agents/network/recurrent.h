@@ -11,7 +11,7 @@ class Recurrent final : public Layer {
   // `dense` is the network's second layer.
   Recurrent(const NetworkShape& shape, Dense dense, Parameters& parameters);
 
-  Matrix Forward(const Call& call, const Matrix& below, Trace& trace) const override;
+  const Matrix& Forward(const Call& call, const Matrix& below, Trace& trace) const override;
   // It uses up the trace, so it can run only once for each Forward.
   Matrix Backward(const Call& call, const Matrix& gradient, Trace& trace) const override;
 

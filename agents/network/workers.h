@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <chrono>
+#include <exception>
+#include <vector>
 
 #include "envs/base/platform.h"
 #include "envs/base/thread_pool.h"
@@ -33,6 +35,21 @@ class Workers {
       const DenormalsAsZero fast;
       for (int i = begin; i < end; ++i) task(i);
     });
+  }
+
+  // These tasks may throw. When all have run, it throws what the first that failed has thrown.
+  void ForEachOrThrow(int count, const auto& task) {
+    std::vector<std::exception_ptr> errors(count);
+    ForEach(count, [&](int index) {
+      try {
+        task(index);
+      } catch (...) {
+        errors[index] = std::current_exception();
+      }
+    });
+    for (const std::exception_ptr& error : errors) {
+      if (error) std::rethrow_exception(error);
+    }
   }
 
  private:

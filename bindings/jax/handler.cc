@@ -2,11 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <functional>
-#include <numeric>
 #include <span>
-#include <stdexcept>
 
+#include "bindings/jax/foreign_call.h"
 #include "bindings/painter.h"
 #include "envs/pure/pure_game.h"
 
@@ -16,18 +14,11 @@ namespace {
 constexpr int kInputs = 4;
 constexpr int kOutputs = 8;
 
-Error* Fail(const CallFrame& frame, int code, const char* message) {
-  NewError arguments = {{sizeof(NewError)}, message, code};
-  return frame.api->new_error(&arguments);
-}
-
 template <size_t Count>
 std::array<pure::Array, Count> ArraysOf(const Buffers& buffers) {
   std::array<pure::Array, Count> arrays;
   std::transform(buffers.items, buffers.items + Count, arrays.begin(), [](const Buffer* buffer) {
-    const std::span dimensions(buffer->dimensions, buffer->rank);
-    return pure::Array{buffer->data, std::accumulate(dimensions.begin(), dimensions.end(),
-                                                     int64_t{1}, std::multiplies())};
+    return pure::Array{buffer->data, ProductOf(ShapeOf(*buffer))};
   });
   return arrays;
 }
@@ -45,22 +36,11 @@ std::span<const T> AttributeOf(const CallFrame& frame, int index, int type) {
 
 Error* RunOnCpu(const CallFrame* given) {
   const CallFrame& frame = *given;
-  if (Extension* asked = frame.head.extensions; asked && asked->type == kMetadataExtension) {
-    Metadata& metadata = *reinterpret_cast<MetadataExtension*>(asked)->metadata;
-    // Minor versions only add to the interface, and nothing that they add is used.
-    // The oldest XLA doesn't say here which it has.
-    const int minor_number =
-        frame.api ? std::min(frame.api->version.minor_number, kNewestMinorVersion) : 1;
-    metadata.version = {{sizeof(Version)}, kMajorVersion, minor_number};
-    metadata.traits = 0;
-    return nullptr;
-  }
-  const auto header = AttributeOf<int64_t>(frame, 0, kInt64);
-  const auto spec = AttributeOf<char>(frame, 1, kUint8);
-  if (spec.empty() || frame.inputs.count != kInputs || frame.outputs.count != kOutputs) {
-    return Fail(frame, kInvalidArgument, "only gridcade.jax can call this function");
-  }
-  try {
+  return Handle(frame, [&] {
+    const auto header = AttributeOf<int64_t>(frame, 0, kInt64);
+    const auto spec = AttributeOf<char>(frame, 1, kUint8);
+    RequireOurCall(!spec.empty() && frame.inputs.count == kInputs &&
+                   frame.outputs.count == kOutputs);
     const auto inputs = ArraysOf<kInputs>(frame.inputs);
     const auto outputs = ArraysOf<kOutputs>(frame.outputs);
     // XLA is asked to give the states in place, but need not.
@@ -70,12 +50,7 @@ Error* RunOnCpu(const CallFrame* given) {
     }
     const auto game = pure::PureGame::FromSpec({spec.data(), spec.size()}, kPainterIfBuilt);
     game->Run(game->Bind(header, std::span(inputs).first(kInputs - 1), outputs));
-    return nullptr;
-  } catch (const std::invalid_argument& error) {
-    return Fail(frame, kInvalidArgument, error.what());
-  } catch (const std::exception& error) {
-    return Fail(frame, kInternal, error.what());
-  }
+  });
 }
 
 }  // namespace gridcade::xla

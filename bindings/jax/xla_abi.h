@@ -72,6 +72,7 @@ struct Attributes {
 inline constexpr int kArrayAttribute = 1;
 inline constexpr int kInt64 = 5;
 inline constexpr int kUint8 = 6;
+inline constexpr int kFloat32 = 11;
 
 struct Error;
 struct Context;

@@ -83,6 +83,7 @@ void BindPure(py::module_& module);
 void BindAgents(py::module_& module);
 void BindEvaluation(py::module_& module);
 void BindLearning(py::module_& module);
+void BindNetworks(py::module_& module);
 void BindCommandLine(py::module_& module);
 
 }  // namespace gridcade::python

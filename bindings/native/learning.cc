@@ -5,6 +5,7 @@
 
 #include "agents/learn/footprint.h"
 #include "agents/learn/learner.h"
+#include "agents/learn/policy_file.h"
 #include "agents/learn/tensor_file.h"
 #include "agents/network/policy.h"
 #include "bindings/native/environment.h"
@@ -210,27 +211,36 @@ struct Memories {
 // Logits and values.
 std::pair<py::array_t<float>, py::array_t<float>> Evaluate(const Policy& policy, py::handle given,
                                                            Memories* memories) {
-  const py::array array = py::array::ensure(given);
-  if (!array || !array.dtype().equal(py::dtype::of<Feature>())) {
-    throw py::type_error("obs must be an array of int32, as obs='sparse' gives");
+  const py::array rows = py::array::ensure(given, py::array::c_style);
+  const auto is = [&](auto number) {
+    return rows.dtype().equal(py::dtype::of<decltype(number)>());
+  };
+  const bool is_sparse = !policy.network().shape().convolution;
+  if (!rows || !(is_sparse ? is(Feature()) : is(uint8_t()) || is(bool()) || is(float()))) {
+    throw py::type_error(is_sparse ? "obs must be an array of int32, as obs='sparse' gives"
+                                   : "obs must be an array of uint8, bool or float32");
   }
-  if (array.ndim() != 2 || array.shape(1) < 1 || array.shape(1) > INT32_MAX) {
-    throw std::invalid_argument(Concat("obs has shape ", std::string(py::str(array.attr("shape"))),
-                                       "; it must have a row of features for each observation"));
+  const int64_t length = rows.ndim() == (is_sparse ? 2 : 4)
+                             ? learn::CountOf({rows.shape() + 1, rows.shape() + rows.ndim()})
+                             : 0;
+  if (length < 1 || length > INT32_MAX || rows.shape(0) > INT32_MAX) {
+    throw std::invalid_argument(
+        Concat("obs has shape ", std::string(py::str(rows.attr("shape"))), "; it must have ",
+               is_sparse ? "a row of features" : "planes", " for each observation"));
   }
-  // A copy, which no other thread can change once it has been checked.
-  const Contiguous<Feature> rows(array);
-  const std::vector<Feature> obs(rows.data(), rows.data() + rows.size());
-  const auto length = static_cast<int>(rows.shape(1));
+  learn::ObsBatch obs = {static_cast<const uint8_t*>(rows.data()), rows.shape(0),
+                         static_cast<int>(length)};
+  if (is(float())) obs.values = static_cast<const float*>(rows.data());
+  if (is_sparse) obs.values = static_cast<const Feature*>(rows.data());
   py::array_t<float> logits(Dimensions{rows.shape(0), policy.num_actions()});
   py::array_t<float> values(rows.shape(0));
   float* logits_out = logits.mutable_data();
   float* values_out = values.mutable_data();
   if (!memories) {
     const WithoutGil released;
-    policy.Evaluate(obs, length, logits_out, values_out);
+    policy.Evaluate(obs, logits_out, values_out);
   } else if (std::ssize(memories->rows) == rows.shape(0)) {
-    policy.Evaluate(obs, length, logits_out, values_out, memories->rows.data());
+    policy.Evaluate(obs, logits_out, values_out, memories->rows.data());
   } else {
     throw std::invalid_argument(
         Concat("got ", rows.shape(0), " observations, and the policy remembers ",
@@ -243,6 +253,8 @@ std::pair<py::array_t<float>, py::array_t<float>> Evaluate(const Policy& policy,
 
 void BindLearning(py::module_& module) {
   module.attr("CHECKPOINT_VERSION") = learn::kCheckpointVersion;
+  module.attr("POLICY_VERSION") = learn::kPolicyVersion;
+  module.attr("POLICY_FILES") = learn::kPolicyFiles;
   module.def("read_tensors", ReadTensors);
   module.def("crc32", learn::Crc32);
   py::register_local_exception<learn::Diverged>(module, "Diverged", PyExc_FloatingPointError);
@@ -293,6 +305,7 @@ void BindLearning(py::module_& module) {
   const auto weights_of = [](const Policy& self) { return ToDict(self.network().Weights()); };
   py::class_<Policy>(module, "Policy")
       .def(py::init(from_weights))
+      .def_static("saved", learn::ParseSavedNetwork)
       .def(py::pickle(weights_of, from_weights))
       .def("weights", weights_of)
       .def_property_readonly("num_features",

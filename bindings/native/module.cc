@@ -215,6 +215,7 @@ PYBIND11_MODULE(_native, module) {
   BindAgents(module);
   BindEvaluation(module);
   BindLearning(module);
+  BindNetworks(module);
   BindCommandLine(module);
 }
 

@@ -33,6 +33,9 @@ GRIDCADE_INLINE void Store(FloatVector vector, float* to) {
 
 #if defined(GRIDCADE_FLOAT_INTRINSICS) && defined(__AVX512F__)
 
+GRIDCADE_INLINE FloatVector MultiplyAdd(FloatVector a, FloatVector b, FloatVector c) {
+  return _mm512_fmadd_ps(a, b, c);
+}
 GRIDCADE_INLINE FloatVector MultiplyAdd(float a, FloatVector b, FloatVector c) {
   return _mm512_fmadd_ps(_mm512_set1_ps(a), b, c);
 }
@@ -42,6 +45,9 @@ GRIDCADE_INLINE uint64_t NonZeroLanes(FloatVector vector) {
 
 #elif defined(GRIDCADE_FLOAT_INTRINSICS)
 
+GRIDCADE_INLINE FloatVector MultiplyAdd(FloatVector a, FloatVector b, FloatVector c) {
+  return _mm256_fmadd_ps(a, b, c);
+}
 GRIDCADE_INLINE FloatVector MultiplyAdd(float a, FloatVector b, FloatVector c) {
   return _mm256_fmadd_ps(_mm256_set1_ps(a), b, c);
 }
@@ -52,7 +58,7 @@ GRIDCADE_INLINE uint64_t NonZeroLanes(FloatVector vector) {
 
 #else
 
-GRIDCADE_INLINE FloatVector MultiplyAdd(float a, FloatVector b, FloatVector c) { return a * b + c; }
+GRIDCADE_INLINE FloatVector MultiplyAdd(auto a, FloatVector b, FloatVector c) { return a * b + c; }
 GRIDCADE_INLINE uint64_t NonZeroLanes(FloatVector vector) {
   uint64_t bits = 0;
   for (int lane = 0; lane < kFloatLanes; ++lane) bits |= uint64_t{vector[lane] != 0} << lane;

@@ -19,10 +19,10 @@ const BotMakers& Makers() {
 }
 
 Bot BotFor(const char* option, const std::optional<std::string>& agent, const GameTable& game,
-           const EnvSettings& settings) {
+           const FieldShape& field, const EnvSettings& settings) {
   if (!agent) return nullptr;
   try {
-    return Makers().make(*agent, game, settings.sticky_actions);
+    return Makers().make(*agent, game, field, settings.sticky_actions);
   } catch (const std::invalid_argument& error) {
     throw std::invalid_argument(Concat(option, ": ", error.what()));
   }
@@ -53,12 +53,12 @@ int RowsOfMatch(const GameTable& game, const Options& options) {
   return ReadSettings(game, options).rows;
 }
 
-Seating::Seating(const GameTable& game, const EnvSettings& settings)
+Seating::Seating(const GameTable& game, const FieldShape& field, const EnvSettings& settings)
     : game_(game),
       rows_(settings.rows),
       obs_(settings.obs),
-      teammate_(BotFor("teammate", settings.teammate, game, settings)),
-      opponent_(BotFor("opponent", settings.opponent, game, settings)) {}
+      teammate_(BotFor("teammate", settings.teammate, game, field, settings)),
+      opponent_(BotFor("opponent", settings.opponent, game, field, settings)) {}
 
 uint64_t Seating::Step(const StepOptions& options, const SlotRange& slots) const {
   const int players = game_.description.num_players();

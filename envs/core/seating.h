@@ -18,7 +18,8 @@ using Bot =
 // How the agents, on which an engine does not depend, plug in. OfferBots sets them.
 struct BotMakers {
   // Throws std::invalid_argument if there is no such agent.
-  Bot (*make)(const std::string& agent, const GameTable& game, Probability sticky_actions);
+  Bot (*make)(const std::string& agent, const GameTable& game, const FieldShape& field,
+              Probability sticky_actions);
   std::string_view (*default_agent)(const GameTable& game);
 };
 void SetBotMakers(const BotMakers& makers);
@@ -34,7 +35,7 @@ int RowsOfMatch(const GameTable& game, const Options& options);
 
 class Seating {
  public:
-  Seating(const GameTable& game, const EnvSettings& settings);
+  Seating(const GameTable& game, const FieldShape& field, const EnvSettings& settings);
 
   int rows() const { return rows_; }
 

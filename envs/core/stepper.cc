@@ -36,7 +36,7 @@ Stepper::Stepper(const GameTable& game, const EnvSettings& settings, LevelCache&
     : game_(game),
       field_(FirstField(game, settings, levels)),
       observer_(game.description, game.writers, field_, settings.obs, make_painter),
-      seating_(game, settings),
+      seating_(game, field_, settings),
       follows_objects_(settings.obs.kind == ObsKind::kObjects) {}
 
 void Stepper::Seat(const void* from, int seat, void* slot) const {

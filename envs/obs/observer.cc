@@ -16,6 +16,26 @@ constexpr int kRecordedAtOnce = 4;
 
 }  // namespace
 
+void PackRecorded(const BitPlanes& planes, const ObsOptions& options, uint8_t* out) {
+  if (options.common || options.view != 0) {
+    return PackSquare(planes, SquareOf(planes, options.view), out);
+  }
+  PackedWriter writer(planes.counts(), planes.field(), out);
+  for (int channel = 0; channel < planes.num_own_channels(); ++channel) {
+    writer.Rows(channel, planes.plane(channel));
+  }
+  for (int gauge = 0; gauge < planes.counts().gauges; ++gauge) {
+    writer.Gauge(gauge, planes.reading(gauge).value, planes.reading(gauge).max);
+  }
+}
+
+PlanesShape PlanesFor(const Description& game, const FieldShape& field, const ObsOptions& options) {
+  PlanesShape planes = {game.num_channels(), field.height, field.width};
+  if (options.common) planes = {kCommonSpaces.num_channels(), kMaxSide, kMaxSide};
+  if (options.view != 0) planes.height = planes.width = options.view;
+  return planes;
+}
+
 Observer::Observer(const Description& game, const Writers& writers, const FieldShape& field,
                    const ObsOptions& options, PainterFactory make_painter)
     : pack_(writers.pack.Fastest()),
@@ -23,12 +43,10 @@ Observer::Observer(const Description& game, const Writers& writers, const FieldS
       record_(writers.record.Fastest()),
       list_objects_(writers.list_objects),
       options_(options),
+      planes_(PlanesFor(game, field, options)),
       roles_(game),
       sparse_(options.common ? kCommonSpaces : game),
       convert_(BuildsOf<Convert>().Fastest()) {
-  planes_ = {game.num_channels(), field.height, field.width};
-  if (options.common) planes_ = {kCommonSpaces.num_channels(), kMaxSide, kMaxSide};
-  if (options.view != 0) planes_.height = planes_.width = options.view;
   shape_ = {planes_.channels, planes_.height, planes_.width};
   size_t item_bytes = options.floats ? sizeof(float) : 1;
   switch (options.kind) {
@@ -145,16 +163,8 @@ void Observer::Convert(const Observer& self, BitPlanes& planes, uint8_t* out) {
   const BitPlanes& shown = self.Shown(planes, common);
   if (self.options_.kind == ObsKind::kSparse) {
     self.sparse_.Write(shown, reinterpret_cast<Feature*>(out));
-  } else if (self.options_.common || self.options_.view != 0) {
-    PackSquare(shown, SquareOf(shown, self.options_.view), out);
   } else {
-    PackedWriter writer(shown.counts(), shown.field(), out);
-    for (int channel = 0; channel < shown.num_own_channels(); ++channel) {
-      writer.Rows(channel, shown.plane(channel));
-    }
-    for (int gauge = 0; gauge < shown.counts().gauges; ++gauge) {
-      writer.Gauge(gauge, shown.reading(gauge).value, shown.reading(gauge).max);
-    }
+    PackRecorded(shown, self.options_, out);
   }
 }
 

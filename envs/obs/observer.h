@@ -18,6 +18,12 @@
 
 namespace gridcade {
 
+PlanesShape PlanesFor(const Description& game, const FieldShape& field, const ObsOptions& options);
+
+// Writes recorded planes as obs=packed into cleared memory, cut to the options' view. With
+// `common`, they must have been merged by their roles.
+void PackRecorded(const BitPlanes& planes, const ObsOptions& options, uint8_t* out);
+
 class Observer {
  public:
   // `make_painter` may be null unless the options ask for images.
@@ -25,7 +31,8 @@ class Observer {
            const ObsOptions& options, PainterFactory make_painter);
 
   const ObsOptions& options() const { return options_; }
-  // Of one observation. A sparse one is {length, 1, 1}, and objects are {rows, columns, 1}.
+  // The shape of one observation. A sparse one is {length, 1, 1}, and objects are {rows, columns,
+  // 1}.
   const std::array<int, 3>& shape() const { return shape_; }
   size_t bytes() const { return bytes_; }
   // With obs=planes or obs=packed.

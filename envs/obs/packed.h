@@ -22,6 +22,8 @@ struct PlanesShape {
   int height = 0;
   int width = 0;
 
+  friend bool operator==(const PlanesShape&, const PlanesShape&) = default;
+
   constexpr int cells() const { return channels * height * width; }
   constexpr int packed_bytes() const { return channels * height * PackedRowBytes(width); }
   // Where a cell is among the packed bits.

@@ -69,6 +69,11 @@ void PlayWith(const learn::SharedPolicy& policy, const Arena& arena, Rng& rng) {
   static std::map<const Arena*, std::unique_ptr<Engine>> engines;
   std::unique_ptr<Engine>& engine = engines[&arena];
   if (!engine) engine = MakeEngine(arena.game->description.name, arena.options(), {});
+  try {
+    policy->RequireField(engine->field());
+  } catch (const std::invalid_argument&) {
+    return;
+  }
   const Buffers buffers(*engine, Buffers::Obs::kLeftOut);
   engine->Reset({.seeds = {rng.Next()}});
   learn::Memory memory;

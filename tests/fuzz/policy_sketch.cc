@@ -8,6 +8,7 @@
 #include "agents/network/policy.h"
 #include "envs/base/rng.h"
 #include "envs/base/text.h"
+#include "envs/obs/observer.h"
 #include "envs/spaces/common.h"
 
 namespace gridcade::fuzz {
@@ -79,6 +80,45 @@ PolicySketch PolicySketch::Valid(Source source, const GameTable& game, const Opt
   const int rows = SparseWriter(spaces).num_features();
   if (shipped) add("network.rows.scale", "F32", sizeof(float), {rows});
   add("network.rows.weight", shipped ? "I8" : "F32", shipped ? 1 : sizeof(float), {rows, kWidth});
+  return sketch;
+}
+
+// Only the first weights are in the sketch, so the rest are zero.
+PolicySketch PolicySketch::Saved(const GameTable& game, const FieldShape& field,
+                                 const Options& options) {
+  constexpr size_t kKeptBytes = 4096;
+  const ObsOptions obs = ReadSettings(game, options).obs;
+  const Description spaces = obs.SpacesOf(game.description);
+  learn::NetworkShape shape = {
+      SparseWriter(spaces).num_features(), {3, 2}, spaces.num_actions(), true};
+  Json planes = Json::array();
+  if (obs.kind != ObsKind::kSparse) {
+    shape.num_features = 0;
+    shape.convolution = {PlanesFor(game.description, field, obs), 2, 3, 2};
+    const auto [channels, height, width] = shape.convolution->planes;
+    planes = {channels, height, width};
+  }
+  PolicySketch sketch;
+  sketch.header["__metadata__"] = {{"format", "gridcade policy"}, {"format_version", "2"}};
+  sketch.run = {{"env_id", game.id()}, {"options", options}};
+  sketch.run["options"].emplace("obs", "planes");
+  sketch.run["network"] = {{"planes", planes},
+                           {"num_features", shape.num_features},
+                           {"widths", shape.widths},
+                           {"outputs", shape.num_outputs},
+                           {"actions", shape.num_outputs},
+                           {"norm", true},
+                           {"filters", 2},
+                           {"kernel_size", 3},
+                           {"stride", 2}};
+  for (const auto& [name, array] : learn::Network(shape, 0).Weights()) {
+    const auto& values = std::get<std::vector<float>>(array.values);
+    const size_t begin = sketch.data.size();
+    sketch.data += BytesOf(values.data(), values.size());
+    sketch.header["network." + name] = {
+        {"dtype", "F32"}, {"shape", array.shape}, {"data_offsets", {begin, sketch.data.size()}}};
+  }
+  sketch.data.resize(std::min(sketch.data.size(), kKeptBytes));
   return sketch;
 }
 

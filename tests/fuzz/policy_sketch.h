@@ -18,6 +18,8 @@ struct PolicySketch {
 
   // With the smallest network, for a game that is observed with these options.
   static PolicySketch Valid(Source source, const GameTable& game, const Options& options);
+  // A network of gridcade.nn, which has a convolution unless the observation is sparse.
+  static PolicySketch Saved(const GameTable& game, const FieldShape& field, const Options& options);
   // Empty unless the text starts with two lines of JSON.
   static std::optional<PolicySketch> Read(std::string_view text);
 

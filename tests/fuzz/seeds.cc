@@ -67,9 +67,17 @@ void WritePlay(char arena, const Options& options, int steps) {
 
 void WritePolicies(char arena, const Options& format) {
   const GameTable& game = *Arenas()[arena].game;
+  const std::string& obs = format.at("obs");
+  std::vector<PolicySketch> sketches;
+  if (obs != "rgb" && obs != "objects") {
+    const FieldShape field = MakeEngine(game.name, Arenas()[arena].options(), {})->field();
+    sketches.push_back(PolicySketch::Saved(game, field, format));
+  }
   using enum PolicySketch::Source;
   for (const auto source : {kShipped, kNativeLearner, kTorchLearner}) {
-    const PolicySketch sketch = PolicySketch::Valid(source, game, format);
+    if (obs == "sparse") sketches.push_back(PolicySketch::Valid(source, game, format));
+  }
+  for (const PolicySketch& sketch : sketches) {
     // This throws if the reader has changed, so that the target would only ever be refused.
     learn::ParsePolicy(sketch.File(), "a seed", game.description);
     Write("policy", arena + sketch.Text());
@@ -121,7 +129,7 @@ void WriteSeeds(char arena) {
     return SnapshotInput(arena, Playthrough(game.name, {}, seed).engine().Save(0));
   });
   for (const Options& format : Formats()) {
-    if (format.at("obs") == "sparse") WritePolicies(arena, Fitted(format, game));
+    WritePolicies(arena, Fitted(format, game));
   }
   WritePlay(arena, {}, kStepsOnBuiltInLevels);
   WritePlay(arena, late, kStepsOnBuiltInLevels);

@@ -27,6 +27,7 @@ CONSTANTS = {
     "kArrayAttribute": "XLA_FFI_AttrType_ARRAY",
     "kInt64": "XLA_FFI_DataType_S64",
     "kUint8": "XLA_FFI_DataType_U8",
+    "kFloat32": "XLA_FFI_DataType_F32",
     "kInvalidArgument": "XLA_FFI_Error_Code_INVALID_ARGUMENT",
     "kInternal": "XLA_FFI_Error_Code_INTERNAL",
 }

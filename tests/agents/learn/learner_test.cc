@@ -313,7 +313,8 @@ TEST(Learner, RefusesWhatItCannotDo) {
   expect_refusal({}, {{"memory", "20"}}, "memory is 20; it must be a multiple of 16");
   expect_refusal({}, {{"width", "100"}}, "multiple of 16");
   expect_refusal({}, {{"num_envs", "1000000"}, {"rollout_steps", "60000"}}, "GB");
-  expect_refusal({}, {{"width", "4096"}, {"stack", "8"}, {"hidden_width", "4096"}},
+  expect_refusal({},
+                 {{"width", "4096"}, {"stack", "8"}, {"hidden_width", "4096"}, {"memory", "512"}},
                  "GB, and the limit is 8; lower width");
   expect_refusal({{"obs", "packed"}}, {}, "needs sparse");
 

@@ -87,7 +87,7 @@ TEST_P(Trained, ADamagedFileIsRefused) {
   for (const char* shape : {"[-4]", "[64.5]", "[-1e30]"}) {
     expect_refusal(replaced("[64]", shape), "it is damaged");
   }
-  expect_refusal(replaced("\"format_version\":\"1\"", "\"format_version\":\"2\""), "upgrade");
+  expect_refusal(replaced("\"format_version\":\"1\"", "\"format_version\":\"3\""), "upgrade");
 }
 
 GRIDCADE_FOR_EVERY_GAME(Trained);

@@ -198,13 +198,14 @@ TEST_P(EitherNetwork, GradientsMatchFiniteDifferences) {
   const Gradient gradient = problem.Differentiate();
   double squares = 0;
   const std::span dense(gradient.dense(), problem.network.architecture().dense_size());
-  problem.network.Visit("", dense, [&](const std::string& name, auto, const float* slopes, auto) {
-    for (size_t at = 0; at < problem.Values(name).size(); ++at) {
-      squares += std::pow(slopes[at], 2);
-      if (at % 7 != 0 && name.ends_with(".weight") && name.find("norm") == name.npos) continue;
-      EXPECT_NEAR(slopes[at], problem.Slope(problem.Values(name)[at]), tolerance) << name << at;
-    }
-  });
+  problem.network.Visit(
+      "", dense, [&](const std::string& name, const auto&, const float* slopes, auto) {
+        for (size_t at = 0; at < problem.Values(name).size(); ++at) {
+          squares += std::pow(slopes[at], 2);
+          if (at % 7 != 0 && name.ends_with(".weight") && name.find("norm") == name.npos) continue;
+          EXPECT_NEAR(slopes[at], problem.Slope(problem.Values(name)[at]), tolerance) << name << at;
+        }
+      });
   ASSERT_EQ(gradient.features().size, 10);
   for (int place = 0; place < 10; ++place) {
     const Feature feature = gradient.features().features[place];
@@ -235,7 +236,7 @@ TEST_P(EitherNetwork, EveryKernelGivesThePortableGradientAndStep) {
     std::vector<float> means(size, 0.5F);
     std::vector<float> squares(size, 2.0F);
     std::vector<float> results(size);
-    kernels->adam({0.5F, 0.9F, 0.8F, 2, 0.1F, 3}, gradient.dense(), size, means.data(),
+    kernels->adam({0.5F, 0.1F, 0.2F, 2, 0.1F, 3, 0.01F}, gradient.dense(), size, means.data(),
                   squares.data(), results.data());
     results.insert(results.end(), gradient.dense(), gradient.dense() + size);
     for (Feature feature = 0; feature < kShape.num_features; ++feature) {
@@ -280,7 +281,7 @@ TEST(Policy, EvaluatesPaddedObservationsAfterATripThroughItsWeights) {
   std::vector<float> logits(kSamples * 3);
   std::vector<float> values(kSamples);
   const Policy copy(Network(problem.network.Weights()), Head::kActorCritic);
-  copy.Evaluate(obs, kLength, logits.data(), values.data());
+  copy.Evaluate({obs.data(), kSamples, kLength}, logits.data(), values.data());
   for (int i = 0; i < kSamples; ++i) {
     EXPECT_NEAR(logits[i * 3 + 2], problem.Outputs(i)[2], 1e-5);
     EXPECT_NEAR(values[i], problem.Outputs(i)[3], 1e-5);
@@ -288,8 +289,9 @@ TEST(Policy, EvaluatesPaddedObservationsAfterATripThroughItsWeights) {
 
   for (const Feature wrong : {-1, 12}) {
     obs.back() = wrong;
-    EXPECT_THAT([&] { copy.Evaluate(obs, kLength, logits.data(), values.data()); },
-                ThrowsMessage<std::invalid_argument>(HasSubstr("has features 0-11")));
+    EXPECT_THAT(
+        [&] { copy.Evaluate({obs.data(), kSamples, kLength}, logits.data(), values.data()); },
+        ThrowsMessage<std::invalid_argument>(HasSubstr("has features 0-11")));
   }
 }
 
