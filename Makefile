@@ -47,7 +47,7 @@ test-minatar: package .venv/group-test .venv/group-minatar
 
 # The part of test-integrations that CI runs.
 test-training: package .venv/group-test .venv/group-training
-	$(BIN)/pytest $(addprefix tests/python/,runs train experiments) tests/integrations/test_sb3.py
+	$(BIN)/pytest $(addprefix tests/python/,nn runs train experiments) tests/integrations/test_sb3.py
 
 test-jax: package
 	tools/side-venv .venv-jax --group jax
@@ -66,12 +66,14 @@ test-web: docs .venv/group-test .venv/group-browser
 	tools/install-packages chromium
 	$(BIN)/pytest tests/web $(WEB_TESTS)
 
-bench: build .venv/group-train
+bench: build .venv/group-training
 	build/gridcade_bench
 	$(BIN)/python bench/compare.py
 	$(BIN)/python bench/mixing.py
+	$(BIN)/python bench/network.py
 	tools/side-venv .venv-jax --group jax pgx pgx-minatar
 	.venv-jax/bin/python bench/scanning.py
+	.venv-jax/bin/python bench/jax_network.py
 	.venv-jax/bin/python bench/minatar_ports.py
 
 regenerate: build .venv/group-test .venv/group-training

@@ -1,103 +1,95 @@
-"""DQN (Mnih et al., 2015) with double Q-learning, as a learner. Needs ``gridcade[torch]``.
+"""DQN (Mnih et al., 2015) with MinAtar's network and settings. Needs ``gridcade[torch]``.
 
-    gridcade sweep breakout --learner python:dqn.train --steps 1e6 -o runs/dqn
+    gridcade sweep minatar --learner python:dqn.train --steps 1e6 --seeds 3 -o runs/dqn
     gridcade report runs/dqn --reference
 
-Run them in this file's folder. The first layer is an EmbeddingBag, which adds up one row of weights
-for each feature of a sparse observation.
+Run them in this file's folder. It plays one environment, and learns from a batch of 32 at every
+step. Its replay buffer holds packed observations, which are a fifth of the size of planes. Adam
+with no momentum is RMSProp, but for the centring that MinAtar's has.
 """
 
 import copy
-from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import from_numpy
 
 from gridcade.experiments import Run
+from gridcade.nn import Adam, Network, load
 
 STATE = "dqn.pt"
 
 
-def new_network(features: int, width: int, actions: int) -> nn.Module:
-    rows = nn.EmbeddingBag(features, width, mode="sum", padding_idx=0)
-    rows.weight.data *= 0.05
-    hidden = nn.Linear(width, width), nn.LayerNorm(width), nn.ReLU()
-    return nn.Sequential(rows, nn.LayerNorm(width), nn.ReLU(), *hidden, nn.Linear(width, actions))
-
-
 def train(
     run: Run,
-    learning_rate: float = 2e-3,
-    discount: float = 0.97,
-    num_envs: int = 128,
-    width: int = 64,
+    learning_rate: float = 2.5e-4,
+    discount: float = 0.99,
     buffer_size: int = 100_000,
-    batch_size: int = 256,
-    target_interval: int = 2048,
-    final_epsilon: float = 0.01,
-) -> Callable[[np.ndarray], Tensor]:
-    torch.set_num_threads(1)  # The network is too small to gain from more.
+    batch_size: int = 32,
+    first_update: int = 5000,
+    target_interval: int = 1000,
+    final_epsilon: float = 0.1,
+    exploring_steps: int = 100_000,
+) -> Network:
+    torch.set_num_threads(1)  # The batches are too small to gain from more.
     torch.manual_seed(run.seed)
-    envs = run.make_vec(num_envs, obs="sparse", reward="sign", autoreset_mode="SameStep")
-    num_actions = len(envs.action_names)
-    q = new_network(envs.num_features, width, num_actions)
-    optimiser = torch.optim.Adam(q.parameters(), fused=True)
+    env = run.make(obs="packed")
+    num_actions = len(env.action_names)
+    q = Network(env, num_actions)
+    optimiser = Adam(q.parameters(), learning_rate, betas=(0.0, 0.95), eps=0.01)
 
     first = 0
     if (run.folder / STATE).exists():  # The run was stopped. Its buffer fills again.
-        state = torch.load(run.folder / STATE)
-        q.load_state_dict(state["q"])
-        optimiser.load_state_dict(state["optimiser"])
-        first = state["step"]
+        weights, moments, first = torch.load(run.folder / STATE)
+        q.load_state_dict(weights)
+        optimiser.load_state_dict(moments)
     elif run.init_from:
-        q.load_state_dict(torch.load(run.init_from / STATE)["q"])
+        q.load_state_dict(load(run.init_from).state_dict())
     target = copy.deepcopy(q)
+    steps = first
 
-    @torch.no_grad()
-    def policy(obs: np.ndarray) -> Tensor:
-        return q(torch.from_numpy(obs)).argmax(1)
+    def save(path: Path) -> None:
+        torch.save((q.state_dict(), optimiser.state_dict(), steps), path)
 
-    def save(step: int, now: bool = False) -> None:
-        def state() -> dict[str, object]:
-            return {"q": q.state_dict(), "optimiser": optimiser.state_dict(), "step": step}
+    rng = np.random.default_rng([run.seed, first])
+    obs, _ = env.reset(seed=int(rng.integers(2**63)))
+    before, after = np.zeros((2, buffer_size, *obs.shape), obs.dtype)
+    actions = np.zeros((buffer_size, 1), np.int64)
+    rewards, discounts = np.zeros((2, buffer_size, 1), np.float32)
 
-        run.save(STATE, lambda path: torch.save(state(), path), now=now)
+    while steps < run.steps:
+        if steps % target_interval == 0:
+            target.load_state_dict(q.state_dict())
+            run.evaluate(steps, q)
+            run.save(STATE, save)
 
-    # The replay buffer has a row for each step of the batch, which writes straight into it.
-    obs = torch.from_numpy(envs.reset(seed=run.seed + first)[0])
-    shape = max(1, buffer_size // num_envs), num_envs
-    before, after = torch.zeros((2, *shape, obs.shape[1]), dtype=obs.dtype)
-    actions, rewards = torch.zeros(shape, dtype=torch.int64), torch.zeros(shape)
-    terminated, truncated = torch.zeros((2, *shape), dtype=torch.bool)
-
-    for count, step in enumerate(range(first, run.steps, num_envs)):
-        run.evaluate(step, policy)
-        save(step)
-
-        row, epsilon = count % shape[0], max(1 - 5 * step / run.steps, final_epsilon)
-        explores = torch.rand(num_envs) < epsilon
-        actions[row] = torch.where(
-            explores, torch.randint(num_actions, shape[1:]), policy(obs.numpy())
-        )
-        before[row] = obs
-        envs.step_into(actions[row], obs, rewards[row], terminated[row], truncated[row], after[row])
-        goes_on = ~(terminated[row] | truncated[row])  # The others have their final observation.
-        after[row, goes_on] = obs[goes_on]
-
-        drawn = tuple(torch.randint(n, [batch_size]) for n in (min(count + 1, shape[0]), num_envs))
+        row = (steps - first) % buffer_size
+        explored = min((steps - first_update) / exploring_steps, 1)
+        epsilon = 1 - (1 - final_epsilon) * explored
         with torch.no_grad():
-            later = target(after[drawn]).gather(1, q(after[drawn]).argmax(1, keepdim=True))[:, 0]
-            wanted = rewards[drawn] + discount * ~terminated[drawn] * later
-        taken = q(before[drawn]).gather(1, actions[drawn][:, None])[:, 0]
-        loss = nn.functional.smooth_l1_loss(taken, wanted)
-        optimiser.param_groups[0]["lr"] = learning_rate * (1 - step / run.steps)
+            action = int(rng.integers(num_actions) if rng.random() < epsilon else q(obs).argmax())
+        before[row], actions[row] = obs, action
+        obs, rewards[row], terminated, truncated, info = env.step(action)
+        after[row], discounts[row] = obs, 0 if terminated else discount
+        steps += 1
+        if terminated or truncated:
+            run.log_episodes(steps, [info["score"]])
+            obs, _ = env.reset()
+        if steps - first < first_update:
+            continue
+
+        drawn = (rng.random(batch_size) * min(steps - first, buffer_size)).astype(int)
+        with torch.no_grad():
+            later = target(after.take(drawn, 0)).numpy().max(1, keepdims=True)
+        wanted = from_numpy(rewards.take(drawn, 0) + discounts.take(drawn, 0) * later)
+        taken = q(before.take(drawn, 0)).gather(1, from_numpy(actions.take(drawn, 0)))
+        loss = torch.nn.functional.smooth_l1_loss(taken, wanted)
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
-        if step % target_interval < num_envs:
-            target.load_state_dict(q.state_dict())
-        run.log(step + num_envs, loss=loss, epsilon=epsilon)
+        if steps % 100 == 0:
+            run.log(steps, loss=loss)
 
-    save(run.steps, now=True)
-    return policy
+    run.save(STATE, save, now=True)
+    return q

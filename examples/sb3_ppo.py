@@ -12,7 +12,7 @@ import numpy as np
 from stable_baselines3 import PPO
 
 from gridcade.experiments import Run
-from gridcade.sb3 import SmallCNN, make_vec_env
+from gridcade.sb3 import FastCNN, make_vec_env
 
 
 def train(
@@ -28,7 +28,7 @@ def train(
         n_epochs=3,
         learning_rate=learning_rate,
         ent_coef=entropy_weight,
-        policy_kwargs={"features_extractor_class": SmallCNN},
+        policy_kwargs={"features_extractor_class": FastCNN},
         seed=run.seed,
         device=run.device,
     )

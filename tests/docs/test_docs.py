@@ -21,8 +21,8 @@ def blocks(page, language):
 
 
 def pages_with(examples):
-    # Three of these are run by the tests of that name, and a test below checks the baselines.
-    elsewhere = ("training", "jax", "integrations", "baselines")
+    # Four of these are run by the tests of their subject, and a test below checks the baselines.
+    elsewhere = ("training", "jax", "integrations", "network", "baselines")
     pages = [page for page in PAGES if examples(page) and page.stem not in elsewhere]
     return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
 

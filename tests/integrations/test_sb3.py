@@ -13,7 +13,7 @@ from stable_baselines3.common.vec_env import (
 )
 
 import gridcade
-from gridcade.sb3 import SmallCNN, make_vec_env
+from gridcade.sb3 import FastCNN, SmallCNN, make_vec_env
 
 SMALL_CNN = {"features_extractor_class": SmallCNN}
 
@@ -230,6 +230,17 @@ def test_the_extractor_gives_the_same_features_in_either_layout(game, options):
         features.append(SmallCNN(env.observation_space, 24)(obs))
     assert features[0].shape == (1, 24)
     torch.testing.assert_close(*features, atol=1e-3, rtol=1e-4)
+
+
+def test_the_fast_extractor_learns_from_stacked_frames_and_loads_again(tmp_path):
+    envs = VecFrameStack(make_vec_env("minatar_breakout", 16), 2)
+    fast = {"features_extractor_class": FastCNN, "features_extractor_kwargs": {"norm": True}}
+    model = PPO("CnnPolicy", envs, 1e-3, n_steps=64, batch_size=256, policy_kwargs=fast, seed=0)
+    model.learn(20_000).save(tmp_path / "model")
+    assert np.mean([episode["r"] for episode in model.ep_info_buffer]) > 1.5  # Random gets 0.5.
+    obs, again = envs.reset(), PPO.load(tmp_path / "model")
+    values = [one.policy.predict_values(torch.from_numpy(obs)) for one in (model, again)]
+    assert torch.equal(*values)
 
 
 def test_the_extractor_says_so_when_a_shape_fits_both_layouts():

@@ -49,14 +49,14 @@ def test_rejax_learns_to_eat_dots():
 
 
 def test_the_example_learns_breakout_with_a_run_for_each_seed(tmp_path):
-    main = runpy.run_path(str(ROOT / "examples/jax_ppo.py"))["main"]
-    main("breakout", tmp_path, steps=300_000, seeds=2)
-    runs = gridcade.experiments.report(tmp_path).settings["JAX PPO"]["breakout"]
+    main = runpy.run_path(str(ROOT / "examples/jax_pqn.py"))["main"]
+    main("minatar_breakout", tmp_path, steps=300_000, seeds=2)
+    runs = gridcade.experiments.report(tmp_path).settings["JAX PQN"]["minatar_breakout"]
     assert [len(run.curve) for run in runs] == [23, 23]
     assert len(list(tmp_path.glob("*/weights.npz"))) == 2
     means = [run.score for run in runs]
     assert len(set(means)) == 2
-    assert min(means) > 5 * gridcade.evaluate("breakout", "random").mean
+    assert min(means) > 5 * gridcade.evaluate("minatar_breakout", "random").mean
 
 
 def test_a_run_scores_a_policy_with_the_actions_of_its_gymnax_id(tmp_path):

@@ -40,6 +40,19 @@ def test_the_button_opens_a_replay_as_windows_saves_it(user, tmp_path):
     expect(user("game-title")).to_have_text("Pac-Man")
 
 
+@pytest.mark.parametrize("is_folder", [False, True])
+def test_a_saved_network_plays_as_it_does_natively(user, cli, is_folder, tmp_path):
+    (folder := tmp_path / "run").mkdir()
+    file = folder / "final-network.safetensors"
+    file.write_bytes((STORED / "0.4.0" / "network.safetensors").read_bytes())
+    cli("record", "--agent", file, "--seed", 4, "-o", tmp_path / "native.replay")
+    user.open(game="twinbee", agent="expert", seed=4)
+    user.drop(folder if is_folder else file)
+    expect(user("game-title")).to_contain_text("Breakout")
+    user.watch_to_the_end()
+    assert user.download("save-replay").read_bytes() == (tmp_path / "native.replay").read_bytes()
+
+
 @pytest.mark.parametrize("dropped", [CHECKPOINT, CHECKPOINT.parent], ids=["file", "folder"])
 def test_a_runs_policy_plays_its_own_game(user, cli, dropped, tmp_path):
     cli("record", "--agent", CHECKPOINT, "--seed", 4, "-o", tmp_path / "native.replay")

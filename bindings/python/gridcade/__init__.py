@@ -43,6 +43,6 @@ load_from_environment()
 
 def __getattr__(name: str) -> ModuleType:
     """These need an extra, so they are imported when they are first used."""
-    if name not in ("experiments", "pettingzoo", "train"):
+    if name not in ("experiments", "nn", "pettingzoo", "train"):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return importlib.import_module(f"{__name__}.{name}")

@@ -12,6 +12,9 @@ VERSION: str
 MAX_KEPT_ACTIONS: int
 HOW_TO_LOAD: str
 CHECKPOINT_VERSION: int
+POLICY_VERSION: int
+POLICY_FILES: list[str]
+XLA_CONV_DENSE: object
 SLAB_WIDTH: int
 EVALUATION_STEP_LIMIT: int
 MAX_PURE_CHOICES: int
@@ -248,8 +251,51 @@ class Memories:
     def __init__(self, count: int, /) -> None: ...
     def clear(self, rows: list[int], /) -> None: ...
 
+class Tape: ...
+
+class Layers:
+    def __init__(
+        self,
+        planes: Sequence[int],
+        layout: int,
+        num_features: int,
+        widths: Sequence[int],
+        outputs: int,
+        norm: bool,
+        filters: int,
+        kernel_size: int,
+        stride: int,
+        /,
+    ) -> None: ...
+    def parameters(self) -> dict[str, tuple[int, ...]]: ...
+    def forward(
+        self,
+        obs: int,
+        are_floats: bool,
+        size: int,
+        length: int,
+        weights: list[int],
+        outputs: int,
+        is_taped: bool,
+        threads: int,
+        /,
+    ) -> Tape | None: ...
+    def backward(
+        self, tape: Tape, weights: list[int], gradient: int, gradients: list[int], threads: int, /
+    ) -> None: ...
+
+def step_adam(
+    groups: Sequence[tuple[float, ...]],
+    tensors: Sequence[tuple[int, ...]],
+    max_norm: float,
+    threads: int,
+    /,
+) -> None: ...
+
 class Policy:
     def __init__(self, weights: dict[str, Array], /) -> None: ...
+    @staticmethod
+    def saved(content: bytes, name: bytes, /) -> Policy: ...
     @property
     def num_features(self) -> int: ...
     @property

@@ -22,9 +22,9 @@ from stable_baselines3.common.monitor import Monitor  # noqa: E402
 from stable_baselines3.common.preprocessing import is_image_space  # noqa: E402
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices  # noqa: E402
 
-from gridcade.sb3_cnn import SmallCNN  # noqa: E402
+from gridcade.sb3_cnn import FastCNN, SmallCNN  # noqa: E402
 
-__all__ = ["NativeVecEnv", "SmallCNN", "make_vec_env"]
+__all__ = ["FastCNN", "NativeVecEnv", "SmallCNN", "make_vec_env"]
 
 _PLAIN_KEYS = ("score", "lives", "stage")
 # Planes are no image to the library, and its wrappers are right for other arrays only like this.

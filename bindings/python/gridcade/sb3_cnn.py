@@ -1,9 +1,10 @@
-"""A convolutional extractor for Stable-Baselines3. `gridcade.sb3` exports it.
+"""Convolutional extractors for Stable-Baselines3. `gridcade.sb3` exports them.
 
 Saved models name this module, so it can't move.
 """
 
 import warnings
+from typing import Any
 
 import gymnasium as gym
 import numpy as np
@@ -13,17 +14,38 @@ from torch import nn
 
 from gridcade import _native
 from gridcade.catalogue.registry import make
+from gridcade.nn import Network
+from gridcade.nn.reading import Reading
 
 _SMALLEST_RGB_SIDE = 64
 
 
-class SmallCNN(BaseFeaturesExtractor):
-    """Two 3 x 3 convolutions and a linear layer, for planes of any size, stacked or not.
+class FastCNN(BaseFeaturesExtractor):
+    """A `gridcade.nn.Network` with no head, for planes of any size, stacked or not.
 
-    The default extractor needs at least 36 x 36 cells. Pass this one in ``policy_kwargs``, as
-    ``features_extractor_class``. Unless ``channels_last`` is given, the shape says which end
-    holds the planes.
+    Pass it in ``policy_kwargs``, as ``features_extractor_class``. Unless ``channels_last`` is
+    given, the shape says which end holds the planes. The other keywords are the network's.
     """
+
+    def __init__(
+        self,
+        observation_space: gym.spaces.Box,
+        features_dim: int = 128,
+        channels_last: bool | None = None,
+        **sizes: Any,
+    ) -> None:
+        super().__init__(observation_space, features_dim)
+        is_last = _is_channels_last(observation_space, channels_last)
+        reading = Reading.of_planes(observation_space.shape, is_last)
+        self.network = Network(reading, None, (features_dim,), **sizes)
+
+    def forward(self, observations: torch.Tensor) -> torch.Tensor:
+        features: torch.Tensor = self.network(observations)
+        return features
+
+
+class SmallCNN(BaseFeaturesExtractor):
+    """Two 3 x 3 convolutions and a linear layer, in ordinary PyTorch. Use it as `FastCNN`."""
 
     def __init__(
         self,
@@ -33,11 +55,7 @@ class SmallCNN(BaseFeaturesExtractor):
     ) -> None:
         super().__init__(observation_space, features_dim)
         shape = observation_space.shape
-        if len(shape) != 3:
-            raise ValueError(f"observations have shape {shape}; SmallCNN needs three axes")
-        self.channels_last = (
-            _is_channels_last(observation_space) if channels_last is None else channels_last
-        )
+        self.channels_last = _is_channels_last(observation_space, channels_last)
         if self.channels_last:
             shape = shape[2], *shape[:2]
         convolutions = nn.Sequential(
@@ -57,8 +75,12 @@ class SmallCNN(BaseFeaturesExtractor):
         return features
 
 
-def _is_channels_last(space: gym.spaces.Box) -> bool:
+def _is_channels_last(space: gym.spaces.Box, given: bool | None) -> bool:
     """The library's wrappers make new spaces, so only a shape and a dtype reach an extractor."""
+    if len(space.shape) != 3:
+        raise ValueError(f"observations have shape {space.shape}; the extractor needs three axes")
+    if given is not None:
+        return given
     a, b, c = space.shape
     first, last = _fit(a, (b, c)), _fit(c, (a, b))
     if first != last:
@@ -66,7 +88,7 @@ def _is_channels_last(space: gym.spaces.Box) -> bool:
     # By default, `gridcade.sb3` gives float32 planes last, and `gridcade.make` uint8 planes first.
     channels_last = bool(space.dtype == np.float32)
     warnings.warn(
-        f"the shape {space.shape} doesn't say which end holds the planes, so SmallCNN takes "
+        f"the shape {space.shape} doesn't say which end holds the planes, so the extractor takes "
         f"channels_last={channels_last}; give it in features_extractor_kwargs",
         stacklevel=3,
     )

@@ -9,6 +9,7 @@ import { withGame } from "./setup.js";
 // The readers of replays and levels have lower limits of their own.
 const MAX_MEBIBYTES = 128;
 const CHECKPOINT = "checkpoint.safetensors";
+const FINAL_NETWORK = "final-network.safetensors";
 
 /** @param {File} file */
 async function load(file) {
@@ -27,7 +28,7 @@ function checkpointIn(folder) {
     const refuse = () => reject(new Error(`the folder ${folder.name} has no ${CHECKPOINT}`));
     /** @param {FileSystemEntry} entry */
     const read = (entry) => /** @type {FileSystemFileEntry} */ (entry).file(resolve, reject);
-    folder.getFile(CHECKPOINT, {}, read, refuse);
+    folder.getFile(CHECKPOINT, {}, read, () => folder.getFile(FINAL_NETWORK, {}, read, refuse));
   });
 }
 

@@ -40,6 +40,7 @@ def test_the_same_actions_give_the_same_rollout(game):
     with torch.no_grad():
         for step in range(SIZES["rollout_steps"]):
             ours._step(step)
+        ours._shape_rewards()
         logits, values = ours.network(ours.obs.flatten(0, 1))
     assert rollout["ended"].any()
     for name in ("obs", "rewards", "ended", "end_values"):

@@ -309,17 +309,24 @@ class SparseNetwork(SparseNetwork):
 
 def test_the_dqn_example_learns_and_hands_on_its_weights(mine):
     shutil.copy(ROOT / "examples" / "dqn.py", mine)
-    given = {"learner": "python:mine.train", "max_episode_steps": 300}
-    first = train("breakout", "first", steps=150_000, **given)
+    quick = {"exploring_steps": 5000, "first_update": 1000, "learning_rate": 5e-3}
+    given = {"learner": "python:mine.train", "settings": quick | {"target_interval": 100}}
+    first = train("minatar_breakout", "first", steps=15_000, **given)
     assert first["mean"] > 5 * first["random"]
-    (second,) = sweep("breakout", "second", seeds=1, steps=256, init_from="first", **given)
-    assert result_in(second["folder"])["curve"][0][2] > 5 * first["random"]
+    second = train("minatar_breakout", "second", steps=256, init_from="first", **given)
+    assert second["mean"] == first["mean"]
     assert "init_from=first" in labels_in("first", "second")[1]
 
 
-@pytest.mark.parametrize("name", ["pqn", "recurrent_ppo"])
-def test_an_example_keeps_what_it_trained(name, mine):
+@pytest.mark.parametrize("name", ["pqn", "ppo"])
+def test_an_example_learns_and_its_run_is_an_agent(name, mine):
     shutil.copy(ROOT / "examples" / f"{name}.py", mine)
+    result = train("minatar_breakout", "run", learner="python:mine.train", steps=300_000)
+    assert gridcade.evaluate(None, "run").mean == result["mean"] > 5 * result["random"]
+
+
+def test_the_recurrent_example_keeps_what_it_trained(mine):
+    shutil.copy(ROOT / "examples/recurrent_ppo.py", mine)
     small = {"num_envs": 2, "rollout_steps": 2, "minibatches": 1}
     train(
         "breakout", "run", learner="python:mine.train", steps=4, settings=small, max_episode_steps=5

@@ -26,7 +26,8 @@ def checkpoint_in(agent: str) -> tuple[str, Path, str] | None:
     """The file that an agent's name holds, if any, with the text before and after its path."""
     name, after = split_epsilon(agent)
     path = name if _native.names_checkpoint(os.fsencode(name)) else name.partition(":policy=")[2]
-    file = Path(path, "checkpoint.safetensors") if os.path.isdir(path) else Path(path)
+    inside = [Path(path, each) for each in _native.POLICY_FILES]
+    file = next(filter(os.path.isfile, inside), inside[0]) if os.path.isdir(path) else Path(path)
     return (name.removesuffix(path), file, after) if path else None
 
 

@@ -25,7 +25,7 @@ def writable(path: PathLike) -> Path:
     target = Path(path).resolve()
     if not target.parent.is_dir():
         raise FileNotFoundError(f"can't write {path}: there is no folder {target.parent}")
-    if target.exists() and not target.is_file():
+    if os.fsdecode(path).endswith(("/", os.sep)) or (target.exists() and not target.is_file()):
         raise OSError(f"can't write {path}: it is not a regular file")
     if not os.access(target.parent, os.W_OK):
         raise PermissionError(f"can't write {path}: {target.parent} is not writable")

@@ -11,6 +11,7 @@ from gridcade._env.options import as_count, as_text
 from gridcade.aliases import AgentLike, PathLike, Policy
 from gridcade.players.functions import as_policy, find_function, options_of
 from gridcade.policies.options import options_for
+from gridcade.policies.saved import playable
 from gridcade.policies.stored import StoredPolicy
 from gridcade.schedule import Schedule
 from gridcade.text.player import Player
@@ -110,6 +111,7 @@ def _open_function(
     if isinstance(agent, str):
         name, epsilon = split_epsilon(agent)
         agent = find_function(name)
+    agent = playable(agent)
     own, is_player = options_of(agent), isinstance(agent, Player)
     obs = {**(own or {}), **given}.get("obs", "text" if is_player else None)
     if is_player and obs != "text":

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,10 +11,11 @@ import numpy as np
 
 from gridcade import _native
 from gridcade._support.extras import require
-from gridcade.aliases import Array
+from gridcade.aliases import Array, PathLike
 
-#: A folder's checkpoint is the first of these that it has. Format 1 has the second name.
-CHECKPOINTS = ("checkpoint.safetensors", "checkpoint.pt")
+#: A folder plays the first of these that it has. Checkpoint format 1 has the second name, and the
+#: last is for the network that a user's learner has returned.
+*CHECKPOINTS, FINAL_NETWORK = _native.POLICY_FILES
 #: The file in a run's folder that holds its plan.
 PLAN = "run.json"
 #: Only these learners write checkpoints.
@@ -30,6 +32,25 @@ class Contents(NamedTuple):
     #: The file's JSON says what was trained, and how.
     run: dict[str, Any]
     arrays: dict[str, Array]
+
+
+def policy_file_in(path: PathLike) -> Path:
+    """Takes the file itself, or its run's folder."""
+    files = [Path(path, name) for name in _native.POLICY_FILES] if os.path.isdir(path) else [path]
+    for file in filter(os.path.isfile, files):
+        return Path(file)
+    if _has_own_learner(Path(path)):
+        raise _native.BadFile(
+            f"{path} was trained by a learner of your own that has returned no Network, so only "
+            "your code can play it; give its policy as python:MODULE.FUNCTION"
+        )
+    raise _native.BadFile(f"there is no checkpoint at {path}")
+
+
+def _has_own_learner(folder: Path) -> bool:
+    with suppress(OSError, ValueError, AttributeError):
+        return json.loads((folder / PLAN).read_bytes()).get("learner_name") not in BUILT_IN_LEARNERS
+    return False
 
 
 def read_safetensors(file: Path) -> Contents:

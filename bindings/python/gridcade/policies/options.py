@@ -33,6 +33,12 @@ def options_for(
     return {name: "none" for name, value in overridden.items() if value == b"none"} | options
 
 
+def observation_in(game: str, options: Mapping[str, str]) -> dict[str, str]:
+    """Those of the options that say what a policy sees, and which actions it has."""
+    table = _native.option_table(game)
+    return {k: v for k, v in options.items() if k in table and table[k]["scope"] == "observation"}
+
+
 def without_task(game: str) -> str:
     """A task's game. Several games that are joined by ``+`` are never tasks."""
     return game if "+" in game else _native.game_of_task(game)

@@ -1,10 +1,8 @@
-"""Reads a checkpoint as far as playing it needs: its network, its game and its options."""
+"""Reads a checkpoint or a saved network as far as playing it needs."""
 
 import dataclasses
 import functools
-import json
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -15,9 +13,10 @@ from gridcade._env.options import without_bots
 from gridcade._support.extras import require
 from gridcade.aliases import Array, PathLike, Policy
 from gridcade.catalogue.loading import source_of
-from gridcade.policies.files import BUILT_IN_LEARNERS, CHECKPOINTS, PLAN, read_safetensors
+from gridcade.policies.files import policy_file_in, read_safetensors
 from gridcade.policies.native import NativePolicy
-from gridcade.policies.options import options_for
+from gridcade.policies.options import observation_in, options_for
+from gridcade.policies.saved import SavedPolicy
 
 if TYPE_CHECKING:
     from gridcade.policies.packed import PackedPolicy
@@ -42,6 +41,8 @@ class StoredPolicy:
     #: Some ``obs``, and the ``outputs`` that a PyTorch network gave for them. Its code may have
     #: been changed, and the weights alone don't show that.
     probe: dict[str, Array] = dataclasses.field(default_factory=dict)
+    #: A saved `gridcade.nn.Network` has this in place of a learner.
+    saved: SavedPolicy | None = None
 
     @functools.cached_property
     def game(self) -> str:
@@ -56,15 +57,7 @@ class StoredPolicy:
     @classmethod
     def load(cls: type[_Stored], path: PathLike) -> _Stored:
         """Takes the file or its run's folder. Loading runs no code from the file."""
-        files = [Path(path, name) for name in CHECKPOINTS] if Path(path).is_dir() else [Path(path)]
-        file = next((file for file in files if file.is_file()), None)
-        if file is None:
-            if _has_own_learner(Path(path)):
-                raise _native.BadFile(
-                    f"{path} was trained by a learner of your own, so only your code can play it; "
-                    "give its policy as python:MODULE.FUNCTION"
-                )
-            raise _native.BadFile(f"there is no checkpoint at {path}")
+        file = policy_file_in(path)
         try:
             return cls._read(file)
         except (_native.BadFile, ImportError, PermissionError):
@@ -108,7 +101,7 @@ class StoredPolicy:
         """Returns None if the network that was trained is not the built-in one."""
         try:
             policy = self._built_in_policy()
-            vars(policy)["options"] = self._observation()
+            vars(policy)["options"] = observation_in(self.game, self.options)
             return (
                 policy if not self.probe or self.fits(policy.outputs(self.probe["obs"])) else None
             )
@@ -124,6 +117,8 @@ class StoredPolicy:
         return outputs.shape == own.shape and np.allclose(outputs, own, rtol=0, atol=tolerance)
 
     def _built_in_policy(self) -> "NativePolicy | PackedPolicy":
+        if self.saved:
+            return self.saved
         about = _native.Environment(self.env_id, 1, without_bots(self.options)).describe()
         if self.options["obs"] == "sparse":
             network = _native.Policy(self.weights)
@@ -169,24 +164,13 @@ class StoredPolicy:
             )
         return options
 
-    def _observation(self) -> dict[str, str]:
-        table = _native.option_table(self.game).items()
-        names = [name for name, option in table if option["scope"] == "observation"]
-        return {name: self.options[name] for name in names if name in self.options}
-
     @staticmethod
     def _field(game: str, options: Mapping[str, str]) -> str | None:
         """The size of the planes. Sparse and common ones mean the same on a field of any size."""
-        if options["obs"] == "sparse" or "common" in options:
+        if options.get("obs") == "sparse" or "common" in options:
             return None
         about = _native.Environment(game, 1, without_bots(options)).describe()
         return f"{about['width']} x {about['shape'][1]} cells"
-
-
-def _has_own_learner(folder: Path) -> bool:
-    with suppress(OSError, ValueError, AttributeError):
-        return json.loads((folder / PLAN).read_bytes()).get("learner_name") not in BUILT_IN_LEARNERS
-    return False
 
 
 def _fields_in(file: Path) -> dict[str, Any]:
@@ -199,6 +183,9 @@ def _fields_in(file: Path) -> dict[str, Any]:
 
         return read_format_1(file)
     is_policy, version, run, arrays = read_safetensors(file)
+    if "network" in run:
+        saved = SavedPolicy(file.read_bytes(), str(file))
+        return {**run, "settings": {}, "learner": {}, "saved": saved}
     if is_policy:
         raise _native.BadFile(
             f"{file} is a policy, not a checkpoint; play it as trained:policy={file}"

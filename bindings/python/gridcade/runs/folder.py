@@ -1,5 +1,6 @@
 """A run's folder. Nothing in it is removed before what replaces it has been written."""
 
+import dataclasses
 import json
 import os
 import re
@@ -13,18 +14,22 @@ from typing import Any
 
 from gridcade import _native
 from gridcade._env.bots import checkpoint_in
-from gridcade._env.options import BOT_OPTIONS
+from gridcade._env.options import BOT_OPTIONS, without_bots
+from gridcade._support.extras import require
 from gridcade._support.files import DRAFTS, draft_beside, not_written, refuse_newer, replacing
-from gridcade.policies.files import CHECKPOINTS, PLAN
+from gridcade.policies.files import CHECKPOINTS, FINAL_NETWORK, PLAN
+from gridcade.policies.options import observation_in
+from gridcade.policies.saved import SavedNetwork
 from gridcade.runs.plan import Plan
 
 LOG, CURVE, RESULT, OUTPUT = "log.csv", "curve.png", "result.json", "output.txt"
 LOCK = ".lock"
 #: A run keeps under these names its copy of each checkpoint that an option names.
 BOTS = {name: f"{name}.safetensors" for name in BOT_OPTIONS}
-OUR_FILES = (PLAN, LOG, CURVE, RESULT, OUTPUT, LOCK)
+OUR_FILES = (PLAN, LOG, CURVE, RESULT, OUTPUT, LOCK, FINAL_NETWORK)
 EVENTS = re.compile(r"events\.out\.tfevents\.\d{10}")
 _KEPT = re.compile(r"finished-(\d+)")
+_RESCUED = "unplayable-network.pt"
 _PLAN_VERSION = 2
 _locks: weakref.WeakSet[_native.FolderLock] = weakref.WeakSet()
 
@@ -73,7 +78,8 @@ def has_work(folder: Path) -> bool:
 
 def has_state(folder: Path) -> bool:
     """Whether its learner has kept anything to go on from."""
-    return any(name != RESULT and not _KEPT.fullmatch(name) for name in _work_in(folder))
+    ends = RESULT, FINAL_NETWORK
+    return any(name not in ends and not _KEPT.fullmatch(name) for name in _work_in(folder))
 
 
 def _work_in(folder: Path) -> list[str]:
@@ -124,6 +130,24 @@ def write_plan(folder: Path, plan: Plan) -> None:
         draft.write_bytes(text.encode())
         for name in (CURVE, RESULT):
             (folder / name).unlink(missing_ok=True)
+
+
+def keep_network(folder: Path, plan: Plan, policy: Any) -> None:
+    """Keeps a `gridcade.nn.Network`, with the run's options and not those of its training."""
+    try:
+        network = SavedNetwork.of(policy)
+    except ValueError as error:
+        with replacing(folder / _RESCUED) as draft:
+            require("torch", "torch").save(policy.state_dict(), draft)
+        raise ValueError(f"{error}. Its state_dict() is in {folder / _RESCUED}") from None
+    if network is None:  # It would be that of an earlier end.
+        return (folder / FINAL_NETWORK).unlink(missing_ok=True)
+    options = without_bots(_native.single_options(plan.options))
+    options = options | observation_in(network.env_id, network.options)
+    content = dataclasses.replace(network, env_id=plan.env_id, options=options).as_bytes()
+    with replacing(folder / FINAL_NETWORK) as draft:
+        draft.write_bytes(content)
+    return None
 
 
 def keep_finished_run(folder: Path, steps: int) -> None:

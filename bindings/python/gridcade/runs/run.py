@@ -18,6 +18,7 @@ from gridcade.catalogue.loading import source_of
 from gridcade.catalogue.registry import make, make_vec
 from gridcade.env import Env
 from gridcade.players.functions import options_of
+from gridcade.policies.saved import playable
 from gridcade.runs import folder as files
 from gridcade.runs.arguments import Arguments, Resources, length_of
 from gridcade.runs.code import Code, LateImports
@@ -215,6 +216,7 @@ class Run:
         if not self.evaluation_is_due(step):
             return
         with CLOCK.stopped():
+            policy = playable(policy)
             for column, score in self._evaluator_of(policy).point(policy).items():
                 self._progress.open_entry.set(column, score)
         self._next_point = next_point_after(self.progress)
@@ -237,7 +239,10 @@ class Run:
         self._begin()
 
     def finish(self, policy: Callable[..., Any]) -> dict[str, Any]:
-        """Scores the final policy, closes the run, and returns what ``result.json`` then holds."""
+        """Scores the final policy, closes the run, and returns what ``result.json`` then holds.
+
+        A `gridcade.nn.Network` is kept in the folder, which is then an agent.
+        """
         if not callable(policy):
             raise TypeError(
                 f"the policy is {policy!r}; it must be a function from observations to actions"
@@ -257,7 +262,8 @@ class Run:
         self._saver.catch_up()
         with CLOCK.stopped():
             self._saver.write_log()  # It holds the length, if the policy should raise.
-            evaluator = self._evaluator_of(policy)
+            files.keep_network(self.folder, self.plan, policy)
+            evaluator = self._evaluator_of(policy := playable(policy))
             final = evaluator.final(policy)
             for column, scores in final.items():
                 progress.open_entry.set(column, scores["mean"])

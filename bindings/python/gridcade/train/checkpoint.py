@@ -30,6 +30,11 @@ class Checkpoint(Plan, StoredPolicy):
 
     @classmethod
     def _of(cls, fields: dict[str, Any]) -> "Checkpoint":
+        if "saved" in fields:
+            raise _native.BadFile(
+                f"{fields['saved'].name} is a saved network, not a checkpoint; only a learner of "
+                "your own can go on from it, with gridcade.nn.load"
+            )
         made = cls(**(_with_plain_log(fields) if "log" in fields else fields))
         settings = Settings(**ADDED_SETTINGS | made.settings)
         made.settings = settings.for_game(made.env_id, made.options).given

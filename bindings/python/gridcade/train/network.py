@@ -1,5 +1,6 @@
 """The policy and value networks in PyTorch, for sparse observations and for packed ones."""
 
+import functools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -12,6 +13,8 @@ from torch.autograd.function import once_differentiable
 from gridcade import _native
 from gridcade._env.packing import unpack
 from gridcade.aliases import Array
+from gridcade.nn.operation import Operation
+from gridcade.nn.reading import Form, Reading
 from gridcade.policies.packed import one_torch_thread as one_torch_thread
 
 
@@ -124,8 +127,20 @@ class SparseNetwork(nn.Module):
 
     def forward(self, obs: Tensor) -> tuple[Tensor, Tensor]:
         """The actions' logits, and the value."""
-        out = self.head(self.hidden((self.rows(obs) + self.bias).relu()).relu())
+        sizes = *self.rows.weight.shape, *self.head.weight.shape, obs.shape[-1]
+        out = _sparse_operation(*sizes)(self, obs, self._in_pytorch)
         return out[:, :-1], out[:, -1]
+
+    def _in_pytorch(self, obs: Tensor) -> Tensor:
+        out: Tensor = self.head(self.hidden((self.rows(obs) + self.bias).relu()).relu())
+        return out
+
+
+@functools.cache
+def _sparse_operation(
+    features: int, width: int, outputs: int, hidden: int, length: int
+) -> Operation:
+    return Operation(Reading(Form.SPARSE, (length,), (), features), (width, hidden), outputs)
 
 
 class Network(nn.Module):

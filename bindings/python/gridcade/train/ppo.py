@@ -43,11 +43,15 @@ class RewardScaler:
         self.moments = torch.zeros(3, dtype=torch.float64)  # The count, sum and sum of squares.
 
     def __call__(self, rewards: Tensor, ended: Tensor) -> Tensor:
-        returns = torch.empty(rewards.shape, dtype=torch.float64)
-        for step in range(len(rewards)):
-            returns[step] = self.returns * self.discount + rewards[step]
-            self.returns = returns[step] * ~ended[step]
-        self.moments += torch.stack([(returns**power).sum() for power in range(3)])
+        returns, kept, latest = (
+            rewards.numpy().astype(float),
+            (~ended).numpy(),
+            self.returns.numpy(),
+        )
+        for step in range(len(rewards)):  # NumPy's calls on short rows cost less than PyTorch's.
+            returns[step] += latest * self.discount
+            latest[:] = returns[step] * kept[step]
+        self.moments += torch.tensor([returns.size, returns.sum(), np.square(returns).sum()])
         count, total, squares = self.moments.tolist()
         spread: float = max(squares / count - (total / count) ** 2, 0) ** 0.5
         return rewards / (spread or 1)
@@ -116,6 +120,7 @@ class PPO:
         self.values = torch.zeros(settings.rollout_steps + 1, settings.num_envs)
         self.log_probs, self.end_values, self.rewards = torch.zeros((3, *shape))
         self.terminated, self.truncated, self.ended = torch.zeros((3, *shape), dtype=torch.bool)
+        self.lost_life = np.zeros(shape, bool)
 
     def _new_network(self, obs_shape: tuple[int, ...]) -> nn.Module:
         sizes = len(self.envs.action_names), self.settings.width, self.settings.hidden_width
@@ -130,56 +135,58 @@ class PPO:
         # Every update has a seed of its own, so the state needs no random generator.
         seed = np.random.SeedSequence([self.seed % 2**64, self.updates]).generate_state(1).item()
         self.random.manual_seed(seed)
+        settings, steps = self.settings, self.settings.rollout_steps
+        # The largest of the logits plus Gumbel noise is a draw from the policy. With a row for each
+        # action, these operations work on long vectors.
+        shape = steps, len(self.envs.action_names), settings.num_envs
+        noise = torch.rand(shape, generator=self.random).log_().neg_().log_().neg_()
+        logits = torch.empty(shape)
         scores: list[int] = []
         self.scored = []
-        self.obs[0] = self.obs[-1]
-        for step in range(self.settings.rollout_steps):
-            logits, self.values[step] = self._ask(self.obs[step])
-            log_probs = logits.log_softmax(1)
-            # The largest of the log probabilities plus Gumbel noise is a draw from the policy.
-            noise = -torch.rand(logits.shape, generator=self.random).log().neg().log()
-            self.actions[step] = actions = (log_probs + noise).argmax(1)
-            self.log_probs[step] = log_probs.gather(1, actions[:, None])[:, 0]
+        self.obs[0], self.end_values[:] = self.obs[-1], 0
+        for step in range(steps):
+            own, self.values[step] = self._ask(self.obs[step])
+            logits[step] = own.T
+            self.actions[step] = noise[step].add_(logits[step]).max(0).indices
             if self.expert and self._imitation_weight(self.progress):
                 self.expert_actions[step] = torch.from_numpy(self.expert.act())
             scores += self._step(step)
         self.values[-1] = self._ask(self.obs[-1])[1]
+        self.log_probs[:] = logits.log_softmax(1).gather(1, self.actions[:, None])[:, 0]
+        self._shape_rewards()
         return scores
+
+    def _shape_rewards(self) -> None:
+        """Applies the settings that say what a reward and a lost life count for."""
+        settings = self.settings
+        lost = torch.from_numpy(self.lost_life) & (not self.is_match)  # A match has no lives.
+        sizes = self.rewards.abs() ** settings.reward_power
+        self.rewards[:] = self.rewards.sign() * sizes - settings.life_cost * lost
+        nothing_follows = self.terminated | (lost & settings.life_ends_return)
+        self.ended[:] = nothing_follows | self.truncated
+        self.end_values[nothing_follows] = 0
 
     def scored_envs(self) -> list[int]:
         """Says which environment each score that `collect` returned came from."""
         return self.scored
 
     def _step(self, step: int) -> list[int]:
-        settings = self.settings
-        rewards, terminated, truncated = (
-            self.rewards[step],
-            self.terminated[step],
-            self.truncated[step],
-        )
-        info = self.envs.step_into(
-            self.actions[step], self.obs[step + 1], rewards, terminated, truncated, self.final_obs
-        )
-        final, finished = info.get("final_info", info), (terminated | truncated).numpy()
-        lost_life = torch.from_numpy(np.where(finished, final["lives"], info["lives"]) < self.lives)
-        lost_life &= not self.is_match  # The end of a match is no lost life.
+        terminated, truncated = self.terminated[step], self.truncated[step]
+        results = self.obs[step + 1], self.rewards[step], terminated, truncated, self.final_obs
+        info = self.envs.step_into(self.actions[step], *results)
+        final, cut_off = info.get("final_info", info), truncated.numpy()
+        finished = terminated.numpy() | cut_off
+        self.lost_life[step] = np.where(finished, final["lives"], info["lives"]) < self.lives
         self.lives = info["lives"]
-
-        rewards[:] = (
-            rewards.sign() * rewards.abs() ** settings.reward_power - settings.life_cost * lost_life
-        )
-        nothing_follows = terminated | (lost_life & settings.life_ends_return)
-        self.ended[step] = nothing_follows | truncated
-        self.end_values[step] = 0
-        if (cut_off := truncated & ~nothing_follows).any():
-            self.end_values[step, cut_off] = self._ask(self.final_obs[cut_off])[1]
-        over = finished & (truncated.numpy() | (final["lives"] == 0))  # The game is over.
+        if cut_off.any():
+            self.end_values[step, truncated] = self._ask(self.final_obs[truncated])[1]
+        over = finished & (cut_off | (final["lives"] == 0))  # A lost life may not end the game.
         self.scored += over.nonzero()[0].tolist()
         return list(final["score"][over].tolist())
 
     def learn(self, progress: float) -> dict[str, float]:
         """Trains on the rollout. ``progress`` runs from 0 to 1. Returns the mean losses."""
-        last_good = self.state()
+        last_good = [tensor.clone() for tensor in self._tensors().values()], self.optimiser.steps
         rewards = self.scale_rewards(self.rewards, self.ended)
         advantages = advantages_of(rewards, self.values, self.ended, self.end_values, self.settings)
         returns = advantages + self.values[:-1]
@@ -201,7 +208,9 @@ class PPO:
         with torch.no_grad():  # No loss has yet been computed with the last step's weights.
             answers = self._ask(self.obs[-1])
         if not all(numbers.isfinite().all() for numbers in (means, *answers)):
-            self.load_state(last_good)
+            for tensor, before in zip(self._tensors().values(), last_good[0], strict=True):
+                tensor.copy_(before)
+            self.optimiser.steps = last_good[1]
             raise _native.Diverged(
                 f"learning diverged after {self.updates} updates, and the weights are the last "
                 "good ones; start a new run with a lower learning_rate"
@@ -227,26 +236,29 @@ class PPO:
         order = torch.randperm(count, generator=self.random)
         if self.settings.sample_share == 1:
             return order
-        places = (order.double() + torch.rand(1, generator=self.random)) * len(priorities) / count
-        return torch.searchsorted(priorities.double().cumsum(0)[:-1], places)
+        places = torch.arange(count).double() + torch.rand(1, generator=self.random)
+        ends = priorities.double().cumsum(0)[:-1]
+        return torch.searchsorted(ends, places * len(priorities) / count)[order]
 
     def _descend(self, progress: float, obs: Tensor, *columns: Tensor) -> Tensor:
         actions, old, advantages, returns, weights, expert_actions = columns
         settings = self.settings
         logits, values = self.network(obs)
-        log_probs = logits.log_softmax(1)
-        ratio = (log_probs.gather(1, actions[:, None])[:, 0] - old).exp()
+        log_probs = logits.T.log_softmax(0)  # It has a row for each action.
+        ratio = (log_probs.gather(0, actions[None])[0] - old).exp()
         clipped = ratio.clamp(1 - settings.clip_range, 1 + settings.clip_range)
         policy_loss = -torch.min(ratio * advantages, clipped * advantages)
         value_loss = (values - returns).square()
-        entropy = -(log_probs.exp() * log_probs).sum(1)
-        imitation_weight = self._imitation_weight(progress)
-        imitation_loss = -log_probs.gather(1, expert_actions[:, None])[:, 0] * (
-            imitation_weight > 0
-        )
-        loss = policy_loss + settings.value_weight * value_loss - settings.entropy_weight * entropy
+        entropy = -(log_probs.exp() * log_probs).sum(0)
+        loss = policy_loss + settings.value_weight * value_loss
         # The entropy's gradient vanishes as a policy becomes certain, but the barrier's does not.
-        loss += imitation_weight * imitation_loss - settings.barrier_weight * log_probs.mean(1)
+        loss -= settings.barrier_weight * log_probs.mean(0)
+        if settings.entropy_weight:
+            loss -= settings.entropy_weight * entropy
+        imitation_loss = torch.zeros_like(loss)
+        if imitation_weight := self._imitation_weight(progress):
+            imitation_loss = -log_probs.gather(0, expert_actions[None])[0]
+            loss += imitation_weight * imitation_loss
 
         self.network.zero_grad()
         (weights * loss).mean().backward()
