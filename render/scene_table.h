@@ -1,6 +1,8 @@
 // A game's scene as a table of functions, which is how the renderer knows it.
 #pragma once
 
+#include <span>
+
 #include "envs/core/registry.h"
 #include "render/scene.h"
 
@@ -23,10 +25,13 @@ inline const SceneTable& SceneOf(const Description& game) {
 }
 
 // A plane writer that draws the gauges and ignores the planes.
-struct GaugeWriter : FocusFinder {
+struct GaugeWriter {
   render::RgbObs& image;
   int count;
 
+  void Cell(int /*channel*/, int /*x*/, int /*y*/) {}
+  void Rows(int /*channel*/, std::span<const BitRow> /*rows*/, int /*top*/ = 0) {}
+  void Focus(int /*x*/, int /*y*/) {}
   void Gauge(int gauge, int value, int max) { image.Gauge(gauge, count, value, max); }
 };
 
@@ -41,7 +46,7 @@ SceneTable SceneTableFor() {
   table.rgb_obs_size = [](const FieldShape& field) { return GameScene::RgbObsSize(field); };
   table.paint = [](const void* state, render::RgbObs& image) {
     GameScene::Paint(StateAt<G>(state), image);
-    GaugeWriter gauges = {{}, image, static_cast<int>(G::kDescription.gauges.size())};
+    GaugeWriter gauges = {image, static_cast<int>(G::kDescription.gauges.size())};
     G::Observe(StateAt<G>(state), gauges);
   };
   return table;
