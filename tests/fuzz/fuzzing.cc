@@ -22,8 +22,9 @@ constexpr int kStepsPerDrawing = 64;
 constexpr int kStepsPerCheck = 8;
 constexpr int kStepsPerNewAction = 4;
 
+[[maybe_unused]] const bool kHasBots = (OfferBots(), true);
+
 std::vector<Arena> FindArenas() {
-  OfferBots();
   const std::string page = ReadFile(GRIDCADE_DOCS "/level-files.md", 1 << 20);
   std::vector<Arena> arenas;
   for (const GameTable& game : AllGames()) {

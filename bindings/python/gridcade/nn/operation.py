@@ -80,7 +80,7 @@ class Operation:
             weights.append(tensor)
         if not torch.is_grad_enabled():
             return self.forward(obs, weights, False)[0]
-        outputs: Tensor = _apply((self, obs, in_pytorch), *weights)
+        outputs: Tensor = _Function.apply((self, obs, in_pytorch), *weights)
         return outputs
 
     def forward(
@@ -149,6 +149,11 @@ def _is_traced() -> bool:
 
 
 class _Function(torch.autograd.Function):
+    @classmethod
+    def apply(cls, *inputs: Any) -> Any:
+        """PyTorch's own first prepares for `torch.func`, which never gets this far."""
+        return super(torch.autograd.Function, cls).apply(*inputs)  # type: ignore[misc]
+
     @staticmethod
     def forward(ctx: Any, call: Any, *weights: Tensor) -> Tensor:
         operation, obs, in_pytorch = call
@@ -159,7 +164,7 @@ class _Function(torch.autograd.Function):
         return outputs  # type: ignore[no-any-return]
 
     @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Any, ...]:
         weights = ctx.saved_tensors
         operation, tape, obs, version, in_pytorch = ctx.kept
         # A loss that is kept for a log keeps `ctx` too.
@@ -172,7 +177,3 @@ class _Function(torch.autograd.Function):
         wanted = [one for one in weights if one.requires_grad]
         found = iter(torch.autograd.grad(in_pytorch(obs), wanted, gradient, create_graph=True))
         return None, *(next(found) if one.requires_grad else None for one in weights)
-
-
-# `Function.apply` first prepares for `torch.func`, which never gets this far.
-_apply: Any = super(torch.autograd.Function, _Function).apply

@@ -126,12 +126,13 @@ class SparseNetwork(nn.Module):
             nn.init.zeros_(zero)
 
     def forward(self, obs: Tensor) -> tuple[Tensor, Tensor]:
-        """The actions' logits, and the value."""
+        """The actions' logits, and the value. To compute something else, call only PyTorch."""
         sizes = *self.rows.weight.shape, *self.head.weight.shape, obs.shape[-1]
         out = _sparse_operation(*sizes)(self, obs, self._in_pytorch)
         return out[:, :-1], out[:, -1]
 
     def _in_pytorch(self, obs: Tensor) -> Tensor:
+        """Does what the native operation does, where that can't run."""
         out: Tensor = self.head(self.hidden((self.rows(obs) + self.bias).relu()).relu())
         return out
 
