@@ -223,6 +223,9 @@ void Rectify(const Matrix& matrix, uint64_t* masks) {
   const int rows = matrix.rows;
   const int width = matrix.stride();
   float* values = matrix.values;
+  // A NaN spreads to the padding, which has no weights to be multiplied by.
+  const uint64_t last_columns =
+      ~uint64_t{0} >> (MasksFor(matrix.columns) * kMaskBits - matrix.columns);
   const auto rectify = [&](int count) {
     uint64_t mask = 0;
     GRIDCADE_UNROLL
@@ -237,6 +240,7 @@ void Rectify(const Matrix& matrix, uint64_t* masks) {
   for (int row = 0; row < rows; ++row) {
     for (int whole = 0; whole < width / kMaskBits; ++whole) rectify(kMaskBits);
     if (width % kMaskBits != 0) rectify(width % kMaskBits);
+    masks[-1] &= last_columns;
   }
 }
 

@@ -242,6 +242,15 @@ TEST(Convolution, EveryKernelAgreesAndAPolicyGivesTheSameBitsWithEach) {
   }
 }
 
+// The sanitizers would show a read or a write beyond a layer's weights.
+TEST(Convolution, ANanReachesTheOutputsAndNoOtherMemory) {
+  for (int seed = 300; seed < 340; ++seed) {
+    Case one(seed);
+    one.weights["conv.bias"][0] = NAN;
+    EXPECT_TRUE(std::isnan(one.Run(one.cells, PlanesLayout::kChannelsLast)[0][0])) << seed;
+  }
+}
+
 TEST(Convolution, RefusesACellThatIsNeitherZeroNorOne) {
   using enum PlanesLayout;
   const Case one(1, 600);
