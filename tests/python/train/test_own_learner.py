@@ -22,6 +22,7 @@ from gridcade.train.own_learner import OwnLearner
 
 ROOT = Path(__file__).parents[3]
 SHORT = ["--steps", 100, "--set", "max_episode_steps=30"]
+SWEEP = ["sweep", "pacman", "--learner", "python:mine.train", *SHORT, "-o", "runs"]
 LEARNER = """
 from pathlib import Path
 from typing import Literal
@@ -77,17 +78,7 @@ def test_its_parameters_are_its_settings(cli):
 
 
 def test_a_sweep_neither_skips_nor_pools_runs_from_before_an_edit(mine, cli):
-    words = [
-        "sweep",
-        "pacman",
-        "--learner",
-        "python:mine.train",
-        "--seeds",
-        2,
-        *SHORT,
-        "-o",
-        "runs",
-    ]
+    words = [*SWEEP, "--seeds", 2]
 
     def statuses():
         return [run["status"] for run in json.loads(cli(*words, "--json"))["runs"]]
@@ -269,17 +260,7 @@ def train(run: "Run", config: Config, other=Config(1, 2), rounding=round):
 
 
 def test_options_are_varied_and_shown(cli):
-    words = [
-        "sweep",
-        "pacman",
-        "--learner",
-        "python:mine.train",
-        "--seeds",
-        1,
-        *SHORT,
-        "-o",
-        "runs",
-    ]
+    words = [*SWEEP, "--seeds", 1]
     cli(*words, "--vary", "view=15,7", "--vary", "ghosts=4")
     assert labels_in("runs") == [f"mine, ghosts=4, max_episode_steps=30, view={n}" for n in (7, 15)]
     assert "it is set for every run" in cli(*words, "--vary", "max_episode_steps=9", status=2)

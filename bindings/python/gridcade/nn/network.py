@@ -10,7 +10,6 @@ import torch
 from torch import Tensor, nn
 
 from gridcade import _native
-from gridcade._support.files import replacing
 from gridcade.aliases import PathLike, Policy
 from gridcade.nn.environments import Task, reading_of
 from gridcade.nn.operation import KNOWN_LAYERS, Convolution, Operation, Places
@@ -100,9 +99,7 @@ class Network(nn.Module):
 
         It is an agent if there is an output for each action, or those and then a value.
         """
-        content = self._as_saved().as_bytes()
-        with replacing(path) as draft:
-            draft.write_bytes(content)
+        self._as_saved().save(path)
 
     def _as_saved(self) -> SavedNetwork:
         operation, reading, weights = self._operation, self._operation.reading, self.state_dict()

@@ -4,10 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from gridcade import _native
-from gridcade._env.options import as_text, without_bots
-
-#: These blank a part of an observation, and change neither its shape nor the actions.
-_BLANKING = ("hide", "flicker")
+from gridcade._env.options import BLANKING_OPTIONS, as_text, without_bots
 
 
 def options_for(
@@ -27,7 +24,7 @@ def options_for(
     options = _native.canonical_options(game, overridden)
     for name, option in _native.option_table(game).items():
         value, wanted = (one.get(name, option["default"]) for one in (options, needed))
-        if value != wanted and option["scope"] == "observation" and name not in _BLANKING:
+        if value != wanted and option["scope"] == "observation" and name not in BLANKING_OPTIONS:
             raise ValueError(f"{name} is {value}, but {whose} needs {wanted}")
     # An evaluation has a step limit unless it is told to have none.
     return {name: "none" for name, value in overridden.items() if value == b"none"} | options

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from gridcade import _native
-from gridcade.aliases import Array
+from gridcade._support.files import replacing
+from gridcade.aliases import Array, PathLike
 from gridcade.policies.files import safetensors_of
 from gridcade.policies.native import NativePolicy
 from gridcade.policies.options import observation_in
@@ -33,6 +34,11 @@ class SavedNetwork:
     def as_bytes(self) -> bytes:
         run = {"env_id": self.env_id, "options": self.options, "network": self.sizes}
         return safetensors_of(self.arrays, run, "gridcade policy", _native.POLICY_VERSION)
+
+    def save(self, path: PathLike) -> None:
+        content = self.as_bytes()
+        with replacing(path) as draft:
+            draft.write_bytes(content)
 
     def policy(self) -> "SavedPolicy":
         return SavedPolicy(self.as_bytes(), "the network")

@@ -16,7 +16,7 @@ from gridcade.catalogue.loading import source_of
 from gridcade.policies.files import policy_file_in, read_safetensors
 from gridcade.policies.native import NativePolicy
 from gridcade.policies.options import observation_in, options_for
-from gridcade.policies.saved import SavedPolicy
+from gridcade.policies.saved import PREFIX, SavedPolicy
 
 if TYPE_CHECKING:
     from gridcade.policies.packed import PackedPolicy
@@ -51,8 +51,7 @@ class StoredPolicy:
     @property
     def weights(self) -> dict[str, Array]:
         """The network's arrays, by the names that PyTorch gives them."""
-        prefix = "network."
-        return {k.removeprefix(prefix): v for k, v in self.learner.items() if k.startswith(prefix)}
+        return {k.removeprefix(PREFIX): v for k, v in self.learner.items() if k.startswith(PREFIX)}
 
     @classmethod
     def load(cls: type[_Stored], path: PathLike) -> _Stored:

@@ -144,9 +144,7 @@ def keep_network(folder: Path, plan: Plan, policy: Any) -> None:
         return (folder / FINAL_NETWORK).unlink(missing_ok=True)
     options = without_bots(_native.single_options(plan.options))
     options = options | observation_in(network.env_id, network.options)
-    content = dataclasses.replace(network, env_id=plan.env_id, options=options).as_bytes()
-    with replacing(folder / FINAL_NETWORK) as draft:
-        draft.write_bytes(content)
+    dataclasses.replace(network, env_id=plan.env_id, options=options).save(folder / FINAL_NETWORK)
     return None
 
 
