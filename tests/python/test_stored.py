@@ -40,9 +40,9 @@ def test_a_replay_verifies_and_its_snapshot_and_pickle_go_on_to_the_same_end(pat
         restored = gridcade.make(replay.game, **replay.options)
         restored.set_state(snapshot)
     pickled = path.with_suffix(".pickle").read_bytes()
-    if b"PCG64" in pickled and np.__version__.startswith("1."):
-        pytest.skip("NumPy 1 can't open a random generator that NumPy 2 has pickled")
-    for env in (restored, pickle.loads(pickled)):
+    # NumPy 1 can't open a random generator that NumPy 2 has pickled.
+    too_old = b"PCG64" in pickled and np.__version__.startswith("1.")
+    for env in [restored] if too_old else [restored, pickle.loads(pickled)]:
         for action in replay.actions[len(replay.actions) // 2 :]:
             info = env.step(action)[4]
         assert np.ravel(info["score"])[0] == replay.score > 0
