@@ -16,9 +16,7 @@ import gridcade
 from gridcade.experiments import report
 
 DOCS = Path(__file__).parents[1] / "docs"
-BASELINES = (
-    "eval --agent random,noop,planner,medium,trained,expert:epsilon=0.1,expert --episodes 100"
-)
+BASELINES = "eval --agent random,planner,medium,trained,expert:epsilon=0.1,expert --episodes 100"
 MINATAR_AGENTS = ("random", "planner", "medium", "trained", "expert")
 LEARNERS = {"reference": "native PPO", "reference PQN": "native PQN", "reference CNN": "native CNN"}
 SEARCH = "eval --agent search --episodes 20"
