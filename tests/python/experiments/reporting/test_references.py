@@ -9,6 +9,12 @@ from gridcade.experiments import report
 from gridcade.train import Settings, train
 
 MINATAR = gridcade.games("minatar")
+FEWER_SEEDS = {
+    "reference PQN": 3,
+    "reference PQN, 100M steps": 3,
+    "reference PyTorch DQN, 1M steps": 3,
+    "reference PyTorch DQN, 5M steps": 1,
+}
 
 
 def imported(folder, *runs):
@@ -49,7 +55,7 @@ def test_another_protocols_reference_never_stands_in(tmp_path):
     made = imported(tmp_path, ("Breakout-MinAtar", 2_000_000), ("MinAtar/Asterix-v1", 5_000_000))
     assert budgets(made) == {
         ("reference CNN", "minatar_breakout_gymnax", 1),
-        ("reference CNN", "minatar_asterix_minimal", 4),
+        ("reference CNN", "minatar_asterix_minimal", 5),
     }
     with pytest.raises(ValueError, match="no reference results for capture"):
         report("capture", reference=True)
@@ -81,11 +87,21 @@ def test_every_game_has_each_learner_at_each_budget_with_todays_settings(family)
         assert list(games) == names
         for game, runs in games.items():
             assert [run.seed for run in runs] == [*range(len(runs))]
-            assert len(runs) in ((1, 3) if "DQN" in label else (3, 5) if "PQN" in label else (5,))
+            assert len(runs) == FEWER_SEEDS.get(label, 5)
             for plan in (run.plan for run in runs if "PyTorch" not in label):
                 defaults = Settings(**plan.given_settings).for_game(game, {}, plan.length)
                 assert {*plan.given} <= {"algorithm", "network"}
                 assert plan.settings == defaults.given, "run it again"
+
+
+@pytest.mark.parametrize("family", ["minatar", "minatar-minimal", "minatar-gymnax"])
+def test_the_cnn_has_the_usual_budgets_under_every_protocol(family):
+    found = budgets(report(family, reference=True))
+    assert found >= {
+        (f"reference CNN, {steps}M steps", game, steps)
+        for game in gridcade.games(family)
+        for steps in (1, 5, 10)
+    }
 
 
 @pytest.mark.parametrize("task", gridcade.games("memory"))
