@@ -38,10 +38,10 @@ def test_space_pauses_after_a_click_on_a_game(visitors):
     expect(user("pause-label")).to_have_text("Go on")
 
 
-def test_every_built_in_agent_can_be_chosen(user, cli):
+def test_every_built_in_agent_but_medium_can_be_chosen(user, cli):
     listed = [agent["name"] for agent in json.loads(cli("list", "--json"))["agents"]]
     names = [name.split("[")[0].split(":")[0] for name in listed]
-    names = names[: names.index("python")]
+    names = [name for name in names[: names.index("python")] if name != "medium"]
     user.open(game="capture", agent="search")
     assert user("agent").locator("option:enabled").all_inner_texts() == names
     for name in names:
@@ -50,6 +50,12 @@ def test_every_built_in_agent_can_be_chosen(user, cli):
         user("step").click()
         expect(user("step-count")).to_have_text("1")
         expect(user("agent")).to_have_value(name)
+
+
+@pytest.mark.parametrize("agent", ["medium", "medium:epsilon=0.1"])
+def test_a_link_to_medium_says_where_to_watch_it(agent, user):
+    user.open(game="pacman", agent=agent)
+    expect(user("message-text")).to_contain_text("gridcade watch pacman --agent medium")
 
 
 def test_a_game_without_a_greedy_player_does_not_offer_one(user):

@@ -15,6 +15,11 @@ async function episodeOf({ mode, seed, options, agent, replay, ...setup }) {
   const game = core.findGame(setup.game);
   if (mode === "draw" && !game.hasLevelFiles) throw new Error(`${game.name} has no level files`);
   const request = { game: game.name, seed, options, agent: mode === "watch" ? agent : undefined };
+  if (game.players === 1 && request.agent?.split(":")[0] === "medium") {
+    throw new Error(
+      `this page has no medium agent; run gridcade watch ${game.name} --agent medium`,
+    );
+  }
   if (game.players === 1 && !needsPolicy(request.agent ?? "")) return core.Episode.start(request);
   return core.Episode.start({ ...request, policy: setup.policy ?? (await shippedPolicy(game)) });
 }
