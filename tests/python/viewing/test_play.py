@@ -34,6 +34,24 @@ def display():
 
 
 @needs_x
+@pytest.mark.parametrize("driver", ["x11", "offscreen"])
+def test_a_window_loads_no_opengl_whose_llvm_crashes_pytorchs_triton(driver, display):
+    source = """
+import os, gridcade
+env = gridcade.make("shooter", render_mode="human")
+env.reset(seed=0)
+env._window._window.size = (300, 200)
+env.step(0)
+env.step(0)
+assert "SDL_FRAMEBUFFER_ACCELERATION" not in os.environ
+assert not [line for line in open("/proc/self/maps") if "libGL" in line or "libEGL" in line]
+"""
+    variables = display | {"SDL_VIDEODRIVER": driver}
+    done = subprocess.run([sys.executable, "-c", source], env=variables, timeout=120)
+    assert done.returncode == 0
+
+
+@needs_x
 def test_arrows_and_space_play_s_starts_again_and_escape_leaves(command, display, tmp_path):
     path = tmp_path / "a.replay"
     names = gridcade.make("shooter").action_names

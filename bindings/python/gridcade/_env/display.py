@@ -1,6 +1,8 @@
 """pygame's one display and one event queue, which all windows in a process share, ours or not."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 # Nobody may ever read other libraries' events, and a full queue would drop ours.
@@ -28,6 +30,11 @@ def open_window(pygame: Any, title: str, size: tuple[int, int]) -> Any:
     pygame.event.set_blocked(blocked)
     pygame.event.set_allowed(allowed)
     window = pygame.Window(title, size, resizable=True)
+    # SDL would draw with OpenGL, and Mesa's LLVM then crashes the import of Triton that PyTorch
+    # makes for its first optimiser. These drivers can draw without it. SDL chooses only once.
+    if pygame.display.get_driver() in ("x11", "offscreen"):
+        with _hint("SDL_FRAMEBUFFER_ACCELERATION", "0"):
+            window.get_surface()
     _inboxes[window] = []
     return window
 
@@ -64,19 +71,26 @@ def take_events(pygame: Any, window: Any) -> list[Any]:
     return events
 
 
-def _start(pygame: Any) -> bool:
-    """Returns whether a window would be seen."""
-    # Otherwise SDL turns SIGTERM into an event, for the rest of the process's life.
-    hint = "SDL_NO_SIGNAL_HANDLERS"
-    inherited = hint in os.environ
-    os.environ.setdefault(hint, "1")
+@contextmanager
+def _hint(name: str, value: str) -> Iterator[None]:
+    """Sets one of SDL's variables for a while, unless the user has."""
+    inherited = name in os.environ
+    os.environ.setdefault(name, value)
     try:
-        pygame.display.init()
-    except pygame.error:
-        return False
+        yield
     finally:
         if not inherited:
-            del os.environ[hint]
+            del os.environ[name]
+
+
+def _start(pygame: Any) -> bool:
+    """Returns whether a window would be seen."""
+    try:
+        # Otherwise SDL turns SIGTERM into an event, for the rest of the process's life.
+        with _hint("SDL_NO_SIGNAL_HANDLERS", "1"):
+            pygame.display.init()
+    except pygame.error:
+        return False
     # With no display, SDL falls back to a driver that shows nothing.
     return pygame.display.get_driver() not in ("offscreen", "dummy")
 
