@@ -141,7 +141,7 @@ def test_a_bad_checkpoint_is_refused_without_running_its_code(run, tmp_path):
             lambda: safetensors.numpy.save_file({"w": np.zeros(1)}, path),
             "not a Gridcade checkpoint",
         ),
-        (lambda: safetensors.numpy.save_file({}, path, newer), "upgrade Gridcade"),
+        (lambda: safetensors.numpy.save_file({"w": np.zeros(1)}, path, newer), "upgrade Gridcade"),
     ]
     for whole in (good.read_bytes(), RELEASED.read_bytes()):
         middle = len(whole) // 2
