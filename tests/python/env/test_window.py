@@ -6,8 +6,6 @@ import sys
 
 import pytest
 
-import gridcade
-
 OPENING = """
 import os
 os.environ.update(SDL_VIDEODRIVER="dummy", PYGAME_HIDE_SUPPORT_PROMPT="1")
@@ -86,19 +84,17 @@ print(theirs is None or theirs.title == "theirs")
     assert python(source) == "True"
 
 
-def test_gymnasiums_play_finds_the_keys(monkeypatch):
-    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
-    import pygame
-    from gymnasium.utils.play import play
-
-    env = gridcade.make("shooter", render_mode="rgb_array")
-    presses = [pygame.K_UP, pygame.K_LEFT, pygame.K_SPACE]
-    taken = []
-
-    def after_step(before, after, action, *rest):
-        taken.append(env.action_names[action])
-        key = {"key": presses.pop(0)} if presses else {}
-        pygame.event.post(pygame.event.Event(pygame.KEYDOWN if key else pygame.QUIT, key))
-
-    play(env, fps=1000, callback=after_step, seed=0)
-    assert taken == ["noop", "up", "up_left", "up_left_fire"]
+def test_gymnasiums_play_finds_the_keys(python):
+    """In a process of its own, since Gymnasium's window may load OpenGL, which crashes Triton."""
+    source = f"""{OPENING}
+from gymnasium.utils.play import play
+one.close(), two.close()
+env = gridcade.make("shooter", render_mode="rgb_array")
+presses = [pygame.K_UP, pygame.K_LEFT, pygame.K_SPACE]
+def after_step(before, after, action, *rest):
+    print(env.action_names[action])
+    key = dict(key=presses.pop(0)) if presses else dict()
+    pygame.event.post(pygame.event.Event(pygame.KEYDOWN if key else pygame.QUIT, key))
+play(env, fps=1000, callback=after_step, seed=0)
+"""
+    assert python(source).split() == ["noop", "up", "up_left", "up_left_fire"]
