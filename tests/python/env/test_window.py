@@ -6,10 +6,12 @@ import sys
 
 import pytest
 
-OPENING = """
+IMPORTS = """
 import os
 os.environ.update(SDL_VIDEODRIVER="dummy", PYGAME_HIDE_SUPPORT_PROMPT="1")
 import gc, signal, pygame, gridcade
+"""
+OPENING = f"""{IMPORTS}
 def opened():
     env = gridcade.make("shooter", render_mode="human")
     env.reset(seed=0)
@@ -86,9 +88,8 @@ print(theirs is None or theirs.title == "theirs")
 
 def test_gymnasiums_play_finds_the_keys(python):
     """In a process of its own, since Gymnasium's window may load OpenGL, which crashes Triton."""
-    source = f"""{OPENING}
+    source = f"""{IMPORTS}
 from gymnasium.utils.play import play
-one.close(), two.close()
 env = gridcade.make("shooter", render_mode="rgb_array")
 presses = [pygame.K_UP, pygame.K_LEFT, pygame.K_SPACE]
 def after_step(before, after, action, *rest):
