@@ -5,7 +5,10 @@ import pytest
 
 from gridcade import _native
 
-GAMES = ["breakout", "pacman", "shooter"]
+
+@pytest.fixture
+def games():
+    return ["breakout", "pacman", "shooter"]
 
 
 def written(top, game, seed, normalised, given=None, old=False, **changes):
@@ -46,10 +49,10 @@ def write_run():
 
 
 @pytest.fixture
-def scores(tmp_path):
+def scores(tmp_path, games):
     scores = np.random.default_rng(0).lognormal([-1.5, -0.5, 0], 0.3, (15, 3))
     for (seed, game), score in np.ndenumerate(scores):
-        written(tmp_path, GAMES[game], seed, score)
+        written(tmp_path, games[game], seed, score)
     return scores
 
 

@@ -9,13 +9,11 @@ import pytest
 from gridcade import _native
 from gridcade.experiments import report
 
-GAMES = ["breakout", "pacman", "shooter"]
 
-
-def test_a_network_for_several_games_counts_as_one_run(tmp_path, write_run):
+def test_a_network_for_several_games_counts_as_one_run(games, tmp_path, write_run):
     for seed, luck in enumerate((0.2, 0.5, 0.6)):
         own = {"mean": 10 + 100 * luck, "random": 10, "expert": 110, "curve": []}
-        write_run(tmp_path, "+".join(GAMES), seed, luck, games=dict.fromkeys(GAMES, own))
+        write_run(tmp_path, "+".join(games), seed, luck, games=dict.fromkeys(games, own))
     one, *_, overall = report(tmp_path).rows
     assert (one["runs"], overall["runs"]) == (3, 3)
     assert np.ptp(overall["ci95"]) >= np.ptp(one["ci95"])

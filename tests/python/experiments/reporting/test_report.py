@@ -19,7 +19,6 @@ from gridcade import _native
 from gridcade.experiments import report
 
 ROOT = Path(__file__).parents[4]
-GAMES = ["breakout", "pacman", "shooter"]
 
 
 def test_a_notebook_shows_a_table_and_curves_and_a_label_stays_text(tmp_path):
@@ -29,10 +28,10 @@ def test_a_notebook_shows_a_table_and_curves_and_a_label_stays_text(tmp_path):
     assert "data:image/png" in shown
 
 
-def test_the_rows_have_rliables_iqm_with_an_interval(scores, tmp_path):
+def test_the_rows_have_rliables_iqm_with_an_interval(scores, games, tmp_path):
     made = report(tmp_path)
     assert not made.notes
-    assert [row["game"] for row in made.rows] == [*GAMES, "overall"]
+    assert [row["game"] for row in made.rows] == [*games, "overall"]
     for row, table in zip(made.rows, [*np.hsplit(scores, 3), scores], strict=True):
         assert row["normalised"] == pytest.approx(metrics.aggregate_iqm(table))
         assert row["ci95"][0] < row["normalised"] < row["ci95"][1]
